@@ -69,6 +69,9 @@ pub(super) fn plan(plan: &mut Plan) {
         convolution([2, 5, 4, 24], 16, 1, 1, 0),
         convolution([2, 8, 7, 16], 24, 1, 2, 0),
         convolution([1, 3, 3, 16], 160, 3, 1, 1),
+        // The CPU's Winograd kernels: ragged blocks, a short panel, and a second slice of tiles.
+        convolution([2, 7, 6, 48], 80, 3, 1, 1),
+        convolution([137, 3, 3, 32], 32, 3, 1, 1),
         linear(129, 5, 3),
         linear(5, 160, 100),
         linear(2, 2500, 10),

@@ -6,6 +6,7 @@ use gsmax_core::backend::{Checked, Run};
 use gsmax_core::ops::conv::{BackwardData, Shape};
 
 use super::images::{Padded, Pass, grid, steps};
+use super::winograd;
 use crate::backend::Cpu;
 use crate::simd::Vector;
 
@@ -32,6 +33,13 @@ impl<V: Vector> Run<BackwardData<'_>> for Cpu<V> {
         let BackwardData { shape, w, dy, dx } = op.into_inner();
         let (w, dy, mut dx) = (self.input(w)?, self.input(dy)?, self.output(dx)?);
         let Shape { height, width, channels, filters, kernel, stride, padding, .. } = shape;
+        if winograd::suits(&shape) {
+            let turned = self.pack_filters(9 * filters, channels, |term, columns, row| {
+                let (tap, filter) = (8 - term / filters, term % filters);
+                row.copy_from_slice(&w[(filter * 9 + tap) * channels..][columns]);
+            })?;
+            return self.winograd(shape.output(), turned, &dy, &mut dx);
+        }
         let before = (kernel - 1 - padding) / stride;
         let padded = Padded::new(shape.output(), before, (kernel - 1 - padding).div_ceil(stride));
         let (down, right, line) = (padded.offset(1, 0), padded.offset(0, 1), width * channels);

@@ -10,6 +10,7 @@ use rayon::prelude::*;
 use super::forward::patches;
 use super::images::{grid, steps};
 use super::product::{DEPTH, Gathered, Mode, Panel, Scattered, multiply, panels};
+use super::winograd;
 use crate::backend::Cpu;
 use crate::simd::Vector;
 
@@ -25,6 +26,9 @@ impl<V: Vector> Run<BackwardFilter<'_>> for Cpu<V> {
     fn run(&self, op: Checked<BackwardFilter>) -> Result<()> {
         let BackwardFilter { shape, x, dy, dw } = op.into_inner();
         let (x, dy, dw) = (self.input(x)?, self.input(dy)?, dw.host::<f32>()?);
+        if winograd::suits(&shape) {
+            return self.winograd_backward_filter(&shape, &x, &dy, dw);
+        }
         let (padded, patches, taps) = patches(&shape);
         let (x_len, dy_len) = (padded.unpadded_len(), patches.len() * shape.filters);
 

@@ -5,6 +5,7 @@ use gsmax_core::backend::{Checked, Run};
 use gsmax_core::ops::conv::{Forward, Shape};
 
 use super::images::{Padded, Pass, grid, steps};
+use super::winograd;
 use crate::backend::Cpu;
 use crate::simd::Vector;
 
@@ -30,6 +31,9 @@ impl<V: Vector> Run<Forward<'_>> for Cpu<V> {
                 .zip(filters)
                 .for_each(|(weight, filter)| *weight = w[filter * taps + tap]);
         })?;
+        if winograd::suits(&shape) {
+            return self.winograd(shape.input(), filters, &x, &mut y);
+        }
         let targets = steps(patches.len(), shape.filters).collect();
         self.convolve(padded, vec![Pass { patches, terms, targets, filters }], &x, &mut y)
     }
