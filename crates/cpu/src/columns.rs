@@ -1,9 +1,11 @@
 //! Walks down the rows of a matrix one vector of channels at a time, so that per-channel values
 //! and sums stay in registers.
 
+use std::iter::StepBy;
 use std::marker::PhantomData;
 use std::ops::Range;
 
+use crate::simd::traffic::prefetch_ahead;
 use crate::simd::{MAX_LANES, Vector, vectorized};
 
 /// The length of a block of whole rows: small enough to stay in cache while its columns are
@@ -34,6 +36,22 @@ pub(crate) fn rows(len: usize, channels: usize) -> impl Iterator<Item = usize> +
     (0..len / channels).map(move |row| row * channels)
 }
 
+/// Each column with the starts of a few of its rows, strip after strip. That reads memory nearly in
+/// order, which is twice as fast as walking down a whole block.
+#[inline(always)]
+pub(crate) fn strips<V: Vector>(
+    len: usize,
+    channels: usize,
+    mut visit: impl FnMut(Column<V>, StepBy<Range<usize>>),
+) {
+    let strip = (512 / channels).max(4) * channels;
+    for first in (0..len).step_by(strip) {
+        for column in columns::<V>(channels) {
+            visit(column, (first..len.min(first + strip)).step_by(channels));
+        }
+    }
+}
+
 impl<V: Vector> Column<V> {
     #[inline(always)]
     fn range(self, row: usize) -> Range<usize> {
@@ -44,6 +62,20 @@ impl<V: Vector> Column<V> {
     #[inline(always)]
     pub(crate) fn load(self, values: &[f32], row: usize) -> V {
         V::load(&values[self.range(row)])
+    }
+
+    /// As [`load`](Self::load), for a walk through memory from row to row.
+    #[inline(always)]
+    pub(crate) fn load_in_turn(self, values: &[f32], row: usize) -> V {
+        prefetch_ahead(values.as_ptr().wrapping_add(row + self.start));
+        self.load(values, row)
+    }
+
+    /// As [`store`](Self::store), for a walk through memory from row to row.
+    #[inline(always)]
+    pub(crate) fn store_in_turn(self, values: &mut [f32], row: usize, vector: V) {
+        prefetch_ahead(values.as_ptr().wrapping_add(row + self.start));
+        self.store(values, row, vector);
     }
 
     #[inline(always)]

@@ -71,10 +71,10 @@ impl<V: Vector> Run<Forward<'_>> for Cpu<V> {
             vectorized!(V, {
                 for (pixel, window) in windows.iter().enumerate() {
                     for column in columns::<V>(shape.channels) {
-                        let mut best = column.load(x, window[0].start);
+                        let mut best = column.load_in_turn(x, window[0].start);
                         let mut winner = V::splat(window[0].position);
                         for candidate in &window[1..] {
-                            let value = column.load(x, candidate.start);
+                            let value = column.load_in_turn(x, candidate.start);
                             let wins = value.beats(best);
                             best = V::select(wins, value, best);
                             winner = V::select(wins, V::splat(candidate.position), winner);
@@ -94,17 +94,23 @@ impl<V: Vector> Run<Backward<'_>> for Cpu<V> {
         let Backward { shape, winners, dy, dx } = op.into_inner();
         let (dy, mut dx, winners) = (self.input(dy)?, self.output(dx)?, winners.host::<u8>()?);
         let (windows, [input, output]) = (&Windows::new(&shape), image_lens(&shape));
+        // Windows that cover each pixel once need nothing added up.
+        let is_tiled =
+            shape.window == shape.stride && windows.candidates.len() == shape.height * shape.width;
         let images = (dx.par_chunks_mut(input), dy.par_chunks(output), winners.par_chunks(output));
         images.into_par_iter().for_each(|(dx, dy, winners)| {
-            dx.fill(0.0);
+            if !is_tiled {
+                dx.fill(0.0);
+            }
             vectorized!(V, {
                 for (pixel, window) in windows.iter().enumerate() {
                     for column in columns::<V>(shape.channels) {
-                        let dy = column.load(dy, pixel * shape.channels);
+                        let dy = column.load_in_turn(dy, pixel * shape.channels);
                         let winner = column.load_bytes(winners, pixel * shape.channels);
                         for &Candidate { start, position } in window {
                             let share = dy.only(winner.eq(V::splat(position)));
-                            column.store(dx, start, column.load(dx, start) + share);
+                            let earlier = if is_tiled { V::zero() } else { column.load(dx, start) };
+                            column.store_in_turn(dx, start, earlier + share);
                         }
                     }
                 }

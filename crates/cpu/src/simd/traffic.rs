@@ -12,12 +12,29 @@ pub(crate) const STREAMED_FROM: usize = 32 << 20;
 /// Starts to load the cache line one page after `address`, which need not be valid. The
 /// processor's own prefetcher stops at the end of a page.
 #[inline(always)]
-#[cfg_attr(not(target_arch = "x86_64"), expect(unused_variables))]
 pub(crate) fn prefetch_ahead<T>(address: *const T) {
+    prefetch(address.wrapping_byte_add(4096));
+}
+
+/// Starts to load a cache line, which need not be valid.
+#[inline(always)]
+#[cfg_attr(not(target_arch = "x86_64"), expect(unused_variables))]
+pub(crate) fn prefetch<T>(address: *const T) {
     #[cfg(target_arch = "x86_64")]
     // SAFETY: a prefetch never faults.
     unsafe {
-        _mm_prefetch::<_MM_HINT_T0>(address.wrapping_byte_add(4096).cast());
+        _mm_prefetch::<_MM_HINT_T0>(address.cast());
+    }
+}
+
+/// As [`prefetch`], but only as far as the second-level cache.
+#[inline(always)]
+#[cfg_attr(not(target_arch = "x86_64"), expect(unused_variables))]
+pub(crate) fn prefetch_for_later<T>(address: *const T) {
+    #[cfg(target_arch = "x86_64")]
+    // SAFETY: a prefetch never faults.
+    unsafe {
+        _mm_prefetch::<_MM_HINT_T1>(address.cast());
     }
 }
 

@@ -8,9 +8,9 @@ use rayon::prelude::*;
 
 use super::Normaliser;
 use crate::backend::Cpu;
-use crate::columns::{Column, block_len, columns, rows, totals};
+use crate::columns::{Column, block_len, strips, totals};
 use crate::ops::gsmax;
-use crate::simd::{Vector, vectorized};
+use crate::simd::{Vector, inlined, vectorized};
 
 /// What the two passes read.
 #[derive(Clone, Copy)]
@@ -26,7 +26,8 @@ impl Inputs<'_> {
     /// `x - mean` and `g`.
     #[inline(always)]
     fn load<V: Vector>(self, column: Column<V>, [mean, gain, shift]: [V; 3], row: usize) -> [V; 2] {
-        let (centred, dy) = (column.load(self.x, row) - mean, column.load(self.dy, row));
+        let (centred, dy) =
+            (column.load_in_turn(self.x, row) - mean, column.load_in_turn(self.dy, row));
         let is_active = V::zero().lt(centred.mul_add(gain, shift));
         [centred, if self.is_rectified { dy.only(is_active) } else { dy }]
     }
@@ -39,18 +40,24 @@ impl Inputs<'_> {
     /// Writes two rows: the sums of `g (x - mean)` and of `g`.
     fn sum<V: Vector>(self, sums: &mut [f32]) {
         let channels = self.normaliser.means.len();
+        sums.fill(0.0);
         vectorized!(V, {
-            for column in columns::<V>(channels) {
-                let normaliser = self.normaliser.load(column);
-                let (mut products, mut gradients) = (V::zero(), V::zero());
-                for row in rows(self.x.len(), channels) {
-                    let [centred, gradient] = self.load(column, normaliser, row);
-                    products = centred.mul_add(gradient, products);
-                    gradients = gradients + gradient;
-                }
-                column.store(sums, 0, products);
-                column.store(sums, channels, gradients);
-            }
+            strips::<V>(
+                self.x.len(),
+                channels,
+                inlined!(|column: Column<V>, rows| {
+                    let normaliser = self.normaliser.load(column);
+                    let (mut products, mut gradients) =
+                        (column.load(sums, 0), column.load(sums, channels));
+                    for row in rows {
+                        let [centred, gradient] = self.load(column, normaliser, row);
+                        products = centred.mul_add(gradient, products);
+                        gradients = gradients + gradient;
+                    }
+                    column.store(sums, 0, products);
+                    column.store(sums, channels, gradients);
+                }),
+            );
         });
     }
 
@@ -58,18 +65,22 @@ impl Inputs<'_> {
     fn apply<V: Vector>(self, fit: &[f32], skip: Option<&[f32]>, dx: &mut [f32]) {
         let channels = self.normaliser.means.len();
         vectorized!(V, {
-            for column in columns::<V>(channels) {
-                let normaliser @ [_, gain, _] = self.normaliser.load(column);
-                let (slope, offset) = (column.load(fit, 0), column.load(fit, channels));
-                for row in rows(self.x.len(), channels) {
-                    let [centred, gradient] = self.load(column, normaliser, row);
-                    let mut result = gain * (gradient - centred.mul_add(slope, offset));
-                    if let Some(skip) = skip {
-                        result = result + column.load(skip, row);
+            strips::<V>(
+                self.x.len(),
+                channels,
+                inlined!(|column: Column<V>, rows| {
+                    let normaliser @ [_, gain, _] = self.normaliser.load(column);
+                    let (slope, offset) = (column.load(fit, 0), column.load(fit, channels));
+                    for row in rows {
+                        let [centred, gradient] = self.load(column, normaliser, row);
+                        let mut result = gain * (gradient - centred.mul_add(slope, offset));
+                        if let Some(skip) = skip {
+                            result = result + column.load_in_turn(skip, row);
+                        }
+                        column.store_in_turn(dx, row, result);
                     }
-                    column.store(dx, row, result);
-                }
-            }
+                }),
+            );
         });
     }
 }

@@ -8,10 +8,10 @@ use rayon::prelude::*;
 use super::Normaliser;
 use super::moments::moments;
 use crate::backend::Cpu;
-use crate::columns::{block_len, columns, rows};
+use crate::columns::{Column, block_len, strips};
 use crate::ops::dropout::Dropout;
 use crate::ops::gsmax::Gsmax;
-use crate::simd::{Vector, vectorized};
+use crate::simd::{Vector, inlined, vectorized};
 
 impl<V: Vector> Run<Forward<'_>> for Cpu<V> {
     fn run(&self, op: Checked<Forward>) -> Result<()> {
@@ -83,13 +83,18 @@ impl Normaliser<'_> {
         let tasks = y.par_chunks_mut(block).zip(x.par_chunks(block)).enumerate();
         tasks.with_min_len(4).for_each(|(index, (y, x))| {
             vectorized!(V, {
-                for column in columns::<V>(channels) {
-                    let [mean, gain, shift] = self.load(column);
-                    for row in rows(x.len(), channels) {
-                        let normalised = (column.load(x, row) - mean).mul_add(gain, shift);
-                        column.store(y, row, V::splat(floor).max(normalised));
-                    }
-                }
+                strips::<V>(
+                    x.len(),
+                    channels,
+                    inlined!(|column: Column<V>, rows| {
+                        let [mean, gain, shift] = self.load(column);
+                        for row in rows {
+                            let normalised =
+                                (column.load_in_turn(x, row) - mean).mul_add(gain, shift);
+                            column.store_in_turn(y, row, V::splat(floor).max(normalised));
+                        }
+                    }),
+                );
                 if let Some(dropout) = dropout {
                     dropout.apply::<V>(index * block, y);
                 }

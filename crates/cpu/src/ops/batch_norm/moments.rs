@@ -6,9 +6,9 @@
 use gsmax_core::Result;
 use rayon::prelude::*;
 
-use crate::columns::{block_len, columns, rows};
+use crate::columns::{Column, block_len, columns, rows, strips};
 use crate::memory::Memory;
-use crate::simd::{Vector, vectorized};
+use crate::simd::{Vector, inlined, vectorized};
 
 /// Each channel's mean, and its sum of squared deviations from that.
 pub(super) fn moments<V: Vector>(
@@ -46,13 +46,21 @@ pub(super) fn moments<V: Vector>(
 
 /// Writes three rows: the centres, the sums of deviations from them, and the sums of their squares.
 fn summarise<V: Vector>(x: &[f32], channels: usize, summary: &mut [f32]) {
+    summary[..channels].fill(0.0);
     vectorized!(V, {
+        strips::<V>(
+            x.len(),
+            channels,
+            inlined!(|column: Column<V>, rows| {
+                let mut total = column.load(summary, 0);
+                for row in rows {
+                    total = total + column.load_in_turn(x, row);
+                }
+                column.store(summary, 0, total);
+            }),
+        );
         for column in columns::<V>(channels) {
-            let mut total = V::zero();
-            for row in rows(x.len(), channels) {
-                total = total + column.load(x, row);
-            }
-            let centre = total / V::splat((x.len() / channels) as f32);
+            let centre = column.load(summary, 0) / V::splat((x.len() / channels) as f32);
             let (mut sum, mut squares) = (V::zero(), V::zero());
             for row in rows(x.len(), channels) {
                 let deviation = column.load(x, row) - centre;

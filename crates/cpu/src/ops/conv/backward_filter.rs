@@ -48,13 +48,17 @@ impl<V: Vector> Run<BackwardFilter<'_>> for Cpu<V> {
             for (x, dy) in x.chunks(images * x_len).zip(dy.chunks(images * dy_len)) {
                 let values = padded.pad(x, &mut room);
                 for (pixels, dy) in patches.chunks(DEPTH).zip(dy.chunks(DEPTH * shape.filters)) {
-                    let dy = dy.chunks_exact(shape.filters);
-                    let patches = Gathered { values, rows: taps, terms: &pixels[..dy.len()] };
-                    for (row, dy) in packed.chunks_exact_mut(panel.width).zip(dy) {
-                        row[..panel.columns.len()].copy_from_slice(&dy[panel.columns.clone()]);
+                    let terms = &pixels[..dy.len() / shape.filters];
+                    let is_packed = shape.filters == panel.width;
+                    if !is_packed {
+                        let rows = packed.chunks_exact_mut(panel.width);
+                        for (row, dy) in rows.zip(dy.chunks_exact(shape.filters)) {
+                            row[..panel.columns.len()].copy_from_slice(&dy[panel.columns.clone()]);
+                        }
                     }
+                    let patches = Gathered { values, rows: taps, terms };
                     let sums = Scattered { values: sums, rows: &targets };
-                    multiply::<V>(patches, panel, &packed, sums, mode);
+                    multiply::<V>(patches, panel, if is_packed { dy } else { &packed }, sums, mode);
                     mode = Mode::Add;
                 }
             }

@@ -2,6 +2,7 @@
 
 use std::ops::Range;
 
+use crate::simd::traffic::{prefetch, prefetch_for_later};
 use crate::simd::{Vector, vectorized};
 
 /// Terms that are summed at a time, so that their rows of a panel stay in the first-level cache.
@@ -51,10 +52,8 @@ pub(super) enum Mode {
 /// Multiplies `a` by a packed panel `b`, giving the first `columns` of each row of `c`.
 pub(super) fn multiply<V: Vector>(a: Gathered, panel: &Panel, b: &[f32], c: Scattered, mode: Mode) {
     let (columns, width) = (panel.columns.len(), panel.width);
-    let furthest = |offsets: &[usize]| offsets.iter().copied().max();
-    if let (Some(row), Some(term)) = (furthest(a.rows), furthest(a.terms)) {
-        assert!(row + term < a.values.len() && a.terms.len() * width <= b.len());
-    }
+    let [row, term] = vectorized!(V, [furthest(a.rows), furthest(a.terms)]);
+    assert!(row + term < a.values.len() && a.terms.len() * width <= b.len());
     for (rows, targets) in a.rows.chunks(HEIGHT).zip(c.rows.chunks(HEIGHT)) {
         // An empty sum still assigns its zeros.
         for first in (0..a.terms.len().max(1)).step_by(DEPTH) {
@@ -76,6 +75,11 @@ pub(super) fn multiply<V: Vector>(a: Gathered, panel: &Panel, b: &[f32], c: Scat
     }
 }
 
+#[inline(always)]
+fn furthest(offsets: &[usize]) -> usize {
+    offsets.iter().fold(0, |furthest, &offset| furthest.max(offset))
+}
+
 /// Computes the product in register tiles of `ROWS` rows by `VECTORS` vectors.
 ///
 /// # Safety
@@ -88,14 +92,22 @@ unsafe fn tiles<V: Vector, const ROWS: usize, const VECTORS: usize>(
     mode: Mode,
 ) {
     vectorized!(V, {
-        for (rows, targets) in a.rows.chunks(ROWS).zip(c.rows.chunks(ROWS)) {
+        for (tile, (rows, targets)) in a.rows.chunks(ROWS).zip(c.rows.chunks(ROWS)).enumerate() {
             // A short last tile repeats its last row.
             let starts: [*const f32; ROWS] = std::array::from_fn(|row| {
                 a.values.as_ptr().wrapping_add(rows[row.min(rows.len() - 1)])
             });
             let mut sums = [[V::zero(); VECTORS]; ROWS];
             let mut b = b.as_ptr();
+            // What follows `b` is multiplied next; the tiles take turns to fetch its lines.
+            let ahead = (a.terms.len() * VECTORS + tile % VECTORS) * V::LANES;
+            for &target in targets {
+                for vector in 0..VECTORS {
+                    prefetch(c.values.as_ptr().wrapping_add(target + vector * V::LANES));
+                }
+            }
             for &term in a.terms {
+                prefetch_for_later(b.wrapping_add(ahead));
                 let mut factors = [V::zero(); VECTORS];
                 for factor in &mut factors {
                     // SAFETY: the caller vouches for this term's vectors.

@@ -41,7 +41,8 @@ impl<V: Vector> Cpu<V> {
 
         // Gives nine rows of the panel's width for each of the filters.
         let sum = |filters: Range<usize>, panel: &Panel, tiles: Range<usize>| {
-            let (inputs, gradients) = (Points::new(TILES, panel.width), Points::new(TILES, FILTERS));
+            let (inputs, gradients) =
+                (Points::new(TILES, panel.width), Points::new(TILES, FILTERS));
             let sums = Points::new(FILTERS, panel.width);
             let mut room = self.memory.scratch(inputs.len() + gradients.len() + sums.len())?;
             let (x_points, rest) = room.split_at_mut(inputs.len());
@@ -60,7 +61,8 @@ impl<V: Vector> Cpu<V> {
                 windows.to_points::<V>((x, part(panel.columns.clone())), (x_points, inputs));
                 blocks.to_points::<V>((dy, part(filters.clone())), (dy_points, gradients));
                 for point in 0..POINTS {
-                    let a = Gathered { values: &dy_points[point * gradients.stride..], rows, terms };
+                    let a =
+                        Gathered { values: &dy_points[point * gradients.stride..], rows, terms };
                     let c = Scattered { values: &mut totals[point * sums.stride..], rows: targets };
                     multiply::<V>(a, panel, &x_points[point * inputs.stride..], c, mode);
                 }

@@ -55,8 +55,10 @@ impl<V: Vector> Cpu<V> {
                     for point in 0..POINTS {
                         let a = Gathered { values: &points[point * inputs.stride..], rows, terms };
                         let values = &mut products[point * sums.stride..];
-                        let (b, c) =
-                            (&filters[point * layout.stride..], Scattered { values, rows: targets });
+                        let (b, c) = (
+                            &filters[point * layout.stride..],
+                            Scattered { values, rows: targets },
+                        );
                         multiply::<V>(a, panel, b, c, Mode::Assign);
                     }
                     blocks.fill::<V>((y, part(panel.columns.clone())), (products, sums));

@@ -5,6 +5,7 @@ use std::ops::Range;
 use super::transform::{
     BLOCK, POINTS, WINDOW, block_to_points, points_to_block, square, window_to_points,
 };
+use crate::simd::traffic::prefetch_for_later;
 use crate::simd::{MAX_LANES, Vector, inlined, vectorized};
 
 /// The place of a pixel beyond the image: it reads as zero, and what is written to it is dropped.
@@ -76,14 +77,20 @@ impl<const PIXELS: usize> Tiling<PIXELS> {
     #[inline(always)]
     fn for_each<V: Vector>(
         &self,
-        part: Part,
+        (images, part): (*const f32, Part),
         layout: Points,
         mut visit: impl FnMut(&[usize; PIXELS], usize, usize),
     ) {
-        for (row, tile) in part.tiles.enumerate() {
+        let locate = |tile: usize| {
             let start = tile / self.tiles.len() * self.image_len + part.channels.start;
-            let pixels = &self.tiles[tile % self.tiles.len()];
+            (&self.tiles[tile % self.tiles.len()], start)
+        };
+        for (row, tile) in part.tiles.clone().enumerate() {
+            let ((pixels, start), (next_pixels, next)) = (locate(tile), locate(tile + 1));
             for vector in 0..part.channels.len() / V::LANES {
+                for pixel in next_pixels {
+                    prefetch_for_later(images.wrapping_add(next + vector * V::LANES + pixel));
+                }
                 visit(pixels, start + vector * V::LANES, row * layout.width + vector * V::LANES);
             }
         }
@@ -109,7 +116,7 @@ impl<const PIXELS: usize> Tiling<PIXELS> {
             });
             square(rule, load, store);
         });
-        self.for_each::<V>(part, layout, visit);
+        self.for_each::<V>((images.as_ptr(), part), layout, visit);
     }
 }
 
@@ -129,6 +136,7 @@ impl Blocks {
         (images, part): (&mut [f32], Part),
         (points, layout): (&[f32], Points),
     ) {
+        let address = images.as_ptr();
         vectorized!(V, {
             let visit = inlined!(|pixels: &[usize; BLOCK * BLOCK], start: usize, at: usize| {
                 let load = inlined!(|point: usize| {
@@ -142,7 +150,7 @@ impl Blocks {
                 });
                 square(inlined!(|side| points_to_block(side)), load, store);
             });
-            self.for_each::<V>(part, layout, visit);
+            self.for_each::<V>((address, part), layout, visit);
         });
     }
 }
