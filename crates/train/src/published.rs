@@ -3,10 +3,13 @@
 use crate::{Override, Recipe, Result};
 
 const NARROW_MAXOUT: &str = "network.stack.layers=[\
-    { width = 48, kernel = 8, padding = 4, pool = 4, group = 2 }, \
+    { width = 32, kernel = 8, padding = 4, pool = 4, group = 2 }, \
     { width = 64, kernel = 5, pool = 4, group = 2 }, \
     { width = 128, kernel = 3, pool = 2, group = 2 }, \
     { width = 1000, group = 5 }]";
+const NARROW_ALEXNET: &str = "network.stack.layers=[\
+    { width = 32, kernel = 5, pool = 3 }, { width = 32, kernel = 5, pool = 3 }, \
+    { width = 384 }, { width = 192 }]";
 
 /// A column of the table.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
@@ -20,7 +23,7 @@ pub enum Task {
 /// How much work a row gets.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub enum Scale {
-    /// Narrow networks, few epochs and no whitening, for a CPU.
+    /// Narrow networks and few epochs, for a CPU.
     Small,
     /// As in the paper.
     Full,
@@ -61,7 +64,7 @@ impl Task {
             shrinking,
             ..coarse(name, title, published)
         };
-        let narrow = &["epochs=8", "data.whitening=", "network.dropout=0", NARROW_MAXOUT];
+        let narrow = &["epochs=6", "data.whitening=", "network.dropout=0", NARROW_MAXOUT];
         let maxout =
             fine("maxout", "Maxout, fine labels", Some("61.43"), "cifar100-maxout", narrow);
         let rest = [
@@ -70,7 +73,7 @@ impl Task {
                 "AlexNet-style, fine labels",
                 column(["50.31 ± 0.15", "47.16 ± 0.41"]),
                 "cifar100-alexnet",
-                &narrow[..2],
+                &["epochs=6", "data.whitening=", NARROW_ALEXNET],
             ),
             coarse("paper", "GSMax, coarse labels", column(["43.96 ± 0.85", "35.40 ± 0.62"])),
             coarse("control", "control, coarse labels", column(["22.47 ± 3.26", "9.83 ± 1.76"])),
