@@ -3,11 +3,10 @@
 use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result};
-use gsmax_data::{Archive, Dataset, Format, Watcher};
+use gsmax_data::{Archive, Dataset, Format};
 use gsmax_train::Recipe;
-use indicatif::{ProgressBar, ProgressFinish, ProgressStyle};
 
-use crate::output;
+use crate::bar::Bar;
 
 pub fn read(recipe: &Recipe, path: Option<&Path>) -> Result<Dataset> {
     let (format, bar) = (recipe.data_format()?, Bar::new());
@@ -24,29 +23,4 @@ fn download(format: &Format, bar: &Bar) -> Result<PathBuf> {
         dirs::cache_dir().context("give --data: there is no cache folder to download to")?;
     let fetched = archive.fetch(&cache.join("gsmax"), bar);
     fetched.context("cannot get the data set (--data takes a copy of your own)")
-}
-
-struct Bar(ProgressBar);
-
-impl Bar {
-    fn new() -> Self {
-        let style = ProgressStyle::with_template("{wide_bar} {percent}%, {eta} left");
-        let bar = ProgressBar::no_length().with_finish(ProgressFinish::AndClear);
-        Self(bar.with_style(style.expect("the template is sound")))
-    }
-}
-
-impl Watcher for Bar {
-    fn start(&self, task: &str, total: u64) {
-        if self.0.message() != task {
-            self.0.suspend(|| output::note(task));
-            self.0.set_message(task.to_owned());
-        }
-        self.0.set_length(total);
-        self.0.reset();
-    }
-
-    fn advance(&self, units: u64) {
-        self.0.inc(units);
-    }
 }

@@ -1,12 +1,15 @@
 //! The `gsmax` command: arguments and printing only.
 
+mod bar;
 mod bench;
 mod check;
 mod data;
 mod demo;
+mod discover;
 mod filters;
 mod globals;
 mod output;
+mod predict;
 mod progress;
 mod reproduce;
 mod stop;
@@ -35,6 +38,10 @@ struct Cli {
 enum Command {
     /// Train on a bundled sample and show the sub-classes found
     Demo(demo::Demo),
+    /// Find the sub-classes in your own images or embeddings
+    Discover(discover::Discover),
+    /// Place new items in the sub-classes of a run
+    Predict(predict::Predict),
     /// Train a built-in recipe or a TOML file
     Train(train::Train),
     /// Train every row of the paper's table with three seeds, and print it
@@ -52,6 +59,8 @@ fn run(Cli { command, globals }: Cli) -> Result<()> {
     globals.start_threads()?;
     match command {
         Command::Demo(demo) => demo.run(&globals, started),
+        Command::Discover(discover) => discover.run(&globals),
+        Command::Predict(predict) => predict.run(&globals),
         Command::Train(train) => train.run(&globals, started),
         Command::Reproduce(reproduce) => reproduce.run(&globals),
         Command::Filters(filters) => filters.run(&globals),

@@ -2,6 +2,7 @@
 
 use std::fmt::{self, Display, Formatter};
 
+use gsmax_discover::Subclass;
 use gsmax_train::{Agreement, Finding, Metrics, Scoring};
 
 /// The scores, beside those of k-means and of chance.
@@ -18,23 +19,62 @@ impl Display for Scores<'_> {
             100.0 * coarse_accuracy
         )?;
         let Some(Agreement { fine, baselines, .. }) = agreement else { return Ok(()) };
-        write!(f, "\n\n         masked match  masked vote  free match  free vote     ARI    NMI")?;
-        for (name, scores) in
-            [("neurons", fine), ("k-means", &baselines.kmeans), ("random", &baselines.random)]
-        {
-            write!(
-                f,
-                "\n{name:7}{:13.1}%{:12.1}%{:11.1}%{:10.1}%{:8.3}{:7.3}",
-                100.0 * scores.masked_match,
-                100.0 * scores.masked_vote,
-                100.0 * scores.free_match,
-                100.0 * scores.free_vote,
-                scores.ari,
-                scores.nmi
-            )?;
-        }
-        Ok(())
+        write_scores(f, [*fine, baselines.kmeans, baselines.random])
     }
+}
+
+fn write_scores(f: &mut Formatter, rows: [gsmax_train::Scores; 3]) -> fmt::Result {
+    write!(f, "\n\n         masked match  masked vote  free match  free vote     ARI    NMI")?;
+    for (name, scores) in ["neurons", "k-means", "random"].into_iter().zip(rows) {
+        write!(
+            f,
+            "\n{name:7}{:13.1}%{:12.1}%{:11.1}%{:10.1}%{:8.3}{:7.3}",
+            100.0 * scores.masked_match,
+            100.0 * scores.masked_vote,
+            100.0 * scores.free_match,
+            100.0 * scores.free_vote,
+            scores.ari,
+            scores.nmi
+        )?;
+    }
+    Ok(())
+}
+
+/// The sub-classes that a search found in each class.
+pub struct Classes<'a>(pub &'a gsmax_discover::Findings);
+
+impl Display for Classes<'_> {
+    fn fmt(&self, f: &mut Formatter) -> fmt::Result {
+        let gsmax_discover::Findings { items, unlabelled, skipped, neurons, classes, .. } = self.0;
+        writeln!(f, "sub-class    items  stability  most typical")?;
+        for class in classes {
+            writeln!(f, "{}", printable(&class.name))?;
+            for Subclass { subclass, items, stability, typical, mostly, .. } in &class.subclasses {
+                let typical = printable(typical.as_deref().unwrap_or_default());
+                write!(f, "{subclass:9}{items:9}{stability:11.2}  {typical}")?;
+                if let Some((fine, share)) = mostly {
+                    write!(f, "  ({:.0}% {})", 100.0 * share, printable(fine))?;
+                }
+                writeln!(f)?;
+            }
+            if let Some(warning) = class.warning() {
+                writeln!(f, "  warning: {warning}")?;
+            }
+        }
+        write!(
+            f,
+            "\nSub-classes: {neurons}. Classes: {}. Items: {items} labelled, {unlabelled} unlabelled, \
+             {skipped} skipped. Coarse accuracy: {:.1}%.",
+            classes.len(),
+            100.0 * self.0.coarse_accuracy
+        )?;
+        self.0.scores().map_or(Ok(()), |scores| write_scores(f, scores))
+    }
+}
+
+/// A user's text must not steer the terminal.
+fn printable(text: &str) -> String {
+    text.replace(char::is_control, " ")
 }
 
 /// What each neuron found.

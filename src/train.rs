@@ -4,13 +4,14 @@ use std::path::PathBuf;
 use std::thread;
 use std::time::Instant;
 
-use anyhow::Result;
+use anyhow::{Context, Result, ensure};
 use clap::Args;
+use gsmax_discover::Discover;
 use gsmax_train::{Existing, Override, Recipe, Run};
 
 use crate::globals::Globals;
 use crate::progress::Progress;
-use crate::{data, output, stop, summary};
+use crate::{data, discover, output, stop, summary};
 
 #[derive(Args)]
 pub struct Train {
@@ -52,6 +53,9 @@ pub struct Train {
 
 impl Train {
     pub fn run(self, globals: &Globals, started: Instant) -> Result<()> {
+        if let Some(settings) = Discover::from_recipe(&self.recipe)? {
+            return self.discover_again(settings, globals);
+        }
         let mut overrides = self.set;
         overrides.extend(self.head.map(|kind| Override::new("head.kind", kind)));
         overrides.extend(self.epochs.map(|epochs| Override::new("epochs", epochs)));
@@ -76,5 +80,18 @@ impl Train {
         let metrics = run.execute(data, &mut Progress::observer(device))?;
         output::print(summary::Scores(&metrics))?;
         output::print(format_args!("\nThe run is in {}", self.out.display()))
+    }
+
+    fn discover_again(self, settings: Discover, globals: &Globals) -> Result<()> {
+        let origin = format!("{} is from gsmax discover", self.recipe.display());
+        let is_plain = self.head.is_none() && self.limit.is_none() && self.set.is_empty();
+        ensure!(
+            is_plain && !self.resume,
+            "{origin}, so --head, --limit, --set and --resume do not apply"
+        );
+        let input = self.data.with_context(|| format!("{origin}; give its input as --data"))?;
+        let settings =
+            self.epochs.map(|it| it as usize).into_iter().fold(settings, Discover::epochs);
+        discover::run(settings.overwrite(self.overwrite), &input, &self.out, globals)
     }
 }

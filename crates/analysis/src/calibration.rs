@@ -45,6 +45,17 @@ impl Calibration {
         Ok(Self { scale: slope * unit, offset: offset - slope * unit * mean })
     }
 
+    /// For where there are no other classes to learn from: the median item gets a ground
+    /// probability of 2%, and one that lies four deviations below it gets 50%.
+    pub(crate) fn of_outliers(logits: &Logits, labels: &[u32]) -> Result<Self> {
+        let mut own: Vec<_> = logits.read(labels)?.iter().map(|it| it.log_odds).collect();
+        own.sort_by(f64::total_cmp);
+        // A normal distribution has a sixth of its mass one deviation below its median.
+        let (median, deviation) = (own[own.len() / 2], own[own.len() / 2] - own[own.len() / 6]);
+        let scale = deviation.max(1e-6).recip();
+        Ok(Self { scale, offset: 4.0 - scale * median })
+    }
+
     /// The chance that an item is none of the sub-classes of a group with these log-odds.
     pub fn ground(&self, log_odds: f64) -> f64 {
         1.0 / (1.0 + (self.scale * log_odds + self.offset).exp())

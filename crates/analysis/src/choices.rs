@@ -76,6 +76,16 @@ impl Choices {
         &self.free
     }
 
+    /// The choices of some of the items.
+    ///
+    /// # Panics
+    /// If there is no such item.
+    #[must_use]
+    pub fn select(&self, items: &[usize]) -> Self {
+        let (masked, free) = items.iter().map(|&item| (self.masked[item], self.free[item])).unzip();
+        Self::new(&self.groups, masked, free)
+    }
+
     /// The use of each neuron.
     pub fn neurons(&self) -> Vec<Neuron> {
         let mut wins = vec![0; self.groups.width()];

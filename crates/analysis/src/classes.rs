@@ -11,6 +11,8 @@ use crate::{Choices, Logits, Rows, require};
 const RANDOM_STREAM: u64 = u64::from_le_bytes(*b"baseline");
 const KMEANS_STREAM: u64 = u64::from_le_bytes(*b"clusters");
 
+const KMEANS_STARTS: u64 = 10;
+
 /// The true and the predicted coarse class of each item to be scored.
 #[derive(Debug, Clone, Copy)]
 pub struct Classes<'a> {
@@ -62,7 +64,7 @@ impl<'a> Classes<'a> {
             .map(|(class, items)| {
                 let (points, count) =
                     (features.directions(items, &origin), self.groups.range(*class));
-                Centres::fit(&points, width, count.len(), rng.fork(*class as u64))
+                Centres::fit(&points, width, count.len(), KMEANS_STARTS, rng.fork(*class as u64))
             })
             .collect();
         Ok(self.choose(|item, class| {

@@ -1,11 +1,6 @@
 //! The inverse square root of a matrix, from matrix products alone.
 
-use rayon::prelude::*;
-
-use crate::rows::dot_products;
-
-/// Products are cut up by this and never by the number of threads, so the bits do not depend on it.
-pub(crate) const PANEL_ROWS: usize = 256;
+use crate::linear::{parallel_dot_products, transposed};
 
 /// For a symmetric matrix with no eigenvalue below `least`, which is positive. `None` if they
 /// spread too widely for `f32`.
@@ -36,15 +31,5 @@ pub(crate) fn inverse_root(matrix: &[f32], least: f32) -> Option<Vec<f32>> {
 }
 
 fn product(left: &[f32], right: &[f32], size: usize) -> Vec<f32> {
-    let columns = transposed(right, size);
-    let panels = left.par_chunks(PANEL_ROWS * size).map(|rows| dot_products(rows, &columns, size));
-    panels.collect::<Vec<_>>().concat()
-}
-
-pub(crate) fn transposed(rows: &[f32], width: usize) -> Vec<f32> {
-    let mut columns = vec![0.0; rows.len()];
-    columns.par_chunks_mut(rows.len() / width).enumerate().for_each(|(at, column)| {
-        column.iter_mut().zip(rows.chunks_exact(width)).for_each(|(to, row)| *to = row[at]);
-    });
-    columns
+    parallel_dot_products(left, &transposed(right, size), size)
 }

@@ -5,7 +5,6 @@ use rayon::prelude::*;
 
 use crate::rows::{dot_products, first_largest};
 
-const STARTS: u64 = 10;
 const MAX_ROUNDS: usize = 300;
 
 /// The centres of some clusters, one after another.
@@ -15,14 +14,14 @@ pub struct Centres {
 }
 
 impl Centres {
-    /// The tightest of several clusterings of one point or more. With fewer distinct points than
+    /// The tightest of `starts` clusterings of one point or more. With fewer distinct points than
     /// `count`, the spare centres repeat others and are nearest to nothing.
-    pub fn fit(points: &[f32], width: usize, count: usize, rng: Rng) -> Self {
+    pub fn fit(points: &[f32], width: usize, count: usize, starts: u64, rng: Rng) -> Self {
         let run = |start| {
             let mut centres = Self::spread(points, width, count, rng.fork(start));
             (centres.settle(points), centres)
         };
-        let mut runs: Vec<_> = (0..STARTS).into_par_iter().map(run).collect();
+        let mut runs: Vec<_> = (0..starts).into_par_iter().map(run).collect();
         runs.swap_remove(first_largest(runs.iter().map(|(inertia, _)| -inertia))).1
     }
 

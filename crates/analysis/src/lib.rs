@@ -25,10 +25,12 @@ mod contingency;
 mod group_angles;
 mod inverse_root;
 mod kmeans;
+mod linear;
 mod logits;
 mod neighbours;
 mod orientation;
 mod rows;
+mod subclasses;
 mod whitening;
 
 pub use calibration::Calibration;
@@ -39,6 +41,9 @@ pub use logits::{Logits, Reading};
 pub use neighbours::nearest_neighbours;
 pub use orientation::Orientation;
 pub use rows::Rows;
+#[doc(hidden)]
+pub use subclasses::LayerParts;
+pub use subclasses::{Layer, Placement, Search, Subclasses};
 pub use whitening::Whitening;
 
 /// Returns [`gsmax_core::Error::Invalid`] with a formatted message unless the condition holds.

@@ -3,7 +3,8 @@
 use gsmax_core::{Error, Result, f16};
 use rayon::prelude::*;
 
-use crate::inverse_root::{PANEL_ROWS, inverse_root, transposed};
+use crate::inverse_root::inverse_root;
+use crate::linear::{PANEL_ROWS, transposed};
 use crate::require;
 use crate::rows::dot_products;
 
@@ -41,6 +42,16 @@ impl Whitening {
             Error::Invalid(format!("a bias of {bias} is lost in rounding at a length of {length}"))
         })?;
         Ok(fitted)
+    }
+
+    /// The whitening that had this `length`, [`mean`](Self::mean) and [`matrix`](Self::matrix).
+    pub fn restore(length: f32, mean: Vec<f32>, matrix: Vec<f32>) -> Result<Self> {
+        let (size, entries) = (mean.len(), matrix.len());
+        require!(
+            size > 0 && entries == size * size,
+            "{size} means do not fit a matrix of {entries}"
+        );
+        Ok(Self { length, mean, matrix })
     }
 
     /// The mean of the images once their contrast is normalised.

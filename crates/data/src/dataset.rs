@@ -118,6 +118,12 @@ pub struct Dataset {
 }
 
 impl Dataset {
+    /// Items that are both trained on and scored, with no fine labels.
+    pub fn unsplit(items: Labelled) -> Self {
+        let split = Split { coarse: items, fine: None };
+        Self { test: split.clone(), train: split, subclass_counts: None }
+    }
+
     /// Reads the data set at `path`: its folder, a folder one or two levels above that, or one of
     /// its files. A file may hold up to 8 GiB.
     pub fn read(format: &Format, path: impl AsRef<Path>) -> Result<Self> {

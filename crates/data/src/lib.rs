@@ -22,6 +22,8 @@ mod grouping;
 mod idx;
 mod imagenet;
 mod images;
+#[doc(hidden)]
+pub mod input;
 mod labels;
 mod locate;
 mod watcher;

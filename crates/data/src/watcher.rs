@@ -7,6 +7,9 @@ pub trait Watcher: Sync {
 
     /// So many more units are done.
     fn advance(&self, _units: u64) {}
+
+    /// Something that a person should hear of, such as a file that was skipped.
+    fn note(&self, _line: &str) {}
 }
 
 impl Watcher for () {}

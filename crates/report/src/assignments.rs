@@ -1,12 +1,10 @@
 //! The table of each item's sub-class, `assignments.csv`.
 
-use std::borrow::Cow;
 use std::io::{self, Write};
 
-const COLUMNS: [&str; 6] = ["item", "label", "predicted", "subclass", "confidence", "ground"];
+use gsmax_data::input::guarded;
 
-/// What makes a spreadsheet run a cell, the full-width forms included.
-const FORMULA_STARTS: [char; 8] = ['=', '+', '-', '@', '＝', '＋', '－', '＠'];
+const COLUMNS: [&str; 6] = ["item", "label", "predicted", "subclass", "confidence", "ground"];
 
 /// One row of `assignments.csv`.
 #[derive(Debug, Clone, PartialEq)]
@@ -41,13 +39,4 @@ pub fn write_assignments<'a>(
         table.serialize((item, label, predicted, row.subclass, row.confidence, row.ground))?;
     }
     table.flush()
-}
-
-fn guarded(text: &str) -> Cow<'_, str> {
-    let bare = text.trim_start_matches('\'');
-    // Some spreadsheets trim a cell before they look at it.
-    let is_formula =
-        bare.starts_with(['\t', '\r', '\n']) || bare.trim_start().starts_with(FORMULA_STARTS);
-    let is_number = bare.trim_matches(' ').parse().is_ok_and(f64::is_finite);
-    if is_formula && !is_number { format!("'{text}").into() } else { text.into() }
 }

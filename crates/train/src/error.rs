@@ -84,16 +84,16 @@ pub enum Error {
 
 impl Error {
     /// Blames an I/O error on `path`.
-    pub(crate) fn at(path: &Path) -> impl FnOnce(io::Error) -> Self {
+    pub fn at(path: &Path) -> impl FnOnce(io::Error) -> Self {
         move |cause| Self::File { path: path.to_owned(), cause }
     }
 
-    pub(crate) fn damaged(path: &Path, cause: impl ToString) -> Self {
+    pub fn damaged(path: &Path, cause: impl ToString) -> Self {
         Self::Damaged { path: path.to_owned(), cause: cause.to_string() }
     }
 
     /// Blames another crate's error on a recipe, or on one of its settings.
-    pub(crate) fn about<E: ToString>(subject: &str) -> impl FnOnce(E) -> Self {
+    pub fn about<E: ToString>(subject: &str) -> impl FnOnce(E) -> Self {
         move |cause| Self::Recipe(format!("{subject}: {}", cause.to_string().trim_end()))
     }
 }

@@ -8,19 +8,19 @@ use atomic_write_file::AtomicWriteFile;
 
 use crate::{Error, Result};
 
-pub(crate) const RECIPE: &str = "recipe.toml";
-pub(crate) const LOG: &str = "log.jsonl";
-pub(crate) const CHECKPOINT: &str = "checkpoint.safetensors";
-pub(crate) const MODEL: &str = "model.safetensors";
-pub(crate) const TUNING: &str = "tuning.json";
-pub(crate) const ASSIGNMENTS: &str = "assignments.csv";
-pub(crate) const PICTURE: &str = "neurons.png";
-pub(crate) const FILTERS: &str = "filters.png";
+pub const RECIPE: &str = "recipe.toml";
+pub const LOG: &str = "log.jsonl";
+pub const CHECKPOINT: &str = "checkpoint.safetensors";
+pub const MODEL: &str = "model.safetensors";
+pub const TUNING: &str = "tuning.json";
+pub const ASSIGNMENTS: &str = "assignments.csv";
+pub const PICTURE: &str = "neurons.png";
+pub const FILTERS: &str = "filters.png";
 /// Written last, so a folder that has it holds a finished run.
-pub(crate) const METRICS: &str = "metrics.json";
+pub const METRICS: &str = "metrics.json";
 
 /// Every file of a run, in the order in which they are removed. No other is ever touched.
-const FILES: [&str; 9] =
+pub const FILES: [&str; 9] =
     [METRICS, FILTERS, PICTURE, ASSIGNMENTS, MODEL, TUNING, CHECKPOINT, LOG, RECIPE];
 
 /// Starts the recipe of a run that a repeat of itself may replace.
@@ -40,11 +40,11 @@ pub enum Existing {
 }
 
 /// Writes a file's contents.
-pub(crate) trait Fill: FnOnce(&mut AtomicWriteFile) -> io::Result<()> {}
+pub trait Fill: FnOnce(&mut AtomicWriteFile) -> io::Result<()> {}
 impl<F: FnOnce(&mut AtomicWriteFile) -> io::Result<()>> Fill for F {}
 
 /// The file at `path` is replaced at one stroke, once the new one is on the disk.
-pub(crate) fn write_whole(path: &Path, fill: impl Fill) -> Result<()> {
+pub fn write_whole(path: &Path, fill: impl Fill) -> Result<()> {
     let written = AtomicWriteFile::open(path).and_then(|mut file| {
         fill(&mut file)?;
         file.commit()
@@ -52,7 +52,7 @@ pub(crate) fn write_whole(path: &Path, fill: impl Fill) -> Result<()> {
     written.map_err(Error::at(path))
 }
 
-pub(crate) struct Folder {
+pub struct Folder {
     path: PathBuf,
     existing: Existing,
     recipe: String,
@@ -63,7 +63,7 @@ pub(crate) struct Folder {
 
 impl Folder {
     /// Makes sure that a run of `recipe` may go to `path`, and changes nothing there.
-    pub(crate) fn new(path: &Path, existing: Existing, recipe: &str) -> Result<Self> {
+    pub fn new(path: &Path, existing: Existing, recipe: &str) -> Result<Self> {
         let mark = if existing == Existing::ReplaceIfSame { REPEATABLE } else { "" };
         let recipe = format!("{mark}{recipe}");
         let folder = Self { path: path.to_owned(), existing, recipe, taken: false, lock: None };
@@ -72,7 +72,7 @@ impl Folder {
     }
 
     /// Creates the folder if need be, makes sure that it can be written to, and keeps others out.
-    pub(crate) fn create(&mut self) -> Result<()> {
+    pub fn create(&mut self) -> Result<()> {
         fs::create_dir_all(&self.path).map_err(Error::at(&self.path))?;
         tempfile::tempfile_in(&self.path).map_err(Error::at(&self.path))?;
         // Not every file system can lock a folder, and a run does not need it to.
@@ -83,12 +83,12 @@ impl Folder {
         }
     }
 
-    pub(crate) fn path(&self, name: &str) -> PathBuf {
+    pub fn path(&self, name: &str) -> PathBuf {
         self.path.join(name)
     }
 
     /// One file, if it is there.
-    pub(crate) fn read(&self, name: &str) -> Result<Option<Vec<u8>>> {
+    pub fn read(&self, name: &str) -> Result<Option<Vec<u8>>> {
         match fs::read(self.path(name)) {
             Err(error) if error.kind() == ErrorKind::NotFound => Ok(None),
             read => read.map(Some).map_err(Error::at(&self.path(name))),
@@ -96,39 +96,39 @@ impl Folder {
     }
 
     /// As [`read`](Self::read), for text, which an editor may have saved again.
-    pub(crate) fn read_text(&self, name: &str) -> Result<Option<String>> {
+    pub fn read_text(&self, name: &str) -> Result<Option<String>> {
         Ok(self.read(name)?.map(|bytes| encoding_rs::UTF_8.decode(&bytes).0.into_owned()))
     }
 
     /// Whether the first write will remove another run's files.
-    pub(crate) fn holds_another_run(&self) -> Result<bool> {
+    pub fn holds_another_run(&self) -> Result<bool> {
         Ok(self.existing != Existing::Resume && !self.files_present()?.is_empty())
     }
 
-    pub(crate) fn require_empty(&self) -> Result<()> {
+    pub fn require_empty(&self) -> Result<()> {
         self.files_present()?.pop().map_or(Ok(()), |file| Err(Error::Occupied(file)))
     }
 
     /// Takes the files that are there as this run's own.
-    pub(crate) fn adopt(&mut self) -> Result<()> {
+    pub fn adopt(&mut self) -> Result<()> {
         self.taken = true;
         let recipe = self.recipe.clone();
         self.complete(RECIPE, |file| file.write_all(recipe.as_bytes()))
     }
 
     /// Writes one file. An earlier run goes only now, when this one has something to show.
-    pub(crate) fn write(&mut self, name: &str, contents: impl AsRef<[u8]>) -> Result<()> {
+    pub fn write(&mut self, name: &str, contents: impl AsRef<[u8]>) -> Result<()> {
         self.write_with(name, |file| file.write_all(contents.as_ref()))
     }
 
     /// As [`write`](Self::write), unless this run has already written the same.
-    pub(crate) fn update(&mut self, name: &str, text: &str) -> Result<()> {
+    pub fn update(&mut self, name: &str, text: &str) -> Result<()> {
         let is_current = self.taken && self.read_text(name)?.as_deref() == Some(text);
         if is_current { Ok(()) } else { self.write(name, text) }
     }
 
     /// Writes one file with `fill`, unless this run has already.
-    pub(crate) fn complete(&mut self, name: &str, fill: impl Fill) -> Result<()> {
+    pub fn complete(&mut self, name: &str, fill: impl Fill) -> Result<()> {
         if self.taken && self.path(name).exists() { Ok(()) } else { self.write_with(name, fill) }
     }
 

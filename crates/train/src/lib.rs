@@ -8,11 +8,12 @@
 #![doc(hidden)]
 
 mod checkpoint;
+mod classifier;
 mod epochs;
 mod error;
 mod feed;
 mod filters;
-mod folder;
+pub mod folder;
 mod head;
 mod journal;
 mod model;
@@ -29,19 +30,24 @@ mod schedule;
 mod scoring;
 mod step;
 mod supervised;
-mod tensor_file;
+pub mod tensor_file;
 mod throughput;
 mod trainer;
 mod weights;
 
+pub use classifier::{Classifier, Description};
 pub use epochs::Event;
 pub use error::{Error, Result};
 pub use filters::Filters;
 pub use folder::Existing;
 pub use gsmax_analysis::Scores;
 pub use journal::Epoch;
+pub use model::Evaluation;
+pub use model_file::VERSION as MODEL_VERSION;
+pub use picture::panels;
 pub use published::{Experiment, Scale, Task};
 pub use recipe::{Override, Recipe};
 pub use run::{Metrics, Run};
-pub use scoring::{Agreement, Baselines, Finding, Scoring};
+pub use scoring::{Agreement, BEST_ITEMS, Baselines, Finding, Scoring};
 pub use throughput::{Throughput, throughput};
+pub use weights::Weights;

@@ -24,11 +24,12 @@ pub(crate) struct Model {
 
 /// What a model makes of some items, a row for each.
 #[derive(Default)]
-pub(crate) struct Evaluation {
-    features: Vec<f32>,
+pub struct Evaluation {
+    /// The input of the last layer.
+    pub features: Vec<f32>,
     logits: Vec<f32>,
     /// The coarse class with the highest score.
-    pub(crate) predicted: Vec<u32>,
+    pub predicted: Vec<u32>,
 }
 
 impl Model {
@@ -45,9 +46,7 @@ impl Model {
                 outputs.iter_mut().flatten().zip(mirrored).for_each(|(x, y)| *x = x.midpoint(y));
             }
             let [features, logits] = outputs;
-            all.predicted.extend(self.predict(&logits)?);
-            all.features.extend(features);
-            all.logits.extend(logits);
+            all.append(Evaluation { predicted: self.predict(&logits)?, features, logits });
         }
         Ok(all)
     }
@@ -73,6 +72,13 @@ impl Model {
 }
 
 impl Evaluation {
+    /// Adds the rows of `other`.
+    pub fn append(&mut self, other: Self) {
+        self.features.extend(other.features);
+        self.logits.extend(other.logits);
+        self.predicted.extend(other.predicted);
+    }
+
     pub(crate) fn is_finite(&self) -> bool {
         self.features.iter().chain(&self.logits).all(|value| value.is_finite())
     }

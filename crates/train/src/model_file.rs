@@ -7,7 +7,8 @@ use crate::model::Model;
 use crate::weights::Weights;
 use crate::{Recipe, Result};
 
-pub(crate) const VERSION: u32 = 1;
+/// The version of the format.
+pub const VERSION: u32 = 1;
 
 /// The file's bytes. `data` gives the names of the coarse classes and the shape of an image.
 pub(crate) fn encode(model: &Model, recipe: &Recipe, data: &Labelled) -> Result<Vec<u8>> {

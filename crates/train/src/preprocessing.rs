@@ -3,9 +3,9 @@
 use gsmax_analysis::Whitening;
 use gsmax_core::{Buffer, Device};
 use gsmax_data::{ChannelStatistics, Images};
-use serde::Serialize;
+use serde::{Deserialize, Serialize};
 
-use crate::tensor_file::Tensors;
+use crate::tensor_file::{TensorFile, Tensors};
 use crate::{Error, Result, recipe};
 
 pub(crate) struct Preprocessing {
@@ -16,7 +16,7 @@ pub(crate) struct Preprocessing {
 }
 
 /// `(value - mean) · scale` in each channel.
-#[derive(Serialize)]
+#[derive(Clone, Serialize, Deserialize)]
 pub(crate) struct Standardisation {
     pub(crate) mean: Vec<f32>,
     pub(crate) scale: Vec<f32>,
@@ -25,16 +25,35 @@ pub(crate) struct Standardisation {
 impl Preprocessing {
     /// Without whitening, each channel gets mean 0 and, unless it is constant, variance 1.
     pub(crate) fn fit(images: &Images, whitening: Option<recipe::Whitening>) -> Result<Self> {
-        let size = images.shape().iter().product();
-        let whitening = whitening
-            .map(|it| Whitening::fit(images.pixels(), size, it.length as f32, it.bias as f32));
-        let whitening = whitening.transpose().map_err(Error::about("data.whitening"))?;
-        let of_channel = |ChannelStatistics { mean, deviation }| match whitening {
-            Some(_) => (0.0, 1.0),
-            None => (mean as f32, if deviation > 0.0 { deviation.recip() as f32 } else { 1.0 }),
+        let shape @ [.., channels] = images.shape();
+        if let Some(recipe::Whitening { length, bias }) = whitening {
+            let fitted =
+                Whitening::fit(images.pixels(), shape.iter().product(), length as f32, bias as f32);
+            let standardisation =
+                Standardisation { mean: vec![0.0; channels], scale: vec![1.0; channels] };
+            return Ok(Self {
+                whitening: Some(fitted.map_err(Error::about("data.whitening"))?),
+                standardisation,
+            });
+        }
+        let of_channel = |ChannelStatistics { mean, deviation }| {
+            (mean as f32, if deviation > 0.0 { deviation.recip() as f32 } else { 1.0 })
         };
         let (mean, scale) = images.statistics().into_iter().map(of_channel).unzip();
-        Ok(Self { whitening, standardisation: Standardisation { mean, scale } })
+        Ok(Self { whitening: None, standardisation: Standardisation { mean, scale } })
+    }
+
+    /// The reverse of [`add_to`](Self::add_to).
+    pub(crate) fn read(
+        file: &TensorFile,
+        whitening: Option<recipe::Whitening>,
+        standardisation: Standardisation,
+    ) -> Result<Self> {
+        let restore = |settings: recipe::Whitening| -> Result<_> {
+            let (mean, matrix) = (file.values("whitening.mean")?, file.values("whitening.matrix")?);
+            Ok(Whitening::restore(settings.length as f32, mean, matrix)?)
+        };
+        Ok(Self { whitening: whitening.map(restore).transpose()?, standardisation })
     }
 
     pub(crate) fn upload(&self, device: &Device, images: &Images) -> Result<Buffer> {

@@ -10,11 +10,10 @@ use crate::head::Head;
 use crate::model::Evaluation;
 
 /// How many of its items each neuron is shown by.
-const BEST_ITEMS: usize = 10;
+pub const BEST_ITEMS: usize = 10;
 
 /// The scores of a run.
 #[derive(Debug, Clone, Serialize)]
-#[non_exhaustive]
 pub struct Scoring {
     /// The number of items scored.
     pub items: usize,
@@ -35,7 +34,6 @@ pub struct Scoring {
 
 /// How well the neurons stand for the fine classes.
 #[derive(Debug, Clone, Copy, Serialize)]
-#[non_exhaustive]
 pub struct Agreement {
     /// The network's own neurons.
     pub fine: Scores,
@@ -45,7 +43,6 @@ pub struct Agreement {
 
 /// Other ways to split each class.
 #[derive(Debug, Clone, Copy, Serialize)]
-#[non_exhaustive]
 pub struct Baselines {
     /// k-means on the same network's features.
     pub kmeans: Scores,
@@ -55,7 +52,6 @@ pub struct Baselines {
 
 /// The items that one neuron wins inside its class.
 #[derive(Debug, Clone)]
-#[non_exhaustive]
 pub struct Finding {
     /// The name of its coarse class.
     pub class: String,

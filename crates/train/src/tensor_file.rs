@@ -19,14 +19,14 @@ const KEY: &str = "gsmax";
 
 /// Stored contents with the version of their format.
 #[derive(Serialize, Deserialize)]
-pub(crate) struct Versioned<T> {
-    pub(crate) version: u32,
+pub struct Versioned<T> {
+    pub version: u32,
     #[serde(flatten)]
-    pub(crate) contents: T,
+    pub contents: T,
 }
 
 /// The types of the elements that files hold.
-pub(crate) trait Stored: Pod {
+pub trait Stored: Pod {
     const DTYPE: Dtype;
 }
 
@@ -40,23 +40,23 @@ impl Stored for u32 {
 
 /// The tensors of a file that is being written.
 #[derive(Default)]
-pub(crate) struct Tensors<'a>(BTreeMap<String, TensorView<'a>>);
+pub struct Tensors<'a>(BTreeMap<String, TensorView<'a>>);
 
 impl<'a> Tensors<'a> {
-    pub(crate) fn add<T: Stored>(&mut self, name: &str, shape: &[usize], values: &'a [T]) {
+    pub fn add<T: Stored>(&mut self, name: &str, shape: &[usize], values: &'a [T]) {
         let view = TensorView::new(T::DTYPE, shape.to_vec(), bytemuck::cast_slice(values));
         self.0.insert(name.to_owned(), view.expect("the values fill the shape"));
     }
 
     /// Adds each region of a flat buffer, with `prefix` before its name.
-    pub(crate) fn add_regions(&mut self, prefix: &str, regions: &[Region], flat: &'a [f32]) {
+    pub fn add_regions(&mut self, prefix: &str, regions: &[Region], flat: &'a [f32]) {
         for Region { name, shape, range } in regions {
             self.add(&format!("{prefix}{name}"), shape, &flat[range.clone()]);
         }
     }
 
     /// The file's bytes. `contents` must serialise as a JSON object.
-    pub(crate) fn encode(self, version: u32, contents: impl Serialize) -> Vec<u8> {
+    pub fn encode(self, version: u32, contents: impl Serialize) -> Vec<u8> {
         let json = serde_json::to_string(&Versioned { version, contents });
         let sealed = self.seal(&json.expect("a description is plain data")[1..]);
         let metadata = HashMap::from([(KEY.to_owned(), sealed)]);
@@ -76,14 +76,14 @@ impl<'a> Tensors<'a> {
 }
 
 /// A file whose version and checksum are right.
-pub(crate) struct TensorFile<'a> {
+pub struct TensorFile<'a> {
     path: PathBuf,
     description: String,
     tensors: Tensors<'a>,
 }
 
 impl<'a> TensorFile<'a> {
-    pub(crate) fn decode(path: &Path, bytes: &'a [u8], version: u32) -> Result<Self> {
+    pub fn decode(path: &Path, bytes: &'a [u8], version: u32) -> Result<Self> {
         let damaged = |cause: String| Error::damaged(path, cause);
         let tensors = SafeTensors::deserialize(bytes).map_err(|it| damaged(it.to_string()))?;
         let (_, header) = SafeTensors::read_metadata(bytes).expect("it has just been read");
@@ -106,23 +106,27 @@ impl<'a> TensorFile<'a> {
         }
     }
 
-    pub(crate) fn description<T: DeserializeOwned>(&self) -> Result<T> {
+    pub fn description<T: DeserializeOwned>(&self) -> Result<T> {
         serde_json::from_str(&self.description).map_err(|cause| Error::damaged(&self.path, cause))
     }
 
-    pub(crate) fn shape(&self, name: &str) -> Option<&[usize]> {
+    pub fn into_tensors(self) -> Tensors<'a> {
+        self.tensors
+    }
+
+    pub fn shape(&self, name: &str) -> Option<&[usize]> {
         self.tensors.0.get(name).map(TensorView::shape)
     }
 
     /// The elements of a tensor, whatever its shape.
-    pub(crate) fn values<T: Stored>(&self, name: &str) -> Result<Vec<T>> {
+    pub fn values<T: Stored>(&self, name: &str) -> Result<Vec<T>> {
         let tensor = self.tensors.0.get(name).filter(|tensor| tensor.dtype() == T::DTYPE);
         let missing = || Error::damaged(&self.path, format!("it has no {} {name}", T::DTYPE));
         Ok(bytemuck::pod_collect_to_vec(tensor.ok_or_else(missing)?.data()))
     }
 
     /// The reverse of [`Tensors::add_regions`].
-    pub(crate) fn regions(&self, prefix: &str, regions: &[Region]) -> Result<Vec<f32>> {
+    pub fn regions(&self, prefix: &str, regions: &[Region]) -> Result<Vec<f32>> {
         let mut flat = vec![0.0; Region::flat_len(regions)];
         for Region { name, shape, range } in regions {
             let name = format!("{prefix}{name}");

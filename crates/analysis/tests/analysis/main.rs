@@ -6,6 +6,7 @@ mod filters;
 mod logits;
 mod neighbours;
 mod scores;
+mod subclasses;
 mod whitening;
 
 use gsmax_core::rng::Rng;

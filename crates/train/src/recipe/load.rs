@@ -21,6 +21,7 @@ macro_rules! built_in {
 const BUILT_IN: &[(&str, &str)] = built_in![
     "demo",
     "cifar100-small",
+    "cifar100-medium",
     "cifar100-best",
     "cifar100-wrn",
     "cifar100-alexnet",
@@ -95,16 +96,22 @@ impl Recipe {
     /// The built-in recipe of this name, or else the TOML file at this path, with `overrides`.
     pub fn load(source: impl AsRef<Path>, overrides: &[Override]) -> Result<Self> {
         let path = source.as_ref();
-        let text = match BUILT_IN.iter().find(|(name, _)| path.as_os_str() == *name) {
-            Some((_, text)) => text.to_string(),
-            None if path.exists() => read(path)?,
+        let text = Self::text(path)?;
+        Self::parse(&text, overrides).map_err(Error::about(&format!("recipe {}", path.display())))
+    }
+
+    /// The text that [`load`](Self::load) parses.
+    pub fn text(path: &Path) -> Result<String> {
+        match BUILT_IN.iter().find(|(name, _)| path.as_os_str() == *name) {
+            Some((_, text)) => Ok(text.to_string()),
+            None if path.exists() => read(path),
             None => {
                 let (path, names) = (path.display(), Self::built_in());
-                let message = format!("{path} is neither a file nor a built-in recipe ({names})");
-                return Err(Error::Recipe(message));
+                Err(Error::Recipe(format!(
+                    "{path} is neither a file nor a built-in recipe ({names})"
+                )))
             }
-        };
-        Self::parse(&text, overrides).map_err(Error::about(&format!("recipe {}", path.display())))
+        }
     }
 
     /// The recipe in `text`, with `overrides`.

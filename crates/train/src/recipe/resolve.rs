@@ -5,7 +5,7 @@ use gsmax_data::{Dataset, Grouping};
 use gsmax_nn::{Body, Description};
 
 use super::limits::within;
-use super::{Format, HeadKind, Precision, Recipe, Subclasses};
+use super::{Format, Head, HeadKind, Network, Precision, Recipe, Subclasses};
 use crate::error::require;
 use crate::{Error, Result};
 
@@ -28,6 +28,11 @@ impl Recipe {
                 gsmax_data::Format::Imagenet(self.data.groups.clone().unwrap_or_default())
             }
         })
+    }
+
+    /// The default recipe for this network and head.
+    pub(crate) fn of(network: Network, head: Head) -> Self {
+        Self { network, head, ..Self::default() }
     }
 
     /// The same recipe with nothing left to a default.

@@ -1,0 +1,46 @@
+//! How steeply a logit falls with distance, which decides how confident the layer is.
+
+use gsmax_core::Groups;
+
+use super::partition::nearest;
+use super::points::{Points, dot, squared_length};
+use super::sample::Crowd;
+use crate::rows::first_largest;
+
+/// Real sub-classes are not Gaussian, so these parts of a Gaussian's gain are tried.
+const SOFTENINGS: [f32; 7] = [1.0, 0.7, 0.5, 0.35, 0.25, 0.18, 0.125];
+
+/// The factor from a squared distance to a logit under which the coarse labels are likeliest.
+pub(super) fn gain(centres: &Points, groups: &Groups, crowd: &Crowd) -> f32 {
+    let gaussian = -0.5 / variance_between(centres, &crowd.points);
+    let gains = SOFTENINGS.map(|softening| softening * gaussian);
+    let mut likelihoods = [0.0; SOFTENINGS.len()];
+    crowd.points.for_each_distances(centres, |item, all| {
+        let own = &all[groups.range(crowd.labels[item] as usize)];
+        for (likelihood, gain) in likelihoods.iter_mut().zip(gains) {
+            *likelihood += log_mass(own, gain) - log_mass(all, gain);
+        }
+    });
+    gains[first_largest(likelihoods)]
+}
+
+/// `ln Σ exp(gain · distance)`.
+fn log_mass(distances: &[f32], gain: f32) -> f32 {
+    let least = distances.iter().copied().fold(f32::INFINITY, f32::min);
+    gain * least
+        + distances.iter().map(|distance| (gain * (distance - least)).exp()).sum::<f32>().ln()
+}
+
+/// The variance of points about their nearest centre, along the directions in which centres differ.
+/// The other directions have no say in a choice between centres.
+fn variance_between(centres: &Points, points: &Points) -> f32 {
+    let whole = vec![0; centres.len()];
+    let directions = centres.residuals(&centres.means(&whole, 1).0, &whole);
+    let residuals = points.residuals(centres, &nearest(points, centres));
+    let (mut along, mut lengths) = (0.0, 0.0);
+    for (residual, direction) in residuals.rows().zip(directions.rows().cycle()) {
+        along += dot(residual, direction).powi(2);
+        lengths += squared_length(direction);
+    }
+    if lengths > 0.0 { (along / lengths).max(1e-6) } else { 1.0 }
+}

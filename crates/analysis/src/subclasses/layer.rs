@@ -1,0 +1,176 @@
+//! The result of a search: a GSMax layer, with a group for each class.
+
+use std::ops::Range;
+
+use gsmax_core::{Groups, Result, Temperature};
+use rayon::prelude::*;
+
+use super::gain::gain;
+use super::points::Points;
+use super::polar::Polar;
+use super::sample::Crowd;
+use super::space::Space;
+use crate::classes::check_range;
+use crate::linear::PANEL_ROWS;
+use crate::rows::first_largest;
+use crate::{Calibration, Logits, Rows, require};
+
+/// How far a class is held down by its best rival. With 0, only foreign items would get a high ground
+/// probability for certain, and with 1 only wrongly labelled ones.
+const RIVALRY: f32 = 0.75;
+
+/// A neuron for each sub-class. Its logit falls with the square of an item's distance from the
+/// sub-class's centre, and as another class comes nearer.
+#[derive(Debug, Clone, PartialEq)]
+pub struct Layer {
+    space: Space,
+    groups: Groups,
+    centres: Points,
+    /// From a squared distance to a logit.
+    gain: f32,
+    calibration: Calibration,
+}
+
+/// Where a [`Layer`] puts one item.
+#[derive(Debug, Clone, Copy, PartialEq)]
+#[non_exhaustive]
+pub struct Placement {
+    /// The class whose group has the highest log-odds.
+    pub predicted: u32,
+    /// The strongest neuron of the predicted class.
+    pub free: u32,
+    /// The strongest neuron of the item's class, or of the predicted one if it has no label.
+    pub subclass: u32,
+    /// That neuron's logit: the higher, the more typical the item is of it.
+    pub logit: f32,
+    /// That neuron's share of its group, from 0 to 1.
+    pub confidence: f32,
+    /// The chance that the item is none of that class's sub-classes.
+    pub ground: f32,
+}
+
+/// A [`Layer`]'s numbers, for the model file.
+#[doc(hidden)]
+#[derive(Debug, Clone)]
+pub struct LayerParts {
+    pub mean: Vec<f32>,
+    pub scale: f64,
+    pub axes: Vec<f32>,
+    pub radial: f32,
+    pub sizes: Vec<usize>,
+    pub centres: Vec<f32>,
+    pub gain: f32,
+    pub calibration: Calibration,
+}
+
+impl Layer {
+    /// `classes` holds the centres of each class.
+    pub(super) fn new(space: Space, classes: &[&Points], crowd: &Crowd) -> Result<Self> {
+        let sizes: Vec<_> = classes.iter().map(|centres| centres.len()).collect();
+        let groups = Groups::ragged(sizes.iter().sum(), &sizes)?;
+        let values = classes.iter().flat_map(|centres| &centres.values).copied().collect();
+        let centres = Points { values, width: crowd.points.width };
+        let gain = gain(&centres, &groups, crowd);
+        let calibration = Calibration { scale: 1.0, offset: 0.0 };
+        let mut layer = Self { space, groups, centres, gain, calibration };
+        let logits = layer.logits_at(&crowd.points);
+        let logits = Logits::new(&logits, &layer.groups, Temperature::ONE)?;
+        layer.calibration = Calibration::fit(&logits, &crowd.labels)?;
+        if classes.len() == 1 || layer.calibration.scale <= 0.0 {
+            layer.calibration = Calibration::of_outliers(&logits, &crowd.labels)?;
+        }
+        Ok(layer)
+    }
+
+    /// The neurons of each class.
+    pub fn groups(&self) -> &Groups {
+        &self.groups
+    }
+
+    /// The number of features that an item has.
+    pub fn width(&self) -> usize {
+        self.space.mean.len()
+    }
+
+    /// Places each row of `features`. `labels` has its class, if that is known.
+    pub fn place(&self, features: Rows, labels: &[Option<u32>]) -> Result<Vec<Placement>> {
+        let (rows, items) = (features.len(), labels.len());
+        require!(rows == items, "there are {rows} rows of features but {items} labels");
+        let (given, fitted) = (features.width(), self.width());
+        require!(given == fitted, "the items have {given} features, but the model has {fitted}");
+        check_range(&labels.iter().map(|it| it.unwrap_or(0)).collect::<Vec<_>>(), &self.groups)?;
+
+        let place_panel = |items: &[u32]| {
+            let logits =
+                self.logits_at(&self.space.polar.apply(&self.space.project(features, items)));
+            let logits = Logits::new(&logits, &self.groups, Temperature::ONE)?;
+            let log_odds = logits.log_odds();
+            let best = |row: &[f64]| first_largest(row) as u32;
+            let predicted: Vec<_> = log_odds.chunks(self.groups.count()).map(best).collect();
+            let class = |(&item, &predicted)| labels[item as usize].unwrap_or(predicted);
+            let readings =
+                logits.read(&items.iter().zip(&predicted).map(class).collect::<Vec<_>>())?;
+            let guesses = logits.read(&predicted)?.into_iter().zip(predicted);
+            let placements =
+                readings.into_iter().zip(guesses).map(|(reading, (free, predicted))| Placement {
+                    predicted,
+                    free: free.neuron,
+                    subclass: reading.neuron,
+                    logit: reading.logit,
+                    confidence: reading.confidence,
+                    ground: self.calibration.ground(reading.log_odds) as f32,
+                });
+            Ok(placements.collect::<Vec<_>>())
+        };
+        let items: Vec<_> = (0..rows as u32).collect();
+        Ok(items.par_chunks(PANEL_ROWS).map(place_panel).collect::<Result<Vec<_>>>()?.concat())
+    }
+
+    fn logits_at(&self, points: &Points) -> Vec<f32> {
+        let mut logits = Vec::with_capacity(points.len() * self.centres.len());
+        points.for_each_distances(&self.centres, |_, distances| {
+            let nearest = |range: Range<usize>| distances[range].iter().copied().reduce(f32::min);
+            let mut nearest: Vec<_> = self.groups.ranges().filter_map(nearest).collect();
+            let winner = first_largest(nearest.iter().map(|distance| -distance));
+            let first = nearest.swap_remove(winner);
+            let second = nearest.into_iter().reduce(f32::min).unwrap_or(0.0);
+            for (class, range) in self.groups.ranges().enumerate() {
+                let rival = RIVALRY * if class == winner { second } else { first };
+                logits.extend(distances[range].iter().map(|own| self.gain * (own - rival)));
+            }
+        });
+        logits
+    }
+
+    #[doc(hidden)]
+    pub fn to_parts(&self) -> LayerParts {
+        let Self {
+            space: Space { mean, scale, axes, polar: Polar(radial) },
+            groups,
+            centres,
+            gain,
+            calibration,
+        } = self.clone();
+        let sizes = groups.ranges().map(|range| range.len()).collect();
+        LayerParts { mean, scale, axes, radial, sizes, centres: centres.values, gain, calibration }
+    }
+
+    #[doc(hidden)]
+    pub fn from_parts(parts: LayerParts) -> Result<Self> {
+        let LayerParts { mean, scale, axes, radial, sizes, centres, gain, calibration } = parts;
+        let groups = Groups::ragged(sizes.iter().sum(), &sizes)?;
+        let width = Rows::new(&axes, mean.len())?.len() + Polar::ADDED_COLUMNS;
+        require!(
+            !axes.is_empty() && centres.len() == groups.width() * width,
+            "its sizes do not fit together"
+        );
+        let centres = Points { values: centres, width };
+        Ok(Self {
+            space: Space { mean, scale, axes, polar: Polar(radial) },
+            groups,
+            centres,
+            gain,
+            calibration,
+        })
+    }
+}

@@ -1,0 +1,238 @@
+//! A whole search: from the user's files to a run folder.
+
+use std::borrow::Cow;
+use std::io::Write;
+use std::path::Path;
+use std::time::Instant;
+
+use gsmax_analysis::{Rows, Search, Subclasses};
+use gsmax_core::Device;
+use gsmax_data::Watcher;
+use gsmax_data::input::{Input, Wanted, named_classes, read_labels};
+use gsmax_report::{write_assignments, write_picture};
+use gsmax_train::folder::{self, Folder};
+use gsmax_train::tensor_file::Versioned;
+use gsmax_train::{BEST_ITEMS, Error, Existing, Finding, Result, panels};
+
+use crate::backbone::{Backbone, Description};
+use crate::encoder::{self, Encoder};
+use crate::findings::ranked;
+use crate::items::Item;
+use crate::model::Model;
+use crate::settings::FROM_SCRATCH;
+use crate::thumbnails::thumbnails;
+use crate::{Count, Discover, Findings, pretrained, scratch};
+
+/// The version of `metrics.json`.
+const VERSION: u32 = 1;
+const DEFAULT_BACKBONE: &str = "resnet18";
+const BACKBONE_PIXELS: usize = 160;
+const SCRATCH_PIXELS: usize = 32;
+
+impl Discover {
+    /// Finds the sub-classes in `input` and writes the run folder `out`. `watcher` hears of the
+    /// progress and of images that are skipped; `&()` does not listen.
+    pub fn run(
+        &self,
+        device: &Device,
+        input: impl AsRef<Path>,
+        out: impl AsRef<Path>,
+        watcher: &dyn Watcher,
+    ) -> Result<Findings, crate::Error> {
+        Ok(self.execute(device, input.as_ref(), out.as_ref(), watcher)?)
+    }
+
+    fn execute(
+        &self,
+        device: &Device,
+        input: &Path,
+        out: &Path,
+        watcher: &dyn Watcher,
+    ) -> Result<Findings> {
+        let started = Instant::now();
+        let (mut items, embeddings) = self.read(input)?;
+        let (settings, listed) = (self.resolved(&items, embeddings.is_some())?, items.len());
+        let existing = if self.overwrite { Existing::Replace } else { Existing::Keep };
+        let mut folder = Folder::new(out, existing, &settings.to_toml()?)?;
+        folder.create()?;
+        let (encoder, features) = match embeddings {
+            Some(values) => (Encoder::Given, values),
+            None => settings.encode(device, &mut items, out, watcher)?,
+        };
+        let images_per_second = items.len() as f64 / started.elapsed().as_secs_f64();
+
+        watcher.note("searching for sub-classes");
+        let width = features.len() / items.len();
+        let (searched, rest): (Vec<_>, Vec<_>) = items.iter().partition(|it| it.label.is_some());
+        let labels = named_classes(searched.iter().filter_map(|item| item.label.as_deref()));
+        let [labelled, unlabelled] =
+            [true, false].map(|wanted| rows_where(&features, &items, wanted));
+        let rows = Rows::new(&labelled, width)?;
+        let found = settings.search().run(rows, labels.ids())?;
+        let placed = found.layer.place(Rows::new(&unlabelled, width)?, &vec![None; rest.len()])?;
+        let findings = Findings {
+            device: device.name(),
+            images_per_second,
+            unlabelled: rest.len(),
+            skipped: listed - items.len(),
+            ..Findings::new(&found, &searched, &labels, rows, self.seed)?
+        };
+
+        let model = Model { classes: labels.names().to_vec(), encoder, layer: found.layer.clone() };
+        folder.write(folder::MODEL, model.encode()?)?;
+        let log = match model.encoder {
+            Encoder::Trained(..) => folder.read(&format!("{}/{}", scratch::FOLDER, folder::LOG))?,
+            _ => None,
+        };
+        folder.write(folder::LOG, log.unwrap_or_default())?;
+        let mut placements = [placed.iter(), found.placements.iter()];
+        let assignments =
+            items.iter().filter_map(|item| {
+                Some(item.assignment(
+                    placements[usize::from(item.label.is_some())].next()?,
+                    &model.classes,
+                ))
+            });
+        folder.complete(folder::ASSIGNMENTS, |file| write_assignments(file, assignments))?;
+        if !matches!(model.encoder, Encoder::Given) {
+            draw(&mut folder, &found, &findings, &searched, watcher)?;
+        }
+        folder.complete(folder::METRICS, |file| {
+            let stored = Versioned { version: VERSION, contents: &findings };
+            writeln!(file, "{}", serde_json::to_string_pretty(&stored)?)
+        })?;
+        Ok(findings)
+    }
+
+    /// The items, of which one or more have a label, and their embeddings if that is what they are.
+    fn read(&self, path: &Path) -> Result<(Vec<Item>, Option<Vec<f32>>)> {
+        let input = Input::read(path)?;
+        let from = |file: &Option<_>, wanted| {
+            file.as_deref().map(|it| read_labels(it, wanted, &input)).transpose()
+        };
+        let (labels, truths) =
+            (from(&self.labels, Wanted::Coarse)?, from(&self.truth, Wanted::Fine)?);
+        let mut labels = labels.unwrap_or(input.labels);
+        let (files, embeddings) = input.source.into_parts();
+        if labels.iter().all(Option::is_none) {
+            if embeddings.is_some() {
+                return Err(Error::Recipe(format!(
+                    "{} has no labels; give them with --labels",
+                    path.display()
+                )));
+            }
+            labels.fill(Some(
+                path.file_stem().map_or("all".into(), |name| name.to_string_lossy().into()),
+            ));
+        }
+        Ok((Item::list(input.names, labels, truths.unwrap_or_default(), files), embeddings))
+    }
+
+    /// The settings with nothing left to a default. All that can be refused now is, before any work.
+    fn resolved(&self, items: &[Item], are_embeddings: bool) -> Result<Self> {
+        let classes =
+            named_classes(items.iter().filter_map(|it| it.label.as_deref())).names().len();
+        let refuse = |message| Err(Error::Recipe(message));
+        if classes > Search::MAX_CLASSES {
+            return refuse(format!(
+                "the labels name {classes} classes, but the limit is {}",
+                Search::MAX_CLASSES
+            ));
+        }
+        if let Count::PerClass(counts) = &self.subclasses
+            && counts.len() != classes
+        {
+            return refuse(format!(
+                "--subclasses has {} counts for {classes} classes",
+                counts.len()
+            ));
+        }
+        if are_embeddings {
+            return match self.backbone.as_deref() {
+                None | Some(FROM_SCRATCH) => {
+                    Ok(Self { backbone: None, pixels: None, epochs: None, ..self.clone() })
+                }
+                Some(_) => {
+                    refuse("--backbone applies to images, but the input holds embeddings".into())
+                }
+            };
+        }
+        let backbone = self.backbone.as_deref().unwrap_or(DEFAULT_BACKBONE);
+        let (backbone, side, epochs) = match (backbone, self.epochs) {
+            (FROM_SCRATCH, epochs) => (
+                backbone.into(),
+                SCRATCH_PIXELS,
+                epochs.or(Some(scratch::default_epochs(items.len()))),
+            ),
+            (_, None) => (pretrained::full_name(backbone), BACKBONE_PIXELS, None),
+            (_, Some(_)) => return refuse("--epochs applies only with --backbone none".into()),
+        };
+        match self.pixels.unwrap_or(side) {
+            side @ 8..=1024 => {
+                Ok(Self { backbone: Some(backbone), pixels: Some(side), epochs, ..self.clone() })
+            }
+            side => refuse(format!("--pixels is {side}, but it must be 8 to 1024")),
+        }
+    }
+
+    /// The features of the images that can be read. The settings are resolved.
+    fn encode(
+        &self,
+        device: &Device,
+        items: &mut Vec<Item>,
+        out: &Path,
+        watcher: &dyn Watcher,
+    ) -> Result<(Encoder, Vec<f32>)> {
+        let Some(name) = self.backbone.clone().filter(|name| name != FROM_SCRATCH) else {
+            return scratch::train(self, device, items, out, watcher);
+        };
+        let (architecture, weights) = pretrained::load(&name, watcher)?;
+        let description =
+            Description { name, pixels: self.pixels.unwrap_or_default(), architecture };
+        let mut backbone = Box::new(Backbone::new(device, description, weights)?);
+        let features = encoder::by_backbone(&mut backbone, items, watcher)?;
+        Ok((Encoder::Backbone(backbone), features))
+    }
+}
+
+/// The rows of the items that have a label, or of those that have none.
+fn rows_where<'a>(features: &'a [f32], items: &[Item], has_label: bool) -> Cow<'a, [f32]> {
+    let is_wanted = |item: &Item| item.label.is_some() == has_label;
+    if items.iter().all(is_wanted) {
+        return features.into();
+    }
+    let rows = features.chunks(features.len() / items.len()).zip(items);
+    rows.filter(|(_, item)| is_wanted(item)).flat_map(|(row, _)| row).copied().collect()
+}
+
+/// Writes the picture of each neuron's most typical images.
+fn draw(
+    folder: &mut Folder,
+    found: &Subclasses,
+    findings: &Findings,
+    items: &[&Item],
+    watcher: &dyn Watcher,
+) -> Result<()> {
+    let neurons = findings
+        .classes
+        .iter()
+        .flat_map(|class| class.subclasses.iter().map(move |it| (class, it)));
+    let finding =
+        |((class, subclass), mut best_items): ((&crate::Class, &crate::Subclass), Vec<_>)| {
+            best_items.truncate(BEST_ITEMS);
+            Finding {
+                class: class.name.clone(),
+                items: subclass.items,
+                commonest: subclass.mostly.clone(),
+                best_items,
+            }
+        };
+    let (mut panels, mut shown) =
+        (panels(&neurons.zip(ranked(found)).map(finding).collect::<Vec<_>>()), Vec::new());
+    for item in panels.iter_mut().flat_map(|it| &mut it.strips).flat_map(|it| &mut it.items) {
+        shown.push(items[*item]);
+        *item = shown.len() - 1;
+    }
+    let images = thumbnails(&shown, watcher)?;
+    folder.complete(folder::PICTURE, |file| write_picture(file, &images, &panels))
+}

@@ -1,0 +1,99 @@
+//! ResNets (He, Zhang, Ren and Sun) as timm and torchvision lay them out, for their features.
+
+use gsmax_autograd::{Activation, BatchNorm, Conv, Layout, MaxPool, Tape, Tensor};
+use gsmax_core::Result;
+
+use crate::Hidden;
+use crate::builder::{Builder, Scheme};
+
+const STEM_WIDTH: usize = 64;
+const STEM_POOL: MaxPool = MaxPool { window: 3, stride: 2, padding: 1, round_up: false };
+
+/// A ResNet without its classifier. Its layers have the names that those libraries give them.
+pub struct Resnet {
+    layout: Layout,
+    stem: Unit,
+    blocks: Vec<Block>,
+    width: usize,
+}
+
+struct Unit(Conv, BatchNorm);
+
+struct Block {
+    branch: Vec<Unit>,
+    shortcut: Option<Unit>,
+}
+
+impl Resnet {
+    /// `depths` are the blocks of each stage: ResNet-18 has two plain ones in each.
+    pub fn new(depths: [usize; 4], has_bottlenecks: bool) -> Result<Self> {
+        let mut builder = Builder::new(Scheme::He, Hidden::Relu);
+        let mut unit =
+            |[conv, norm]: [String; 2], widths: [usize; 2], kernel, stride, activation| {
+                let conv = builder.conv(&conv, widths, kernel, stride);
+                Result::<_>::Ok(Unit(
+                    conv,
+                    BatchNorm { activation, ..builder.norm(&norm, widths[1], 0.0)? },
+                ))
+            };
+        let stem = unit(["conv1".into(), "bn1".into()], [3, STEM_WIDTH], 7, 2, Activation::Relu)?;
+        let (mut blocks, mut width) = (Vec::new(), STEM_WIDTH);
+        for (stage, depth) in depths.into_iter().enumerate() {
+            for block in 0..depth {
+                let name = |layer: &str| format!("layer{}.{block}.{layer}", stage + 1);
+                let (inner, stride) =
+                    (STEM_WIDTH << stage, if stage > 0 && block == 0 { 2 } else { 1 });
+                // Filters, kernel and stride.
+                let plan = match has_bottlenecks {
+                    true => &[(inner, 1, 1), (inner, 3, stride), (4 * inner, 1, 1)][..],
+                    false => &[(inner, 3, stride), (inner, 3, 1)],
+                };
+                let (input, mut branch) = (width, Vec::new());
+                for (number, &(filters, kernel, stride)) in (1..).zip(plan) {
+                    let names = ["conv", "bn"].map(|layer| name(&format!("{layer}{number}")));
+                    let activation =
+                        if number < plan.len() { Activation::Relu } else { Activation::Identity };
+                    branch.push(unit(names, [width, filters], kernel, stride, activation)?);
+                    width = filters;
+                }
+                let names = ["downsample.0", "downsample.1"].map(name);
+                let shortcut = (input != width)
+                    .then(|| unit(names, [input, width], 1, stride, Activation::Identity));
+                blocks.push(Block { branch, shortcut: shortcut.transpose()? });
+            }
+        }
+        Ok(Self { layout: builder.layout, stem, blocks, width })
+    }
+
+    /// Where each parameter and running statistic lies.
+    pub fn layout(&self) -> &Layout {
+        &self.layout
+    }
+
+    /// The number of features.
+    pub fn width(&self) -> usize {
+        self.width
+    }
+
+    /// The mean of the last block's output over each image.
+    pub fn features<'a>(&'a self, tape: &mut Tape<'a>, images: &Tensor) -> Result<Tensor> {
+        let mut x = self.stem.forward(tape, images)?;
+        x = tape.max_pool(&x, STEM_POOL)?;
+        for Block { branch, shortcut } in &self.blocks {
+            let y = branch.iter().try_fold(x.clone(), |y, unit| unit.forward(tape, &y))?;
+            if let Some(shortcut) = shortcut {
+                x = shortcut.forward(tape, &x)?;
+            }
+            x = tape.add(&x, &y)?;
+            x = tape.relu(&x)?;
+        }
+        tape.average_pool(&x)
+    }
+}
+
+impl Unit {
+    fn forward<'a>(&'a self, tape: &mut Tape<'a>, x: &Tensor) -> Result<Tensor> {
+        let y = tape.conv(x, self.0)?;
+        tape.batch_norm(&y, &self.1)
+    }
+}
