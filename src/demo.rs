@@ -42,6 +42,7 @@ impl Demo {
         let metrics = run.execute(Dataset::sample(), &mut Progress::observer(device))?;
         output::print(summary::Findings(&metrics.scoring.findings))?;
         output::print(summary::Scores(&metrics))?;
-        output::print(format_args!("\nEach neuron's best images: {}", metrics.picture.display()))
+        output::print(format_args!("\nEach neuron's best images: {}", metrics.picture.display()))?;
+        output::print(format_args!("The full report: {}", metrics.page.display()))
     }
 }

@@ -73,5 +73,9 @@ pub fn run(
     let settings = globals.seed.into_iter().fold(settings, gsmax_discover::Discover::seed);
     let findings = settings.run(&globals.open_device()?, input, out, &Bar::new())?;
     output::print(summary::Classes(&findings))?;
-    output::print(format_args!("\nThe run is in {}", out.display()))
+    output::print(format_args!(
+        "\nThe run is in {}; open {}",
+        out.display(),
+        out.join("report.html").display()
+    ))
 }

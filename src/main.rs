@@ -11,6 +11,7 @@ mod globals;
 mod output;
 mod predict;
 mod progress;
+mod report;
 mod reproduce;
 mod stop;
 mod summary;
@@ -42,6 +43,8 @@ enum Command {
     Discover(discover::Discover),
     /// Place new items in the sub-classes of a run
     Predict(predict::Predict),
+    /// Write a run's report.html again
+    Report(report::Report),
     /// Train a built-in recipe or a TOML file
     Train(train::Train),
     /// Train every row of the paper's table with three seeds, and print it
@@ -61,6 +64,7 @@ fn run(Cli { command, globals }: Cli) -> Result<()> {
         Command::Demo(demo) => demo.run(&globals, started),
         Command::Discover(discover) => discover.run(&globals),
         Command::Predict(predict) => predict.run(&globals),
+        Command::Report(report) => report.run(),
         Command::Train(train) => train.run(&globals, started),
         Command::Reproduce(reproduce) => reproduce.run(&globals),
         Command::Filters(filters) => filters.run(&globals),

@@ -25,12 +25,17 @@ pub struct Predict {
     /// The items' coarse labels; an item that has one is placed inside that class
     #[arg(long, value_name = "FILE")]
     labels: Option<PathBuf>,
+
+    /// The names and merges that were saved from the report; adds a column with each name
+    #[arg(long, value_name = "FILE")]
+    names: Option<PathBuf>,
 }
 
 impl Predict {
     pub fn run(self, globals: &Globals) -> Result<()> {
         use gsmax_discover::Predict as Settings;
         let settings = self.labels.into_iter().fold(Settings::new(self.run), Settings::labels);
+        let settings = self.names.into_iter().fold(settings, Settings::names);
         let Predicted { items, skipped, unknown, .. } =
             settings.run(&globals.open_device()?, &self.input, &self.out, &Bar::new())?;
         if unknown > 0 {

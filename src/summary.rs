@@ -3,7 +3,7 @@
 use std::fmt::{self, Display, Formatter};
 
 use gsmax_discover::Subclass;
-use gsmax_train::{Agreement, Finding, Metrics, Scoring};
+use gsmax_train::{Finding, Metrics, Scoring};
 
 /// The scores, beside those of k-means and of chance.
 pub struct Scores<'a>(pub &'a Metrics);
@@ -18,8 +18,7 @@ impl Display for Scores<'_> {
              neurons alive",
             100.0 * coarse_accuracy
         )?;
-        let Some(Agreement { fine, baselines, .. }) = agreement else { return Ok(()) };
-        write_scores(f, [*fine, baselines.kmeans, baselines.random])
+        agreement.map_or(Ok(()), |it| write_scores(f, it.rows()))
     }
 }
 

@@ -79,7 +79,11 @@ impl Train {
         let run = Run { recipe, device, out: &self.out, existing, started, stop };
         let metrics = run.execute(data, &mut Progress::observer(device))?;
         output::print(summary::Scores(&metrics))?;
-        output::print(format_args!("\nThe run is in {}", self.out.display()))
+        output::print(format_args!(
+            "\nThe run is in {}; open {}",
+            self.out.display(),
+            metrics.page.display()
+        ))
     }
 
     fn discover_again(self, settings: Discover, globals: &Globals) -> Result<()> {

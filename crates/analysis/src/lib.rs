@@ -1,4 +1,16 @@
-//! Scores, clustering, whitening and filter angles for gsmax, on plain arrays.
+//! The search for sub-classes, their scores, and analyses of what a network knows, on plain arrays.
+//!
+//! | to | use |
+//! | --- | --- |
+//! | find sub-classes in features | [`Search`] |
+//! | score them | [`Classes`], [`Choices`] |
+//! | test linear separability | [`LinearProbe`], [`ThresholdUnit`] |
+//! | see what drives a neuron | [`saliency_map`], [`most_exciting_inputs`], [`Layer::saliency`] |
+//! | learn principal components | [`Components`], [`hebbian_change`] |
+//! | measure generalisation | [`similarity_correlation`] |
+//! | cluster hierarchically | [`dendrogram`] |
+//! | lay items out on a map | [`TopographicMap`] |
+//! | measure filters | [`Orientation`], [`GroupAngles`] |
 //!
 //! Every result is the same for any number of threads, and ties go to the lowest index. A *neuron*
 //! is a channel of the logits, so its number is unique across classes.
@@ -22,28 +34,42 @@ mod calibration;
 mod choices;
 mod classes;
 mod contingency;
+mod generalisation;
 mod group_angles;
+mod hebbian;
+mod hierarchy;
 mod inverse_root;
 mod kmeans;
 mod linear;
 mod logits;
 mod neighbours;
 mod orientation;
+mod placement;
 mod rows;
+mod saliency;
+mod separability;
 mod subclasses;
+mod topography;
 mod whitening;
 
 pub use calibration::Calibration;
 pub use choices::{Choices, Neuron, Scores, Vote};
 pub use classes::Classes;
+pub use generalisation::similarity_correlation;
 pub use group_angles::GroupAngles;
+pub use hebbian::{Components, hebbian_change};
+pub use hierarchy::{Linkage, Merge, Metric, dendrogram};
 pub use logits::{Logits, Reading};
 pub use neighbours::nearest_neighbours;
 pub use orientation::Orientation;
+pub use placement::Placement;
 pub use rows::Rows;
+pub use saliency::{most_exciting_inputs, saliency_map};
+pub use separability::{LinearProbe, ThresholdUnit};
 #[doc(hidden)]
 pub use subclasses::LayerParts;
-pub use subclasses::{Layer, Placement, Search, Subclasses};
+pub use subclasses::{Layer, Search, Subclasses};
+pub use topography::TopographicMap;
 pub use whitening::Whitening;
 
 /// Returns [`gsmax_core::Error::Invalid`] with a formatted message unless the condition holds.

@@ -8,6 +8,19 @@ use crate::rows::dot_products;
 /// Products are cut up by this and never by the number of threads, so the bits do not depend on it.
 pub(crate) const PANEL_ROWS: usize = 256;
 
+/// Eight running sums, which the compiler can keep in vectors.
+pub(crate) fn dot(a: &[f32], b: &[f32]) -> f32 {
+    let ((a, a_rest), (b, b_rest), mut sums) = (a.as_chunks::<8>(), b.as_chunks::<8>(), [0.0; 8]);
+    for (a, b) in a.iter().zip(b) {
+        sums = std::array::from_fn(|at| sums[at] + a[at] * b[at]);
+    }
+    sums.into_iter().chain(a_rest.iter().zip(b_rest).map(|(a, b)| a * b)).sum()
+}
+
+pub(crate) fn squared_length(row: &[f32]) -> f32 {
+    dot(row, row)
+}
+
 /// [`dot_products`] on all threads.
 pub(crate) fn parallel_dot_products(left: &[f32], right: &[f32], width: usize) -> Vec<f32> {
     let panels = left.par_chunks(PANEL_ROWS * width).map(|rows| dot_products(rows, right, width));

@@ -50,6 +50,16 @@ impl<'a> Rows<'a> {
         sums.iter().map(|sum| sum / self.len().max(1) as f64).collect()
     }
 
+    /// The rows less their mean, brought to a mean squared length of 1 unless they are all alike.
+    pub(crate) fn centred_and_scaled(self) -> Vec<f32> {
+        let mean = self.mean();
+        let offsets =
+            || self.values.iter().zip(mean.iter().cycle()).map(|(&x, mean)| f64::from(x) - mean);
+        let squares: f64 = offsets().map(|offset| offset * offset).sum();
+        let scale = if squares > 0.0 { (self.len() as f64 / squares).sqrt() } else { 0.0 };
+        offsets().map(|offset| (offset * scale) as f32).collect()
+    }
+
     /// The unit vector from `origin` toward each of `items`; zeros for one that lies at `origin`.
     pub(crate) fn directions(self, items: &[u32], origin: &[f64]) -> Vec<f32> {
         let mut directions = Vec::with_capacity(items.len() * self.width);

@@ -15,6 +15,10 @@ pub struct Tape<'a> {
     pub(crate) device: &'a Device,
     pub(crate) parameters: &'a mut Parameters,
     pub(crate) training: Option<Training<'a>>,
+    /// `None` in a pass that remembers nothing.
+    undo: Option<Vec<Undo<'a>>>,
+    /// What [`mark`](Self::mark) has gathered, if anyone is watching.
+    marks: Option<Vec<Tensor>>,
 }
 
 pub(crate) struct Training<'a> {
@@ -22,7 +26,6 @@ pub(crate) struct Training<'a> {
     pub(crate) step: View<'a>,
     /// How many dropout masks have been drawn; each has its own branch of `rng`.
     pub(crate) masks: u64,
-    undo: Vec<Undo<'a>>,
 }
 
 impl<'a> Tape<'a> {
@@ -34,29 +37,56 @@ impl<'a> Tape<'a> {
         rng: Rng,
         step: View<'a>,
     ) -> Self {
-        let training = Some(Training { rng, step, masks: 0, undo: Vec::new() });
-        Self { device, parameters, training }
+        let training = Some(Training { rng, step, masks: 0 });
+        Self { training, ..Self::frozen(device, parameters) }
     }
 
     /// A pass with running statistics and no dropout, which remembers nothing.
     pub fn evaluation(device: &'a Device, parameters: &'a mut Parameters) -> Self {
-        Self { device, parameters, training: None }
+        Self { device, parameters, training: None, undo: None, marks: None }
+    }
+
+    /// An [`evaluation`](Self::evaluation) that can send gradients back to its tracked inputs, and
+    /// leaves those of the parameters alone.
+    pub fn frozen(device: &'a Device, parameters: &'a mut Parameters) -> Self {
+        Self { undo: Some(Vec::new()), ..Self::evaluation(device, parameters) }
+    }
+
+    /// Has the pass keep the layers that a network [marks](Self::mark).
+    #[must_use]
+    pub fn watching(self) -> Self {
+        Self { marks: Some(Vec::new()), ..self }
+    }
+
+    /// Says that `x` is a layer worth looking at.
+    pub fn mark(&mut self, x: &Tensor) -> Result<()> {
+        if self.marks.is_some() {
+            let means = self.average_pool(x)?;
+            self.marks.get_or_insert_default().push(means);
+        }
+        Ok(())
+    }
+
+    /// For each marked layer, each image's mean over its pixels, with its number of channels.
+    pub fn into_layers(self) -> Result<Vec<(Vec<f32>, usize)>> {
+        let download = |layer: Tensor| Ok((self.device.download(layer.view())?, layer.channels()));
+        self.marks.into_iter().flatten().map(download).collect()
     }
 
     /// Sends `gradient`, the loss's gradient at `output`, back to the parameters and the tracked
     /// inputs. Gradients of parameters are overwritten, not summed, so every parameter must have
     /// been used exactly once on the way to `output`.
     pub fn backward(self, output: Tensor, gradient: Buffer) -> Result<()> {
-        let (Some(training), Some(seed)) = (self.training, output.gradient) else {
+        let (Some(undo), Some(seed)) = (self.undo, output.gradient) else {
             return Err(Error::Invalid("no gradient was recorded for this tensor".into()));
         };
         drop(output.buffer);
         seed.add(self.device, gradient)?;
         self.parameters.begin_backward();
-        for undo in training.undo.into_iter().rev() {
+        for undo in undo.into_iter().rev() {
             undo(self.device, self.parameters)?;
         }
-        self.parameters.end_backward()
+        self.training.map_or(Ok(()), |_| self.parameters.end_backward())
     }
 
     /// Gives `y` a gradient and, if one arrives, has `undo` pass it on.
@@ -92,13 +122,13 @@ impl<'a> Tape<'a> {
 
     /// Gives `y` a gradient, unless this is an evaluation.
     pub(crate) fn track(&self, y: &mut Tensor) -> Option<Gradient> {
-        y.gradient = self.training.is_some().then(Gradient::default);
+        y.gradient = self.undo.is_some().then(Gradient::default);
         y.gradient.clone()
     }
 
     pub(crate) fn push(&mut self, undo: impl FnOnce(&Device, &mut Parameters) -> Result<()> + 'a) {
-        if let Some(training) = &mut self.training {
-            training.undo.push(Box::new(undo));
+        if let Some(steps) = &mut self.undo {
+            steps.push(Box::new(undo));
         }
     }
 }

@@ -60,6 +60,18 @@ impl Images {
         &self.pixels[item * self.image_size()..][..self.image_size()]
     }
 
+    /// Copies of some of the images.
+    ///
+    /// # Panics
+    /// If an item is not below [`len`](Self::len).
+    #[must_use]
+    pub fn select(&self, items: &[usize]) -> Self {
+        Self {
+            shape: self.shape,
+            pixels: items.iter().flat_map(|&it| self.image(it)).copied().collect(),
+        }
+    }
+
     /// The statistics of each channel over all the images; zeros if there are none.
     pub fn statistics(&self) -> Vec<ChannelStatistics> {
         let channels = self.shape[2];

@@ -26,6 +26,8 @@ mod images;
 pub mod input;
 mod labels;
 mod locate;
+#[doc(hidden)]
+pub mod remote;
 mod watcher;
 
 pub use dataset::{Dataset, Format, Labelled, Split};

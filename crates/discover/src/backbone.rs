@@ -1,8 +1,10 @@
 //! A pretrained ResNet on a device, which turns pixels into features.
 
-use gsmax_autograd::{Parameters, Tape, Tensor};
+use gsmax_autograd::{Parameters, Region, Tape, Tensor};
 use gsmax_core::{DType, Device, Location};
 use gsmax_nn::Resnet;
+use gsmax_report::FirstLayer;
+use gsmax_train::study::shrunk;
 use gsmax_train::{Result, Weights};
 use serde::{Deserialize, Serialize};
 use sha2::{Digest, Sha256};
@@ -61,17 +63,50 @@ impl Backbone {
         format!("{:.32x}", hash.finalize())
     }
 
-    /// A row of features for each image of `pixels`.
-    pub fn features(&mut self, pixels: &[u8]) -> Result<Vec<f32>> {
-        let (size, mut features) = (self.image().iter().product::<usize>(), Vec::new());
+    /// The widths of the parts of a [record](Self::records). The last is the features.
+    pub fn layers(&self) -> Vec<usize> {
+        [&[shrunk(&[], self.image()).len()], self.network.layers()].concat()
+    }
+
+    /// For each image of `pixels`, its shrunk input and then the mean of each layer.
+    pub fn records(&mut self, pixels: &[u8]) -> Result<Vec<f32>> {
+        let (shape, mut records) = (self.image(), Vec::new());
+        let size = shape.iter().product::<usize>();
         for batch in pixels.chunks(BATCH * size) {
             let images = self.upload(batch)?;
-            let mut tape = Tape::evaluation(&self.device, &mut self.parameters);
-            let output = self.network.features(&mut tape, &images)?;
-            let wanted = output.view().slice(0..batch.len() / size * self.network.width());
-            features.extend(self.device.download::<f32>(wanted)?);
+            let mut tape = Tape::evaluation(&self.device, &mut self.parameters).watching();
+            self.network.features(&mut tape, &images)?;
+            let layers = tape.into_layers()?;
+            for (at, image) in batch.chunks(size).enumerate() {
+                records.extend(shrunk(image, shape));
+                records.extend(
+                    layers.iter().flat_map(|(values, width)| &values[at * width..][..*width]),
+                );
+            }
         }
-        Ok(features)
+        Ok(records)
+    }
+
+    /// For each image of `pixels`, the gradient of its row of `seeds` times its features.
+    pub fn input_gradients(&mut self, pixels: &[u8], seeds: &[f32]) -> Result<Vec<f32>> {
+        let (size, width, mut all) =
+            (self.image().iter().product::<usize>(), self.network.width(), Vec::new());
+        for (batch, seeds) in pixels.chunks(BATCH * size).zip(seeds.chunks(BATCH * width)) {
+            let (images, mut seeds) = (self.upload(batch)?.tracked(), seeds.to_vec());
+            seeds.resize(images.shape()[0] * width, 0.0);
+            let mut tape = Tape::frozen(&self.device, &mut self.parameters);
+            let features = self.network.features(&mut tape, &images)?;
+            tape.backward(features, self.device.upload(&seeds)?)?;
+            let gradient = images.take_gradient().expect("the features depend on the images");
+            all.extend(self.device.download::<f32>(gradient.view().slice(0..batch.len()))?);
+        }
+        Ok(all)
+    }
+
+    pub fn first_layer(&self) -> FirstLayer {
+        let Region { shape, range, .. } = &self.network.layout().parameters()[0];
+        let weights = self.weights.values[range.clone()].to_vec();
+        FirstLayer { weights, shape: [shape[1], shape[2], shape[3]], group: 2, activation: "ReLU" }
     }
 
     fn upload(&self, pixels: &[u8]) -> Result<Tensor> {

@@ -1,8 +1,13 @@
 //! From image files to features.
 
+use std::path::Path;
+
 use gsmax_data::input::decode;
 use gsmax_data::{Images, Watcher};
-use gsmax_train::{Classifier, Evaluation, Result};
+use gsmax_report::FirstLayer;
+use gsmax_train::study::named;
+use gsmax_train::tensor_file::TensorFile;
+use gsmax_train::{Classifier, Error, Evaluation, MODEL_VERSION, Result, first_layer};
 
 use crate::backbone::Backbone;
 use crate::cache::{self, Cache, Key};
@@ -22,13 +27,57 @@ enum Lookup {
     Pixels(Key, Vec<u8>),
 }
 
-/// A row of features for each item that can be read. The network sees only what is not cached.
+impl Encoder {
+    pub fn first_layer(&self) -> Result<Option<FirstLayer>> {
+        match self {
+            Self::Given => Ok(None),
+            Self::Backbone(backbone) => Ok(Some(backbone.first_layer())),
+            Self::Trained(_, bytes) => {
+                first_layer(&TensorFile::decode(Path::new(""), bytes, MODEL_VERSION)?)
+            }
+        }
+    }
+}
+
+/// A row of features for each item that can be read.
 pub(crate) fn by_backbone(
     backbone: &mut Backbone,
     items: &mut Vec<Item>,
     watcher: &dyn Watcher,
 ) -> Result<Vec<f32>> {
-    let (image, width, mut features) = (backbone.image(), backbone.network.width(), Vec::new());
+    let (width, mut features) = (backbone.network.width(), Vec::new());
+    records(backbone, items, watcher, |record| features.extend(&record[record.len() - width..]))?;
+    Ok(features)
+}
+
+/// The input and each layer, for items that have been read before.
+pub(crate) fn layers(
+    backbone: &mut Backbone,
+    mut items: Vec<Item>,
+) -> Result<Vec<(String, Vec<f32>)>> {
+    let (widths, count) = (backbone.layers(), items.len());
+    let mut layers = vec![Vec::new(); widths.len()];
+    records(backbone, &mut items, &(), |record| {
+        let mut values = record.iter();
+        layers
+            .iter_mut()
+            .zip(&widths)
+            .for_each(|(layer, &width)| layer.extend(values.by_ref().take(width)));
+    })?;
+    match items.len() == count {
+        true => Ok(named(layers)),
+        false => Err(Error::Recipe("some images were changed or removed during the run".into())),
+    }
+}
+
+/// Hands `take` the record of each item that can be read. The network sees only what is not cached.
+fn records(
+    backbone: &mut Backbone,
+    items: &mut Vec<Item>,
+    watcher: &dyn Watcher,
+    mut take: impl FnMut(&[f32]),
+) -> Result<()> {
+    let (image, width) = (backbone.image(), backbone.layers().iter().sum::<usize>());
     let name = format!("features-{}", backbone.fingerprint());
     let cache = Cache::open(&name, width * size_of::<f32>(), watcher);
     let look_up = |path: &_, bytes: &_| {
@@ -46,22 +95,19 @@ pub(crate) fn by_backbone(
                 pixels.extend_from_slice(image);
             }
         }
-        let fresh = backbone.features(&pixels)?;
+        let fresh = backbone.records(&pixels)?;
         let mut rows = fresh.chunks(width);
         if let Some(cache) = &cache {
             cache.add(keys.into_iter().zip(rows.clone().map(bytemuck::cast_slice)));
         }
         for lookup in &chunk {
             match lookup {
-                Lookup::Features(bytes) => {
-                    features.extend(bytemuck::pod_collect_to_vec::<_, f32>(bytes))
-                }
-                Lookup::Pixels(..) => features.extend(rows.next().into_iter().flatten()),
+                Lookup::Features(bytes) => take(&bytemuck::pod_collect_to_vec(bytes)),
+                Lookup::Pixels(..) => take(rows.next().expect("each image has a record")),
             }
         }
         Ok(())
-    })?;
-    Ok(features)
+    })
 }
 
 /// What the network makes of the items that can be read.

@@ -118,7 +118,7 @@ impl Findings {
     /// Agreement with the fine labels, if any were given: that of the sub-classes, of k-means in
     /// each class on the same features, and of random choices.
     pub fn scores(&self) -> Option<[Scores; 3]> {
-        self.agreement.map(|it| [it.fine, it.baselines.kmeans, it.baselines.random])
+        self.agreement.map(Agreement::rows)
     }
 
     /// `items` are those of the search. The caller fills in what concerns the rest of the run.
@@ -185,7 +185,7 @@ impl Findings {
 }
 
 /// Each neuron's items, the most typical first.
-pub(crate) fn ranked(found: &Subclasses) -> Vec<Vec<usize>> {
+fn ranked(found: &Subclasses) -> Vec<Vec<usize>> {
     let mut ranked = vec![Vec::new(); found.layer.groups().width()];
     for (item, placement) in found.placements.iter().enumerate() {
         ranked[placement.subclass as usize].push(item);

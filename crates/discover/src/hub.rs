@@ -1,35 +1,23 @@
-//! Weights from the Hugging Face hub, through its own client and cache.
+//! Weights from the Hugging Face hub, in the cache that its other clients use.
 
-use std::env;
 use std::path::PathBuf;
+use std::{env, fs};
 
 use gsmax_data::Watcher;
+use gsmax_data::remote::{Remote, agent};
 use gsmax_train::{Error, Result};
-use hf_hub::Cache;
-use hf_hub::api::sync::ApiBuilder;
+use hf_hub::{Cache, Repo};
 
 const WEIGHTS: &str = "model.safetensors";
 
+type Failure = Box<dyn std::error::Error>;
+
 /// The weights of a model such as `timm/resnet18.a1_in1k`, downloaded unless they are in the cache.
 pub(crate) fn fetch(model: &str, watcher: &dyn Watcher) -> Result<PathBuf> {
-    // The Rust client leaves these two of the hub's variables to its caller.
     let cache =
         env::var_os("HF_HUB_CACHE").map_or_else(Cache::from_env, |it| Cache::new(it.into()));
-    let is_offline = env::var("HF_HUB_OFFLINE")
-        .is_ok_and(|it| ["1", "on", "yes", "true"].contains(&it.to_lowercase().as_str()));
-
-    if let Some(path) = cache.model(model.into()).get(WEIGHTS) {
-        return Ok(path);
-    }
-    let download = || {
-        let client = ApiBuilder::from_env().with_cache_dir(cache.path().clone()).build()?;
-        client.model(model.into()).download_with_progress(WEIGHTS, Progress { model, watcher })
-    };
-    let outcome = match is_offline {
-        true => Err("HF_HUB_OFFLINE is set".to_owned()),
-        false => download().map_err(|error| error.to_string()),
-    };
-    outcome.map_err(|cause| {
+    let cached = cache.model(model.into()).get(WEIGHTS);
+    cached.map_or_else(|| download(&cache, model, watcher), Ok).map_err(|cause| {
         Error::Recipe(format!(
             "{model} is not in the cache at {} and cannot be downloaded: {cause}\n\
              Give a copy of its {WEIGHTS} as --backbone FILE, or train from scratch with --backbone none",
@@ -38,19 +26,36 @@ pub(crate) fn fetch(model: &str, watcher: &dyn Watcher) -> Result<PathBuf> {
     })
 }
 
-struct Progress<'a> {
-    model: &'a str,
-    watcher: &'a dyn Watcher,
-}
-
-impl hf_hub::api::Progress for Progress<'_> {
-    fn init(&mut self, size: usize, _filename: &str) {
-        self.watcher.start(&format!("downloading {}", self.model), size as u64);
+/// Asks with a HEAD request, as the Python client does. The Rust client's own download looks for
+/// the revision in the answer to a ranged GET, where mirrors of the hub leave it out.
+fn download(cache: &Cache, model: &str, watcher: &dyn Watcher) -> Result<PathBuf, Failure> {
+    let is_set =
+        |value: String| ["1", "on", "yes", "true"].contains(&value.to_lowercase().as_str());
+    if env::var("HF_HUB_OFFLINE").is_ok_and(is_set) {
+        return Err("HF_HUB_OFFLINE is set".into());
     }
+    let hub = env::var("HF_ENDPOINT").unwrap_or("https://huggingface.co".into());
+    let url = format!("{}/{model}/resolve/main/{WEIGHTS}", hub.trim_end_matches('/'));
+    // The hub describes the file as it redirects to its storage.
+    let answer = agent().head(&url).config().max_redirects(0).build().call()?;
+    let header = |names: &[&str]| {
+        let value = names.iter().find_map(|&name| answer.headers().get(name)?.to_str().ok());
+        let value = value.map(|it| it.trim_start_matches("W/").trim_matches('"').to_owned());
+        // They become parts of paths.
+        let value =
+            value.filter(|it| !it.is_empty() && it.bytes().all(|it| it.is_ascii_hexdigit()));
+        value.ok_or_else(|| format!("{url} answers without a valid {}", names[0]))
+    };
+    let (commit, sha256) = (header(&["x-repo-commit"])?, header(&["x-linked-etag", "etag"])?);
+    let bytes = header(&["x-linked-size", "content-length"])?.parse()?;
 
-    fn update(&mut self, size: usize) {
-        self.watcher.advance(size as u64);
-    }
-
-    fn finish(&mut self) {}
+    let folder = cache.path().join(Repo::model(model.into()).folder_name());
+    let (part, snapshot) =
+        (folder.join(format!("{sha256}.part")), folder.join("snapshots").join(&commit));
+    let target = snapshot.join(WEIGHTS);
+    let install =
+        |_: &mut _| fs::create_dir_all(&snapshot).and_then(|()| fs::rename(&part, &target));
+    Remote { url, bytes, sha256 }.fetch([&part, &target], watcher, install)?;
+    cache.model(model.into()).create_ref(&commit)?;
+    Ok(target)
 }

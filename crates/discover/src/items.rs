@@ -14,6 +14,7 @@ const MAX_FILE_BYTES: u64 = 2 << 30;
 /// Files that are read between two passes of a network.
 const CHUNK: usize = 256;
 
+#[derive(Clone)]
 pub(crate) struct Item {
     pub name: String,
     pub label: Option<String>,

@@ -21,11 +21,13 @@ mod findings;
 mod hub;
 mod items;
 mod model;
+mod outputs;
 mod predict;
 mod pretrained;
 mod run;
 mod scratch;
 mod settings;
+mod study;
 mod thumbnails;
 
 pub use findings::{Class, Findings, Subclass, Warning};

@@ -8,10 +8,10 @@ use gsmax_analysis::{Calibration, Rows};
 use gsmax_core::Device;
 use gsmax_data::Watcher;
 use gsmax_data::input::{Input, Wanted, read_labels};
-use gsmax_report::{Assignment, write_assignments};
+use gsmax_report::write_named_assignments;
 use gsmax_train::folder::{self, write_whole};
 use gsmax_train::tensor_file::TensorFile;
-use gsmax_train::{Classifier, Error, Evaluation, MODEL_VERSION, Result};
+use gsmax_train::{Classifier, Error, MODEL_VERSION, Result, report};
 use serde::Deserialize;
 
 use crate::encoder::{self, Encoder};
@@ -23,6 +23,7 @@ use crate::model::Model;
 pub struct Predict {
     run: PathBuf,
     labels: Option<PathBuf>,
+    names: Option<PathBuf>,
 }
 
 /// How a prediction went.
@@ -37,16 +38,30 @@ pub struct Predicted {
     pub unknown: usize,
 }
 
+/// What every model file says about its neurons.
+#[derive(Deserialize)]
+struct Shape {
+    classes: Vec<String>,
+    groups: Vec<usize>,
+}
+
 impl Predict {
     /// Predicts with the run in this folder.
     pub fn new(run: impl Into<PathBuf>) -> Self {
-        Self { run: run.into(), labels: None }
+        Self { run: run.into(), labels: None, names: None }
     }
 
     /// A file of the items' coarse labels. An item that has one is placed inside that class.
     #[must_use]
     pub fn labels(self, file: impl Into<PathBuf>) -> Self {
         Self { labels: Some(file.into()), ..self }
+    }
+
+    /// The names and merges that were saved from the run's report. Merged sub-classes take the
+    /// lowest of their numbers, and a last column has each row's name.
+    #[must_use]
+    pub fn names(self, file: impl Into<PathBuf>) -> Self {
+        Self { names: Some(file.into()), ..self }
     }
 
     /// Places the items of `input`, and writes them to `out` in the columns of `assignments.csv`.
@@ -84,9 +99,10 @@ impl Predict {
             ))
         };
 
-        let classes;
-        let assignments = match Model::read(device, &model_path, &file)? {
-            Some(Model { classes: names, encoder, layer }) => {
+        let Shape { classes, groups } = file.description()?;
+        let names = report::read_names(self.names.as_deref(), &report::model_id(&bytes), &groups)?;
+        let placements = match Model::read(device, &model_path, &file)? {
+            Some(Model { encoder, layer, .. }) => {
                 let features = match (encoder, embeddings) {
                     (Encoder::Given, Some(values)) => values,
                     (Encoder::Given, None) => return Err(mismatch("embeddings", "images")),
@@ -98,25 +114,27 @@ impl Predict {
                         encoder::by_classifier(&mut it, &mut items, watcher)?.features
                     }
                 };
-                classes = names;
                 let rows = Rows::new(&features, features.len() / items.len())?;
-                let placements = layer.place(rows, &known_labels(&items, &classes));
-                let placements = placements.map_err(Error::about(&path.display().to_string()))?;
-                items
-                    .iter()
-                    .zip(&placements)
-                    .map(|(item, it)| item.assignment(it, &classes))
-                    .collect()
+                let placements =
+                    layer.place_merged(rows, &known_labels(&items, &classes), names.merged());
+                placements.map_err(Error::about(&path.display().to_string()))?
             }
             None if embeddings.is_some() => return Err(mismatch("images", "embeddings")),
             None => {
                 let mut classifier = Classifier::read(device, &file, file.description()?)?;
                 let evaluation = encoder::by_classifier(&mut classifier, &mut items, watcher)?;
-                classes = classifier.description.classes.clone();
-                self.by_head(&classifier, &evaluation, &items, &classes)?
+                let logits = classifier.logits(&evaluation)?.merging(names.merged())?;
+                logits.place(
+                    known_labels(&items, &classes),
+                    &evaluation.predicted,
+                    self.calibration()?,
+                )?
             }
         };
-        write_whole(out, |file| write_assignments(file, assignments))?;
+        let rows = items.iter().zip(&placements).map(|(item, it)| item.assignment(it, &classes));
+        write_whole(out, |file| {
+            write_named_assignments(file, rows, self.names.as_ref().map(|_| &names))
+        })?;
         let known = known_labels(&items, &classes).into_iter().flatten().count();
         let unknown = items.iter().filter(|item| item.label.is_some()).count() - known;
         Ok(Predicted { items: items.len(), skipped: listed - items.len(), unknown })
@@ -125,7 +143,8 @@ impl Predict {
     /// The output may replace an earlier prediction, but nothing that this one is made from.
     fn check_output(&self, input: &Path, out: &Path) -> Result<()> {
         let sources = folder::FILES.map(|name| self.run.join(name)).into_iter();
-        let mut sources = sources.chain([input.into()]).chain(self.labels.clone());
+        let mut sources =
+            sources.chain([input.into()]).chain(self.labels.clone()).chain(self.names.clone());
         if out
             .canonicalize()
             .is_ok_and(|out| sources.any(|it| it.canonicalize().is_ok_and(|it| it == out)))
@@ -138,36 +157,16 @@ impl Predict {
         out.parent().map_or(Ok(()), fs::create_dir_all).map_err(Error::at(out))
     }
 
-    /// A training run reads its own head, with the calibration that was fitted as it was scored.
-    fn by_head<'a>(
-        &self,
-        classifier: &Classifier,
-        evaluation: &Evaluation,
-        items: &'a [Item],
-        classes: &'a [String],
-    ) -> Result<Vec<Assignment<'a>>> {
+    /// A training run's calibration was fitted as it was scored.
+    fn calibration(&self) -> Result<Calibration> {
         #[derive(Deserialize)]
         struct Metrics {
             ground_calibration: Calibration,
         }
         let path = self.run.join(folder::METRICS);
-        let text = fs::read(&path).map_err(Error::at(&path))?;
-        let Metrics { ground_calibration } =
-            serde_json::from_slice(&text).map_err(|it| Error::damaged(&path, it))?;
-
-        let inside = known_labels(items, classes).into_iter().zip(&evaluation.predicted);
-        let inside: Vec<_> = inside.map(|(label, &predicted)| label.unwrap_or(predicted)).collect();
-        let readings = classifier.logits(evaluation)?.read(&inside)?;
-        let rows = items.iter().zip(readings).zip(&evaluation.predicted);
-        let rows = rows.map(|((item, reading), &predicted)| Assignment {
-            item: item.name.clone(),
-            label: item.label.as_deref(),
-            predicted: &classes[predicted as usize],
-            subclass: reading.neuron,
-            confidence: reading.confidence,
-            ground: ground_calibration.ground(reading.log_odds) as f32,
-        });
-        Ok(rows.collect())
+        let metrics =
+            serde_json::from_slice::<Metrics>(&fs::read(&path).map_err(Error::at(&path))?);
+        Ok(metrics.map_err(|cause| Error::damaged(&path, cause))?.ground_calibration)
     }
 }
 

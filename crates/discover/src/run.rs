@@ -1,30 +1,24 @@
 //! A whole search: from the user's files to a run folder.
 
 use std::borrow::Cow;
-use std::io::Write;
 use std::path::Path;
 use std::time::Instant;
 
-use gsmax_analysis::{Rows, Search, Subclasses};
+use gsmax_analysis::{Rows, Search};
 use gsmax_core::Device;
 use gsmax_data::Watcher;
 use gsmax_data::input::{Input, Wanted, named_classes, read_labels};
-use gsmax_report::{write_assignments, write_picture};
-use gsmax_train::folder::{self, Folder};
-use gsmax_train::tensor_file::Versioned;
-use gsmax_train::{BEST_ITEMS, Error, Existing, Finding, Result, panels};
+use gsmax_train::folder::Folder;
+use gsmax_train::{Error, Existing, Result};
 
 use crate::backbone::{Backbone, Description};
 use crate::encoder::{self, Encoder};
-use crate::findings::ranked;
 use crate::items::Item;
 use crate::model::Model;
+use crate::outputs::Outputs;
 use crate::settings::FROM_SCRATCH;
-use crate::thumbnails::thumbnails;
 use crate::{Count, Discover, Findings, pretrained, scratch};
 
-/// The version of `metrics.json`.
-const VERSION: u32 = 1;
 const DEFAULT_BACKBONE: &str = "resnet18";
 const BACKBONE_PIXELS: usize = 160;
 const SCRATCH_PIXELS: usize = 32;
@@ -78,29 +72,19 @@ impl Discover {
             ..Findings::new(&found, &searched, &labels, rows, self.seed)?
         };
 
-        let model = Model { classes: labels.names().to_vec(), encoder, layer: found.layer.clone() };
-        folder.write(folder::MODEL, model.encode()?)?;
-        let log = match model.encoder {
-            Encoder::Trained(..) => folder.read(&format!("{}/{}", scratch::FOLDER, folder::LOG))?,
-            _ => None,
+        let outputs = Outputs {
+            title: name_of(input),
+            seed: self.seed,
+            model: Model { classes: labels.names().to_vec(), encoder, layer: found.layer.clone() },
+            findings: &findings,
+            items: &items,
+            unlabelled: &placed,
+            searched: &searched,
+            labels: &labels,
+            features: &labelled,
+            found: &found,
         };
-        folder.write(folder::LOG, log.unwrap_or_default())?;
-        let mut placements = [placed.iter(), found.placements.iter()];
-        let assignments =
-            items.iter().filter_map(|item| {
-                Some(item.assignment(
-                    placements[usize::from(item.label.is_some())].next()?,
-                    &model.classes,
-                ))
-            });
-        folder.complete(folder::ASSIGNMENTS, |file| write_assignments(file, assignments))?;
-        if !matches!(model.encoder, Encoder::Given) {
-            draw(&mut folder, &found, &findings, &searched, watcher)?;
-        }
-        folder.complete(folder::METRICS, |file| {
-            let stored = Versioned { version: VERSION, contents: &findings };
-            writeln!(file, "{}", serde_json::to_string_pretty(&stored)?)
-        })?;
+        outputs.write(&mut folder, watcher)?;
         Ok(findings)
     }
 
@@ -121,9 +105,7 @@ impl Discover {
                     path.display()
                 )));
             }
-            labels.fill(Some(
-                path.file_stem().map_or("all".into(), |name| name.to_string_lossy().into()),
-            ));
+            labels.fill(Some(name_of(path)));
         }
         Ok((Item::list(input.names, labels, truths.unwrap_or_default(), files), embeddings))
     }
@@ -205,34 +187,7 @@ fn rows_where<'a>(features: &'a [f32], items: &[Item], has_label: bool) -> Cow<'
     rows.filter(|(_, item)| is_wanted(item)).flat_map(|(row, _)| row).copied().collect()
 }
 
-/// Writes the picture of each neuron's most typical images.
-fn draw(
-    folder: &mut Folder,
-    found: &Subclasses,
-    findings: &Findings,
-    items: &[&Item],
-    watcher: &dyn Watcher,
-) -> Result<()> {
-    let neurons = findings
-        .classes
-        .iter()
-        .flat_map(|class| class.subclasses.iter().map(move |it| (class, it)));
-    let finding =
-        |((class, subclass), mut best_items): ((&crate::Class, &crate::Subclass), Vec<_>)| {
-            best_items.truncate(BEST_ITEMS);
-            Finding {
-                class: class.name.clone(),
-                items: subclass.items,
-                commonest: subclass.mostly.clone(),
-                best_items,
-            }
-        };
-    let (mut panels, mut shown) =
-        (panels(&neurons.zip(ranked(found)).map(finding).collect::<Vec<_>>()), Vec::new());
-    for item in panels.iter_mut().flat_map(|it| &mut it.strips).flat_map(|it| &mut it.items) {
-        shown.push(items[*item]);
-        *item = shown.len() - 1;
-    }
-    let images = thumbnails(&shown, watcher)?;
-    folder.complete(folder::PICTURE, |file| write_picture(file, &images, &panels))
+fn name_of(input: &Path) -> String {
+    let input = input.canonicalize().unwrap_or(input.into());
+    input.file_name().unwrap_or(input.as_os_str()).to_string_lossy().into()
 }

@@ -64,9 +64,8 @@ pub(crate) fn train(
         ));
     }
     let recipe = &recipe(settings, labels.names().len(), labels.ids().len())?;
-    let labelled = (0..items.len()).filter(|&at| items[at].label.is_some());
-    let labelled = Images::new(image, labelled.flat_map(|at| images.image(at)).copied().collect())?;
-    let data = Dataset::unsplit(Labelled::new(labelled, labels)?);
+    let labelled: Vec<_> = (0..items.len()).filter(|&at| items[at].label.is_some()).collect();
+    let data = Dataset::unsplit(Labelled::new(images.select(&labelled), labels)?);
 
     let (out, stop) = (&out.join(FOLDER), &AtomicBool::new(false));
     let existing = if settings.overwrite { Existing::Replace } else { Existing::Resume };

@@ -14,7 +14,7 @@ pub struct Resnet {
     layout: Layout,
     stem: Unit,
     blocks: Vec<Block>,
-    width: usize,
+    layers: Vec<usize>,
 }
 
 struct Unit(Conv, BatchNorm);
@@ -37,7 +37,7 @@ impl Resnet {
                 ))
             };
         let stem = unit(["conv1".into(), "bn1".into()], [3, STEM_WIDTH], 7, 2, Activation::Relu)?;
-        let (mut blocks, mut width) = (Vec::new(), STEM_WIDTH);
+        let (mut blocks, mut layers, mut width) = (Vec::new(), Vec::new(), STEM_WIDTH);
         for (stage, depth) in depths.into_iter().enumerate() {
             for block in 0..depth {
                 let name = |layer: &str| format!("layer{}.{block}.{layer}", stage + 1);
@@ -59,10 +59,12 @@ impl Resnet {
                 let names = ["downsample.0", "downsample.1"].map(name);
                 let shortcut = (input != width)
                     .then(|| unit(names, [input, width], 1, stride, Activation::Identity));
+                layers.extend(shortcut.is_some().then_some(input));
                 blocks.push(Block { branch, shortcut: shortcut.transpose()? });
             }
         }
-        Ok(Self { layout: builder.layout, stem, blocks, width })
+        layers.push(width);
+        Ok(Self { layout: builder.layout, stem, blocks, layers })
     }
 
     /// Where each parameter and running statistic lies.
@@ -72,7 +74,12 @@ impl Resnet {
 
     /// The number of features.
     pub fn width(&self) -> usize {
-        self.width
+        self.layers[self.layers.len() - 1]
+    }
+
+    /// The channels of each layer that a pass marks. The last are the features.
+    pub fn layers(&self) -> &[usize] {
+        &self.layers
     }
 
     /// The mean of the last block's output over each image.
@@ -82,11 +89,13 @@ impl Resnet {
         for Block { branch, shortcut } in &self.blocks {
             let y = branch.iter().try_fold(x.clone(), |y, unit| unit.forward(tape, &y))?;
             if let Some(shortcut) = shortcut {
+                tape.mark(&x)?;
                 x = shortcut.forward(tape, &x)?;
             }
             x = tape.add(&x, &y)?;
             x = tape.relu(&x)?;
         }
+        tape.mark(&x)?;
         tape.average_pool(&x)
     }
 }

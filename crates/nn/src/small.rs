@@ -55,6 +55,7 @@ impl Small {
                 x = tape.conv(&x, *conv)?;
                 x = tape.batch_norm(&x, norm)?;
             }
+            tape.mark(&x)?;
         }
         Ok(x)
     }

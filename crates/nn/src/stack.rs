@@ -106,6 +106,7 @@ impl Stack {
                 Activation::Gsmax(groups, temperature) => tape.gsmax(&x, groups, *temperature)?,
                 Activation::Maxout(groups) => tape.group_max(&x, groups)?,
             };
+            tape.mark(&x)?;
             x = tape.dropout(&x, self.dropout)?;
         }
         Ok(x)

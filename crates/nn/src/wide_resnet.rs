@@ -64,13 +64,18 @@ impl WideResnet {
         for block in &self.blocks {
             let (sum, activated) = tape.add_and_batch_norm(&x, skip.as_ref(), &block.norm1)?;
             skip = Some(match block.shortcut {
-                Some(shortcut) => tape.conv(&activated, shortcut)?,
+                Some(shortcut) => {
+                    tape.mark(&activated)?;
+                    tape.conv(&activated, shortcut)?
+                }
                 None => sum,
             });
             x = tape.conv(&activated, block.conv1)?;
             x = tape.batch_norm(&x, &block.norm2)?;
             x = tape.conv(&x, block.conv2)?;
         }
-        Ok(tape.add_and_batch_norm(&x, skip.as_ref(), &self.norm)?.1)
+        x = tape.add_and_batch_norm(&x, skip.as_ref(), &self.norm)?.1;
+        tape.mark(&x)?;
+        Ok(x)
     }
 }

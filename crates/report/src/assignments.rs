@@ -4,6 +4,8 @@ use std::io::{self, Write};
 
 use gsmax_data::input::guarded;
 
+use crate::Names;
+
 const COLUMNS: [&str; 6] = ["item", "label", "predicted", "subclass", "confidence", "ground"];
 
 /// One row of `assignments.csv`.
@@ -31,12 +33,21 @@ pub fn write_assignments<'a>(
     out: impl Write,
     rows: impl IntoIterator<Item = Assignment<'a>>,
 ) -> io::Result<()> {
+    write_named_assignments(out, rows, None)
+}
+
+/// As [`write_assignments`]. With `names`, a last column has the name of each row's sub-class.
+pub fn write_named_assignments<'a>(
+    out: impl Write,
+    rows: impl IntoIterator<Item = Assignment<'a>>,
+    names: Option<&Names>,
+) -> io::Result<()> {
     let mut table = csv::Writer::from_writer(out);
-    table.write_record(COLUMNS)?;
+    table.write_record(COLUMNS.into_iter().chain(names.map(|_| "name")))?;
     for row in rows {
         let texts = [&row.item, row.label.unwrap_or_default(), row.predicted].map(guarded);
-        let [item, label, predicted] = texts;
-        table.serialize((item, label, predicted, row.subclass, row.confidence, row.ground))?;
+        let name = names.map(|names| guarded(names.of(row.subclass)));
+        table.serialize((texts, row.subclass, row.confidence, row.ground, name.as_slice()))?;
     }
     table.flush()
 }

@@ -1,7 +1,7 @@
 //! A trained network, back from its model file.
 
 use gsmax_core::{Device, Groups};
-use gsmax_data::{Images, Labelled, Labels};
+use gsmax_data::Images;
 use serde::Deserialize;
 
 use crate::feed::Feed;
@@ -14,7 +14,8 @@ use crate::{Recipe, Result, recipe};
 
 /// A network that is ready for new images.
 pub struct Classifier {
-    model: Model,
+    /// The network on its device.
+    pub model: Model,
     /// What the model file says about it.
     pub description: Description,
 }
@@ -22,8 +23,6 @@ pub struct Classifier {
 /// What a model file says about its network.
 #[derive(Deserialize)]
 pub struct Description {
-    /// The names of the coarse classes.
-    pub classes: Vec<String>,
     /// The height, width and channels of an image.
     pub image: [usize; 3],
     groups: Vec<usize>,
@@ -61,12 +60,7 @@ impl Classifier {
 
     /// What the network makes of one image or more, of its own shape.
     pub fn evaluate(&mut self, images: Images) -> Result<Evaluation> {
-        let unknown = Labels::new(vec![0; images.len()], vec![String::new()])?;
-        let feed = Feed::new(
-            &self.model.device,
-            &Labelled::new(images, unknown)?,
-            &self.model.preprocessing,
-        )?;
+        let feed = Feed::unlabelled(&self.model.device, images, &self.model.preprocessing)?;
         Ok(self.model.evaluate(&feed, feed.len(), self.description.flip_scored)?)
     }
 

@@ -3,7 +3,7 @@
 use gsmax_autograd::Tensor;
 use gsmax_core::ops::crop_flip::{self, Draw};
 use gsmax_core::{Buffer, DType, Device, Result};
-use gsmax_data::Labelled;
+use gsmax_data::{Images, Labelled, Labels};
 
 use crate::preprocessing::{Preprocessing, Standardisation};
 
@@ -34,6 +34,16 @@ impl Feed {
             labels: device.upload(data.labels().ids())?,
             standardise: device.upload(&[&mean[..], scale].concat())?,
         })
+    }
+
+    /// For images that are only to be evaluated.
+    pub(crate) fn unlabelled(
+        device: &Device,
+        images: Images,
+        preprocessing: &Preprocessing,
+    ) -> crate::Result<Self> {
+        let unknown = Labels::new(vec![0; images.len()], vec![String::new()])?;
+        Self::new(device, &Labelled::new(images, unknown)?, preprocessing)
     }
 
     pub(crate) fn len(&self) -> usize {

@@ -2,10 +2,10 @@
 
 use std::path::{Path, PathBuf};
 
-use gsmax_analysis::{GroupAngles, Orientation};
+use gsmax_analysis::GroupAngles;
 use gsmax_data::Images;
 use gsmax_nn::Hidden;
-use gsmax_report::{Panel, Strip, write_picture};
+use gsmax_report::{FirstLayer, Panel, Strip, write_picture};
 use serde::Deserialize;
 
 use crate::folder::{self, write_whole};
@@ -25,7 +25,7 @@ pub struct Filters {
     pub activation: &'static str,
     /// The angles within the groups.
     pub angles: GroupAngles,
-    /// The filters' mean [coherence](Orientation::coherence).
+    /// The filters' mean [coherence](gsmax_analysis::Orientation::coherence).
     pub coherence: f64,
     /// Where the picture of the groups is.
     pub picture: PathBuf,
@@ -33,7 +33,7 @@ pub struct Filters {
 
 #[derive(Deserialize)]
 struct Description {
-    network: Network,
+    network: Option<Network>,
 }
 
 impl Filters {
@@ -42,37 +42,39 @@ impl Filters {
         let path = run.join(folder::MODEL);
         let bytes = std::fs::read(&path).map_err(Error::at(&path))?;
         let file = TensorFile::decode(&path, &bytes, model_file::VERSION)?;
-        let Description { network } = file.description()?;
         let subject = path.display().to_string();
-        let first = FIRST_LAYERS.into_iter().find_map(|name| Some((name, file.shape(name)?)));
-        let Some((name, &[_, rows @ (2..), columns, channels])) = first else {
-            return Err(Error::about(&subject)("its first layer has no filters of 2×2 or more"));
+        let Some(layer) = first_layer(&file)? else {
+            return Err(Error::about(&subject)(
+                "it has no first layer of its own with filters of 2×2 or more",
+            ));
         };
-        let (weights, size) = (file.values::<f32>(name)?, network.first_group());
-        let filters = weights.chunks(rows * columns * channels);
-        let orientations = filters.clone().map(|filter| Orientation::of(filter, channels));
-        let orientations = orientations.collect::<Result<Vec<_>, _>>()?;
-        let angles = GroupAngles::new(&orientations, size, seed).map_err(Error::about(&subject))?;
-
-        let images = Images::new([rows, columns, channels], filters.flat_map(pixels).collect())?;
-        let picture = run.join(folder::FILTERS);
-        write_whole(&picture, |file| write_picture(file, &images, &panels(&angles, size)))?;
-        let activation = match network.hidden()? {
-            Hidden::Relu => "ReLU",
-            Hidden::Gsmax { .. } => "GSMax",
-            Hidden::Maxout => "Maxout",
-        };
-        let coherence =
-            orientations.iter().map(|it| it.coherence / orientations.len() as f64).sum();
-        Ok(Self { activation, angles, coherence, picture })
+        let (angles, coherence) = layer.measure(seed).map_err(Error::about(&subject))?;
+        let (images, picture) = (
+            Images::new(layer.shape, layer.pictures().flatten().collect())?,
+            run.join(folder::FILTERS),
+        );
+        write_whole(&picture, |file| write_picture(file, &images, &panels(&angles, layer.group)))?;
+        Ok(Self { activation: layer.activation, angles, coherence, picture })
     }
 }
 
-/// Zero is mid-grey, and the largest weight is black or white.
-fn pixels(filter: &[f32]) -> impl Iterator<Item = u8> {
-    let largest =
-        filter.iter().fold(f32::MIN_POSITIVE, |largest, weight| weight.abs().max(largest));
-    filter.iter().map(move |weight| (128.0 + 127.0 * (weight / largest)) as u8)
+/// The first layer of a training run's model, if it has filters of 2×2 or more.
+pub fn first_layer(file: &TensorFile) -> Result<Option<FirstLayer>> {
+    let first = FIRST_LAYERS.into_iter().find_map(|name| Some((name, file.shape(name)?)));
+    let (
+        Some((name, &[_, rows @ (2..), columns, channels])),
+        Description { network: Some(network) },
+    ) = (first, file.description()?)
+    else {
+        return Ok(None);
+    };
+    let activation = match network.hidden()? {
+        Hidden::Relu => "ReLU",
+        Hidden::Gsmax { .. } => "GSMax",
+        Hidden::Maxout => "Maxout",
+    };
+    let (weights, group) = (file.values(name)?, network.first_group());
+    Ok(Some(FirstLayer { weights, shape: [rows, columns, channels], group, activation }))
 }
 
 fn panels(angles: &GroupAngles, size: usize) -> Vec<Panel> {

@@ -16,12 +16,26 @@ pub const TUNING: &str = "tuning.json";
 pub const ASSIGNMENTS: &str = "assignments.csv";
 pub const PICTURE: &str = "neurons.png";
 pub const FILTERS: &str = "filters.png";
-/// Written last, so a folder that has it holds a finished run.
+pub const PAGE: &str = "report.html";
+/// What the page is drawn from.
+pub const CONTENTS: &str = "report.json";
+/// Written after all but the report, so a folder that has it holds a finished run.
 pub const METRICS: &str = "metrics.json";
 
 /// Every file of a run, in the order in which they are removed. No other is ever touched.
-pub const FILES: [&str; 9] =
-    [METRICS, FILTERS, PICTURE, ASSIGNMENTS, MODEL, TUNING, CHECKPOINT, LOG, RECIPE];
+pub const FILES: [&str; 11] = [
+    PAGE,
+    CONTENTS,
+    METRICS,
+    FILTERS,
+    PICTURE,
+    ASSIGNMENTS,
+    MODEL,
+    TUNING,
+    CHECKPOINT,
+    LOG,
+    RECIPE,
+];
 
 /// Starts the recipe of a run that a repeat of itself may replace.
 const REPEATABLE: &str = "# Running the same demo again replaces this run.\n";

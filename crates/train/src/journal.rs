@@ -26,7 +26,7 @@ pub struct Epoch {
 }
 
 #[derive(Clone, Default, Serialize, Deserialize)]
-pub(crate) struct Journal {
+pub struct Journal {
     epochs: Vec<Epoch>,
     /// The sum of the losses in the epoch under way, and the time that it has taken.
     losses: f64,
@@ -67,7 +67,12 @@ impl Journal {
         self.epochs.iter().map(|epoch| line(epoch).expect("it is plain data") + "\n").collect()
     }
 
-    pub(crate) fn from_log(log: &[u8]) -> serde_json::Result<Self> {
+    /// Each epoch's loss and learning rate.
+    pub fn curves(&self) -> Vec<[f64; 2]> {
+        self.epochs.iter().map(|epoch| [epoch.loss, epoch.rate.into()]).collect()
+    }
+
+    pub fn from_log(log: &[u8]) -> serde_json::Result<Self> {
         let epochs = serde_json::Deserializer::from_slice(log).into_iter();
         Ok(Self { epochs: epochs.collect::<Result<_, _>>()?, ..Self::default() })
     }

@@ -10,7 +10,7 @@ use crate::feed::Feed;
 use crate::head::Head;
 use crate::preprocessing::Preprocessing;
 
-pub(crate) struct Model {
+pub struct Model {
     pub(crate) device: Device,
     pub(crate) preprocessing: Preprocessing,
     pub(crate) network: Network,

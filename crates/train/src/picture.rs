@@ -8,7 +8,7 @@ use crate::Finding;
 const MAX_NEURONS: usize = 1000;
 
 /// A panel for each class, with a strip for each of its neurons.
-pub fn panels(findings: &[Finding]) -> Vec<Panel> {
+pub(crate) fn panels(findings: &[Finding]) -> Vec<Panel> {
     let numbered: Vec<_> = findings.iter().enumerate().take(MAX_NEURONS).collect();
     let classes = numbered.chunk_by(|(_, one), (_, next)| one.class == next.class);
     classes

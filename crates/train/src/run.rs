@@ -7,7 +7,7 @@ use std::time::Instant;
 
 use gsmax_core::Device;
 use gsmax_data::{Dataset, Split};
-use gsmax_report::{write_assignments, write_picture};
+use gsmax_report::{Study, write_assignments, write_picture};
 use serde::Serialize;
 
 use crate::checkpoint::{Origin, fingerprint};
@@ -16,10 +16,13 @@ use crate::folder::{self, Existing, Folder};
 use crate::journal::Journal;
 use crate::resume::resume;
 use crate::saver::Saver;
-use crate::scoring::Scoring;
-use crate::tensor_file::Versioned;
+use crate::scoring::{self, Scoring};
+use crate::study::Scored;
+use crate::tensor_file::{TensorFile, Versioned};
 use crate::trainer::Trainer;
-use crate::{Error, Recipe, Result, model_file, picture, supervised};
+use crate::{
+    Agreement, Error, Recipe, Result, first_layer, model_file, picture, report, supervised,
+};
 
 /// The version of `metrics.json`.
 const VERSION: u32 = 1;
@@ -59,6 +62,9 @@ pub struct Metrics {
     /// Where the picture of each neuron's best images is.
     #[serde(skip)]
     pub picture: PathBuf,
+    /// Where the report is.
+    #[serde(skip)]
+    pub page: PathBuf,
 }
 
 impl Run<'_> {
@@ -98,7 +104,7 @@ impl Run<'_> {
         let seconds_to_end_of_training = started.elapsed().as_secs_f64();
         (epochs.observer)(Event::Trained { seconds: seconds_to_end_of_training });
 
-        let (model, evaluation) = trainer.finish(&scored.coarse)?;
+        let (mut model, evaluation) = trainer.finish(&scored.coarse)?;
         // The log may be missing, or an epoch behind the checkpoint that a resume started from.
         folder.update(folder::LOG, &epochs.journal.log())?;
         if let Some(tuning) = device.backend().tuning() {
@@ -109,7 +115,9 @@ impl Run<'_> {
 
         let scoring = Scoring::new(&model.head, &evaluation, &scored, recipe.seed)?;
         epochs.report_alive(scoring.neurons_alive, scoring.neurons);
-        let assignments = scoring.assignments(&model.head, &evaluation, &scored)?;
+        let labels = scored.coarse.labels();
+        let placements = scoring.placements(&model.head, &evaluation, labels)?;
+        let assignments = scoring::assignments(&placements, labels);
         folder.complete(folder::ASSIGNMENTS, |file| write_assignments(file, assignments))?;
         let panels = picture::panels(&scoring.findings);
         folder.complete(folder::PICTURE, |file| {
@@ -123,11 +131,37 @@ impl Run<'_> {
             split: if recipe.data.hold_out > 0 { "held-out" } else { "test" },
             scoring,
             picture: out.join(folder::PICTURE),
+            page: out.join(folder::PAGE),
         };
         folder.complete(folder::METRICS, |file| {
             let stored = Versioned { version: VERSION, contents: &metrics };
             writeln!(file, "{}", serde_json::to_string_pretty(&stored)?)
         })?;
+
+        let file = TensorFile::decode(&folder.path(folder::MODEL), &weights, model_file::VERSION)?;
+        let fine = scored
+            .fine
+            .iter()
+            .flat_map(|it| it.ids().iter().map(|&id| Some(&*it.names()[id as usize])));
+        let study = Study {
+            title: recipe.title(),
+            items: if recipe.data.hold_out > 0 { "held-out image" } else { "test image" },
+            model: report::model_id(&weights),
+            labels,
+            groups: &model.head.groups.clone(),
+            placements: &placements,
+            fine: fine.collect(),
+            scores: metrics.scoring.agreement.map(Agreement::rows),
+            stability: &[],
+            doubts: Vec::new(),
+            warnings: Vec::new(),
+            epochs: epochs.journal.curves(),
+            filters: first_layer(&file)?,
+            seed: recipe.seed,
+        };
+        let mut subject =
+            Scored { model: &mut model, images: scored.coarse.images(), seed: recipe.seed };
+        report::complete(&mut folder, || study.report(&mut subject))?;
         Ok(metrics)
     }
 }

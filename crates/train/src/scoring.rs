@@ -1,8 +1,8 @@
 //! What a trained model found in items that it has not seen.
 
-use gsmax_analysis::{Calibration, Classes, Scores};
+use gsmax_analysis::{Calibration, Classes, Placement, Scores};
 use gsmax_core::Result;
-use gsmax_data::Split;
+use gsmax_data::{Labels, Split};
 use gsmax_report::Assignment;
 use serde::Serialize;
 
@@ -10,7 +10,7 @@ use crate::head::Head;
 use crate::model::Evaluation;
 
 /// How many of its items each neuron is shown by.
-pub const BEST_ITEMS: usize = 10;
+const BEST_ITEMS: usize = 10;
 
 /// The scores of a run.
 #[derive(Debug, Clone, Serialize)]
@@ -106,24 +106,36 @@ impl Scoring {
         })
     }
 
-    /// A row of `assignments.csv` for each item.
-    pub(crate) fn assignments<'a>(
+    pub(crate) fn placements(
         &self,
         head: &Head,
         evaluation: &Evaluation,
-        split: &'a Split,
-    ) -> Result<Vec<Assignment<'a>>> {
-        let coarse = split.coarse.labels();
-        let name = |class: u32| coarse.names()[class as usize].as_str();
-        let readings = evaluation.logits(head)?.read(coarse.ids())?;
-        let rows = readings.iter().enumerate().map(|(item, reading)| Assignment {
-            item: item.to_string(),
-            label: Some(name(coarse.ids()[item])),
-            predicted: name(evaluation.predicted[item]),
-            subclass: reading.neuron,
-            confidence: reading.confidence,
-            ground: self.ground_calibration.ground(reading.log_odds) as f32,
-        });
-        Ok(rows.collect())
+        labels: &Labels,
+    ) -> Result<Vec<Placement>> {
+        let labels = labels.ids().iter().copied().map(Some);
+        evaluation.logits(head)?.place(labels, &evaluation.predicted, self.ground_calibration)
     }
+}
+
+impl Agreement {
+    /// The scores of the neurons, of k-means and of chance.
+    pub fn rows(self) -> [Scores; 3] {
+        [self.fine, self.baselines.kmeans, self.baselines.random]
+    }
+}
+
+/// A row of `assignments.csv` for each item.
+pub(crate) fn assignments<'a>(
+    placements: &[Placement],
+    labels: &'a Labels,
+) -> impl Iterator<Item = Assignment<'a>> {
+    let name = |class: u32| labels.names()[class as usize].as_str();
+    placements.iter().enumerate().map(move |(item, placement)| Assignment {
+        item: item.to_string(),
+        label: Some(name(labels.ids()[item])),
+        predicted: name(placement.predicted),
+        subclass: placement.subclass,
+        confidence: placement.confidence,
+        ground: placement.ground,
+    })
 }

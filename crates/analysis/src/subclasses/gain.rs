@@ -3,8 +3,9 @@
 use gsmax_core::Groups;
 
 use super::partition::nearest;
-use super::points::{Points, dot, squared_length};
+use super::points::Points;
 use super::sample::Crowd;
+use crate::linear::{dot, squared_length};
 use crate::rows::first_largest;
 
 /// Real sub-classes are not Gaussian, so these parts of a Gaussian's gain are tried.

@@ -6,6 +6,7 @@ use gsmax_core::{Groups, Result, Temperature};
 use rayon::prelude::*;
 
 use super::gain::gain;
+use super::partition::nearest;
 use super::points::Points;
 use super::polar::Polar;
 use super::sample::Crowd;
@@ -13,7 +14,7 @@ use super::space::Space;
 use crate::classes::check_range;
 use crate::linear::PANEL_ROWS;
 use crate::rows::first_largest;
-use crate::{Calibration, Logits, Rows, require};
+use crate::{Calibration, Logits, Placement, Rows, require};
 
 /// How far a class is held down by its best rival. With 0, only foreign items would get a high ground
 /// probability for certain, and with 1 only wrongly labelled ones.
@@ -29,24 +30,6 @@ pub struct Layer {
     /// From a squared distance to a logit.
     gain: f32,
     calibration: Calibration,
-}
-
-/// Where a [`Layer`] puts one item.
-#[derive(Debug, Clone, Copy, PartialEq)]
-#[non_exhaustive]
-pub struct Placement {
-    /// The class whose group has the highest log-odds.
-    pub predicted: u32,
-    /// The strongest neuron of the predicted class.
-    pub free: u32,
-    /// The strongest neuron of the item's class, or of the predicted one if it has no label.
-    pub subclass: u32,
-    /// That neuron's logit: the higher, the more typical the item is of it.
-    pub logit: f32,
-    /// That neuron's share of its group, from 0 to 1.
-    pub confidence: f32,
-    /// The chance that the item is none of that class's sub-classes.
-    pub ground: f32,
 }
 
 /// A [`Layer`]'s numbers, for the model file.
@@ -94,6 +77,16 @@ impl Layer {
 
     /// Places each row of `features`. `labels` has its class, if that is known.
     pub fn place(&self, features: Rows, labels: &[Option<u32>]) -> Result<Vec<Placement>> {
+        self.place_merged(features, labels, &[])
+    }
+
+    /// As [`place`](Self::place), with neurons [merged](Logits::merging).
+    pub fn place_merged(
+        &self,
+        features: Rows,
+        labels: &[Option<u32>],
+        merged: &[u32],
+    ) -> Result<Vec<Placement>> {
         let (rows, items) = (features.len(), labels.len());
         require!(rows == items, "there are {rows} rows of features but {items} labels");
         let (given, fitted) = (features.width(), self.width());
@@ -107,23 +100,31 @@ impl Layer {
             let log_odds = logits.log_odds();
             let best = |row: &[f64]| first_largest(row) as u32;
             let predicted: Vec<_> = log_odds.chunks(self.groups.count()).map(best).collect();
-            let class = |(&item, &predicted)| labels[item as usize].unwrap_or(predicted);
-            let readings =
-                logits.read(&items.iter().zip(&predicted).map(class).collect::<Vec<_>>())?;
-            let guesses = logits.read(&predicted)?.into_iter().zip(predicted);
-            let placements =
-                readings.into_iter().zip(guesses).map(|(reading, (free, predicted))| Placement {
-                    predicted,
-                    free: free.neuron,
-                    subclass: reading.neuron,
-                    logit: reading.logit,
-                    confidence: reading.confidence,
-                    ground: self.calibration.ground(reading.log_odds) as f32,
-                });
-            Ok(placements.collect::<Vec<_>>())
+            let labels = items.iter().map(|&item| labels[item as usize]);
+            logits.merging(merged)?.place(labels, &predicted, self.calibration)
         };
         let items: Vec<_> = (0..rows as u32).collect();
         Ok(items.par_chunks(PANEL_ROWS).map(place_panel).collect::<Result<Vec<_>>>()?.concat())
+    }
+
+    /// The gradient of a neuron's logit at one item's features.
+    pub fn saliency(&self, features: &[f32], neuron: u32) -> Result<Vec<f32>> {
+        let (neuron, neurons, given, fitted) =
+            (neuron as usize, self.centres.len(), features.len(), self.width());
+        require!(given == fitted, "the item has {given} features, but the model has {fitted}");
+        require!(neuron < neurons, "there is no neuron {neuron} among {neurons}");
+        let projected = self.space.project(Rows::new(features, fitted)?, &[0]);
+        let point = self.space.polar.apply(&projected);
+        let group = self.groups.ranges().find(|range| range.contains(&neuron)).unwrap_or_default();
+        let rivals = self.centres.select((0..neurons).filter(|other| !group.contains(other)));
+        let rival =
+            if rivals.len() > 0 { rivals.row(nearest(&point, &rivals)[0]) } else { point.row(0) };
+        let slope = |((at, own), rival): ((&f32, &f32), &f32)| {
+            2.0 * self.gain * (at - own - RIVALRY * (at - rival))
+        };
+        let slopes: Vec<_> =
+            point.values.iter().zip(self.centres.row(neuron)).zip(rival).map(slope).collect();
+        Ok(self.space.pull_back(&self.space.polar.pull_back(&projected.values, &slopes)))
     }
 
     fn logits_at(&self, points: &Points) -> Vec<f32> {

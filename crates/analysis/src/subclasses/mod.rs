@@ -23,14 +23,14 @@ use rayon::prelude::*;
 
 use self::count::{MAX_FOUND, count};
 use self::graph::Graph;
-pub use self::layer::{Layer, LayerParts, Placement};
+pub use self::layer::{Layer, LayerParts};
 use self::points::Points;
 use self::polar::Polar;
 use self::sample::{Crowd, Sample};
 use self::space::Space;
 use self::stability::stability;
 use crate::classes::members;
-use crate::{Choices, Rows, require};
+use crate::{Choices, Placement, Rows, require};
 
 /// Keeps these draws apart from any others that are made from the same seed.
 const STREAM: u64 = u64::from_le_bytes(*b"subclass");

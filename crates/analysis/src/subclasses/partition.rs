@@ -3,8 +3,9 @@
 use gsmax_core::rng::Rng;
 
 use super::graph::Cuts;
-use super::points::{Points, squared_length};
+use super::points::Points;
 use crate::kmeans::Centres;
+use crate::linear::squared_length;
 use crate::rows::{dot_products, first_largest};
 
 const STARTS: u64 = 5;

@@ -1,5 +1,6 @@
 //! Points that the search has made for itself.
 
+use crate::linear::squared_length;
 use crate::rows::dot_products;
 
 #[derive(Debug, Clone, PartialEq)]
@@ -81,12 +82,4 @@ impl Points {
         });
         all
     }
-}
-
-pub(super) fn squared_length(row: &[f32]) -> f32 {
-    dot(row, row)
-}
-
-pub(super) fn dot(a: &[f32], b: &[f32]) -> f32 {
-    a.iter().zip(b).map(|(a, b)| a * b).sum()
 }

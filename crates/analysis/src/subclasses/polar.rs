@@ -3,7 +3,8 @@
 //! It is mostly the direction that tells embeddings apart. The length keeps clusters that lie on one
 //! ray from merging.
 
-use super::points::{Points, squared_length};
+use super::points::Points;
+use crate::linear::{dot, squared_length};
 
 /// The squared length of a whitened point with all the axes that a space may have.
 const USUAL_SQUARE: f32 = 256.0;
@@ -28,9 +29,7 @@ impl Polar {
     }
 
     pub fn apply(self, points: &Points) -> Points {
-        // Directions are taken from a little off the axes, since they change wildly near the
-        // origin. Only with few axes do points come near it.
-        let height = (USUAL_SQUARE / points.width as f32).sqrt();
+        let height = height(points.width);
         let width = points.width + Self::ADDED_COLUMNS;
         let mut values = Vec::with_capacity(points.len() * width);
         for row in points.rows() {
@@ -41,4 +40,19 @@ impl Polar {
         }
         Points { values, width }
     }
+
+    /// From a gradient at the polar form of `point` to one at the point.
+    pub fn pull_back(self, point: &[f32], gradient: &[f32]) -> Vec<f32> {
+        let (width, height) = (point.len(), height(point.len()));
+        let length = (squared_length(point) + height * height).sqrt();
+        let outward = (dot(point, &gradient[..width]) + height * gradient[width]) / length;
+        let radial = (self.0 * gradient[width + 1] - outward) / length;
+        point.iter().zip(gradient).map(|(x, slope)| (slope + radial * x) / length).collect()
+    }
+}
+
+/// Directions are taken from this far off the axes, since they change wildly near the origin. Only
+/// with few axes do points come near it.
+fn height(axes: usize) -> f32 {
+    (USUAL_SQUARE / axes as f32).sqrt()
 }

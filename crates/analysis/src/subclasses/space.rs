@@ -95,6 +95,12 @@ impl Space {
         Points { values: panels.concat(), width: self.axes.len() / width }
     }
 
+    /// From a gradient on the axes to one on the features.
+    pub fn pull_back(&self, gradient: &[f32]) -> Vec<f32> {
+        let sums = dot_products(gradient, &transposed(&self.axes, self.mean.len()), gradient.len());
+        sums.into_iter().map(|sum| (f64::from(sum) * self.scale) as f32).collect()
+    }
+
     fn centred(&self, features: Rows, items: &[u32]) -> Vec<f32> {
         // A new item may lie any distance out, and its products must stay finite too.
         let offset = |(&x, &mean): (&f32, &f32)| {

@@ -3,6 +3,7 @@
 mod baselines;
 mod calibration;
 mod filters;
+mod knowledge;
 mod logits;
 mod neighbours;
 mod scores;

@@ -1,10 +1,11 @@
 use std::rc::Rc;
 
 use gsmax_core::ops::batch_norm::{self, Backward, Forward, Residual, Statistics};
-use gsmax_core::{Buffer, DType, Groups, Result, Temperature};
+use gsmax_core::ops::{copy, gsmax, relu};
+use gsmax_core::{Buffer, DType, Device, Groups, Result, Temperature, View};
 
 use crate::tensor::allocate_like;
-use crate::{Parameter, Running, Tape, Tensor};
+use crate::{Parameter, Parameters, Running, Tape, Tensor};
 
 /// The weight of each batch in the running statistics.
 const MOMENTUM: f32 = 0.1;
@@ -82,9 +83,14 @@ impl<'a> Tape<'a> {
         if let (Some(skip), Some(dy)) = (self.track(&mut sum), self.track(&mut y)) {
             let inputs = [x.gradient.clone(), addend.and_then(|addend| addend.gradient.clone())];
             let (x, y) = (sum.buffer.clone(), y.buffer.clone());
+            let is_training = self.training.is_some();
             self.push(move |device, parameters| {
                 let mut total = skip.take();
-                if let Some(dy) = dy.take() {
+                if !is_training && let Some(dy) = dy.take() {
+                    skip.add(device, norm.frozen_backward(device, parameters, y.view(), dy)?)?;
+                    total.into_iter().try_for_each(|earlier| skip.add(device, earlier))?;
+                    total = skip.take();
+                } else if let Some(dy) = dy.take() {
                     let mut dx = allocate_like(device, x.view())?;
                     let (affine, daffine) =
                         norm.affine.map(|affine| parameters.value_and_gradient(affine)).unzip();
@@ -107,5 +113,46 @@ impl<'a> Tape<'a> {
             });
         }
         Ok((sum, self.dropout(&y, unfused_dropout)?))
+    }
+}
+
+impl BatchNorm {
+    /// The input's gradient when the statistics are fixed, and the norm is just a gain and a shift.
+    fn frozen_backward(
+        &self,
+        device: &Device,
+        parameters: &mut Parameters,
+        y: View,
+        dy: Rc<Buffer>,
+    ) -> Result<Buffer> {
+        let (dy, mut passed, mut dx) =
+            (dy.view(), allocate_like(device, y)?, allocate_like(device, y)?);
+        match &self.activation {
+            Activation::Identity => device.run(copy::Forward { x: dy, y: passed.view_mut() }),
+            Activation::Relu => device.run(relu::Backward { y, dy, dx: passed.view_mut() }),
+            &Activation::Gsmax(ref groups, temperature) => {
+                device.run(gsmax::Backward { groups, temperature, y, dy, dx: passed.view_mut() })
+            }
+        }?;
+        // The forward kernel applies the gain alone, once the means and the shifts are zero.
+        let (affine, running) = parameters.affine_and_running(self.affine, self.running);
+        let channels = running.view().len() / 2;
+        let zeroed = |pairs: View, half: usize| {
+            let mut pairs = device.download::<f32>(pairs)?;
+            pairs[half * channels..][..channels].fill(0.0);
+            device.upload(&pairs)
+        };
+        let (running, affine) =
+            (zeroed(running.view(), 0)?, affine.map(|it| zeroed(it, 1)).transpose()?);
+        device.run(Forward {
+            channels,
+            x: passed.view(),
+            residual: None,
+            statistics: Statistics::Running(running.view()),
+            affine: affine.as_ref().map(Buffer::view),
+            activation: batch_norm::Activation::Identity,
+            y: dx.view_mut(),
+        })?;
+        Ok(dx)
     }
 }

@@ -64,18 +64,16 @@ impl Tape<'_> {
             self.device.run(bias::Forward { bias, y: y.view_mut() })?;
         }
 
-        let x = x.clone();
+        let (x, is_training) = (x.clone(), self.training.is_some());
         Ok(self.record(Tensor::new(y, output)?, move |device, parameters, dy| {
             let dy = dy.view();
-            if let Some(bias) = bias {
-                device.run(bias::Backward { dy, dbias: parameters.gradient(bias) })?;
+            if is_training {
+                if let Some(bias) = bias {
+                    device.run(bias::Backward { dy, dbias: parameters.gradient(bias) })?;
+                }
+                let dw = parameters.gradient(weight);
+                device.run(BackwardFilter { shape, x: x.view(), dy, dw })?;
             }
-            device.run(BackwardFilter {
-                shape,
-                x: x.view(),
-                dy,
-                dw: parameters.gradient(weight),
-            })?;
             let Some(gradient) = &x.gradient else { return Ok(()) };
             let mut dx = allocate_like(device, x.view())?;
             let w = parameters.value(weight, x.dtype());

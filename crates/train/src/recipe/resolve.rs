@@ -30,6 +30,18 @@ impl Recipe {
         })
     }
 
+    /// What a report calls the data.
+    pub(crate) fn title(&self) -> String {
+        let name = match self.data.format {
+            Format::Cifar10 => "CIFAR-10",
+            Format::Cifar100 => "CIFAR-100",
+            Format::FashionMnist => "Fashion-MNIST",
+            Format::Idx => "IDX images",
+            Format::Imagenet => "Small ImageNet",
+        };
+        name.into()
+    }
+
     /// The default recipe for this network and head.
     pub(crate) fn of(network: Network, head: Head) -> Self {
         Self { network, head, ..Self::default() }

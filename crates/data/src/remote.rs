@@ -1,0 +1,115 @@
+//! A file on the web whose length and checksum are known.
+
+use std::fs::{self, File};
+use std::io::{self, Read, Seek, Write};
+use std::path::Path;
+use std::sync::Arc;
+use std::time::Duration;
+
+use sha2::{Digest, Sha256};
+use ureq::Agent;
+use ureq::http::StatusCode;
+use ureq::tls::{RootCerts, TlsConfig};
+
+use crate::error::refuse;
+use crate::{Error, Result, Watcher};
+
+/// A download gives up after so many connections in a row that bring it no further.
+const FRUITLESS_TRIES: usize = 3;
+/// No connection lasts longer, so one that has stalled is replaced.
+const CONNECTION_TIME: Duration = Duration::from_secs(60);
+
+/// A file on the web.
+pub struct Remote {
+    /// Its address.
+    pub url: String,
+    /// Its length.
+    pub bytes: u64,
+    /// Its SHA-256, in lower-case hexadecimal.
+    pub sha256: String,
+}
+
+/// A client that trusts the system's certificates, as it must behind a company's proxy.
+pub fn agent() -> Agent {
+    // The default provider takes far longer to build, and is larger.
+    #[allow(deprecated, reason = "the data is public, and its checksum vouches for it")]
+    let ring = Arc::new(rustls::crypto::ring::default_provider());
+    let tls = TlsConfig::builder().unversioned_rustls_crypto_provider(ring);
+    let config =
+        Agent::config_builder().tls_config(tls.root_certs(RootCerts::PlatformVerifier).build());
+    config.timeout_global(Some(CONNECTION_TIME)).build().new_agent()
+}
+
+impl Remote {
+    /// Unless `target` is there, downloads to `part` and has `install` make `target` from it. A
+    /// download that was cut off, in this process or an earlier one, goes on from where it stopped.
+    pub fn fetch(
+        &self,
+        [part, target]: [&Path; 2],
+        watcher: &dyn Watcher,
+        install: impl FnOnce(&mut File) -> io::Result<()>,
+    ) -> Result<()> {
+        if target.exists() {
+            return Ok(());
+        }
+        let failed = |error| Error::file(part, error);
+        part.parent().map_or(Ok(()), fs::create_dir_all).map_err(failed)?;
+        let mut file =
+            File::options().read(true).append(true).create(true).open(part).map_err(failed)?;
+        // Another process may be at it, and may be done by the time that this returns.
+        file.lock().map_err(failed)?;
+        if !target.exists() {
+            self.download(&mut file, part, watcher)?;
+            if sha256(&mut file).map_err(failed)? != self.sha256 {
+                fs::remove_file(part).map_err(failed)?;
+                refuse!(Path::new(&self.url), "the download has the wrong checksum");
+            }
+            install(&mut file).map_err(|error| Error::file(target, error))?;
+        }
+        // The other process may have removed it.
+        fs::remove_file(part).ok();
+        Ok(())
+    }
+
+    fn download(&self, file: &mut File, path: &Path, watcher: &dyn Watcher) -> Result<()> {
+        let length =
+            |file: &File| file.metadata().map_err(|it| Error::file(path, it)).map(|it| it.len());
+        let (mut furthest, mut fruitless) = (length(file)?, 0);
+        while length(file)? < self.bytes {
+            let outcome = self.request(file, watcher);
+            fruitless = if length(file)? > furthest { 0 } else { fruitless + 1 };
+            furthest = furthest.max(length(file)?);
+            if fruitless == FRUITLESS_TRIES {
+                let cause = outcome.map_or_else(|it| it.to_string(), |()| "it is too short".into());
+                refuse!(Path::new(&self.url), "cannot download to {}: {cause}", path.display());
+            }
+        }
+        Ok(())
+    }
+
+    /// Adds what one connection brings.
+    fn request(&self, file: &mut File, watcher: &dyn Watcher) -> Result<(), ureq::Error> {
+        let range = format!("bytes={}-", file.metadata()?.len());
+        let response = agent().get(&self.url).header("Range", range).call()?;
+        if response.status() != StatusCode::PARTIAL_CONTENT {
+            file.set_len(0)?;
+        }
+        let done = file.metadata()?.len();
+        watcher.start(&format!("downloading {}", self.url), self.bytes);
+        watcher.advance(done);
+        let mut body = response.into_body().into_reader().take(self.bytes - done);
+        let mut chunk = vec![0; 1 << 16];
+        while let count @ 1.. = body.read(&mut chunk)? {
+            file.write_all(&chunk[..count])?;
+            watcher.advance(count as u64);
+        }
+        Ok(())
+    }
+}
+
+fn sha256(file: &mut File) -> io::Result<String> {
+    let mut hasher = Sha256::new();
+    file.rewind()?;
+    io::copy(file, &mut hasher)?;
+    Ok(format!("{:x}", hasher.finalize()))
+}

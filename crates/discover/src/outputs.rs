@@ -1,0 +1,98 @@
+//! The files of a finished search.
+
+use std::io::Write;
+
+use gsmax_analysis::{Placement, Subclasses};
+use gsmax_data::{Labels, Watcher};
+use gsmax_report::{Study, write_assignments};
+use gsmax_train::folder::{self, Folder};
+use gsmax_train::tensor_file::Versioned;
+use gsmax_train::{Error, Journal, Result, report};
+
+use crate::encoder::Encoder;
+use crate::items::Item;
+use crate::model::Model;
+use crate::study::Searched;
+use crate::{Findings, scratch};
+
+/// The version of `metrics.json`.
+const VERSION: u32 = 1;
+
+pub(crate) struct Outputs<'a> {
+    pub title: String,
+    pub seed: u64,
+    pub model: Model,
+    pub findings: &'a Findings,
+    /// All the items, and the placements of those without a label.
+    pub items: &'a [Item],
+    pub unlabelled: &'a [Placement],
+    /// The items with a label, and what goes with them.
+    pub searched: &'a [&'a Item],
+    pub labels: &'a Labels,
+    pub features: &'a [f32],
+    pub found: &'a Subclasses,
+}
+
+impl Outputs<'_> {
+    pub fn write(mut self, folder: &mut Folder, watcher: &dyn Watcher) -> Result<()> {
+        let model = self.model.encode()?;
+        folder.write(folder::MODEL, &model)?;
+        let log = match self.model.encoder {
+            Encoder::Trained(..) => folder.read(&format!("{}/{}", scratch::FOLDER, folder::LOG))?,
+            _ => None,
+        };
+        folder.write(folder::LOG, log.as_deref().unwrap_or_default())?;
+        let mut placements = [self.unlabelled.iter(), self.found.placements.iter()];
+        let assignments = self.items.iter().filter_map(|item| {
+            Some(item.assignment(
+                placements[usize::from(item.label.is_some())].next()?,
+                &self.model.classes,
+            ))
+        });
+        folder.complete(folder::ASSIGNMENTS, |file| write_assignments(file, assignments))?;
+        folder.complete(folder::METRICS, |file| {
+            let stored = Versioned { version: VERSION, contents: self.findings };
+            writeln!(file, "{}", serde_json::to_string_pretty(&stored)?)
+        })?;
+
+        watcher.note("writing the report");
+        let journal =
+            Journal::from_log(&log.unwrap_or_default()).map_err(Error::about(folder::LOG))?;
+        let doubts = self.findings.classes.iter().enumerate();
+        let Self { searched: items, features, found, .. } = self;
+        let study = Study {
+            title: self.title.clone(),
+            items: "item",
+            model: report::model_id(&model),
+            labels: self.labels,
+            groups: found.layer.groups(),
+            placements: &found.placements,
+            fine: items.iter().map(|item| item.truth.as_deref()).collect(),
+            scores: self.findings.scores(),
+            stability: &found.stability,
+            doubts: doubts
+                .filter_map(|(at, class)| Some((at, class.warning()?.to_string())))
+                .collect(),
+            warnings: self.warnings(),
+            epochs: journal.curves(),
+            filters: self.model.encoder.first_layer()?,
+            seed: self.seed,
+        };
+        let encoder = &mut self.model.encoder;
+        report::complete(folder, || {
+            study.report(&mut Searched { encoder, layer: &found.layer, items, features, watcher })
+        })
+    }
+
+    fn warnings(&self) -> Vec<String> {
+        let Findings { skipped, unlabelled, .. } = *self.findings;
+        let skipped = (skipped > 0)
+            .then(|| format!("Images that could not be read, and were skipped: {skipped}."));
+        let unlabelled = (unlabelled > 0).then(|| {
+            format!(
+                "Items without a label, which are in assignments.csv but not here: {unlabelled}."
+            )
+        });
+        skipped.into_iter().chain(unlabelled).collect()
+    }
+}
