@@ -3,6 +3,7 @@
 mod bar;
 mod bench;
 mod check;
+mod completions;
 mod data;
 mod demo;
 mod discover;
@@ -22,7 +23,7 @@ use std::process::ExitCode;
 use std::time::Instant;
 
 use anyhow::Result;
-use clap::{Parser, Subcommand};
+use clap::{CommandFactory, Parser, Subcommand};
 
 use crate::globals::Globals;
 
@@ -55,6 +56,8 @@ enum Command {
     Check(check::Check),
     /// Time the kernels beside a plain copy, and whole training steps
     Bench(bench::Bench),
+    /// Print the script that completes this command in a shell
+    Completions(completions::Completions),
 }
 
 fn run(Cli { command, globals }: Cli) -> Result<()> {
@@ -70,6 +73,7 @@ fn run(Cli { command, globals }: Cli) -> Result<()> {
         Command::Filters(filters) => filters.run(&globals),
         Command::Check(check) => check.run(&globals),
         Command::Bench(bench) => bench.run(&globals),
+        Command::Completions(completions) => completions.run(Cli::command()),
     }
 }
 

@@ -5,12 +5,12 @@
 
 macro_rules! modules {
     ($($op:ident),+ $(,)?) => {
-        &[$((stringify!($op), include_str!(concat!("../ptx/", stringify!($op), ".ptx")))),+]
+        &[$((stringify!($op), include_bytes!(concat!(env!("OUT_DIR"), "/", stringify!($op), ".ptx")))),+]
     };
 }
 
-/// Each op's PTX. The names of an op's kernels start with the op's own.
-const MODULES: &[(&str, &str)] = modules![
+/// Each op's PTX, deflated. The names of an op's kernels start with the op's own.
+const MODULES: &[(&str, &[u8])] = modules![
     add,
     association,
     average_pool,
@@ -26,6 +26,7 @@ const MODULES: &[(&str, &str)] = modules![
     gsmax,
     log_odds,
     max_pool,
+    planar_gsmax,
     relu,
     sgd,
     tally,
@@ -48,6 +49,7 @@ pub struct Entry {
 #[doc(hidden)]
 pub fn find(name: &str) -> Option<Entry> {
     MODULES.iter().filter(|(op, _)| name.starts_with(op)).find_map(|(_, module)| {
+        let module = inflated(module);
         let mut parts = module.split(ENTRY);
         let declarations = parts.next()?;
         let body = parts.find(|body| name_of(body) == name)?;
@@ -58,6 +60,11 @@ pub fn find(name: &str) -> Option<Entry> {
             argument_bytes: number("_param_0[", ']')?,
         })
     })
+}
+
+fn inflated(module: &[u8]) -> String {
+    let text = miniz_oxide::inflate::decompress_to_vec(module).ok().map(String::from_utf8);
+    text.and_then(Result::ok).expect("the build deflated text")
 }
 
 fn name_of(body: &str) -> &str {
@@ -71,6 +78,7 @@ mod tests {
     #[test]
     fn every_kernel_can_be_cut_out_whole() {
         for (op, module) in MODULES {
+            let module = inflated(module);
             let names: Vec<_> = module.split(ENTRY).skip(1).map(name_of).collect();
             assert!(!names.is_empty(), "{op} has no kernel");
             for name in names {

@@ -4,7 +4,7 @@ use std::time::Duration;
 
 use crate::ops::{
     add, association, average_pool, batch_norm, bias, cast, conv, copy, crop_flip, cross_entropy,
-    dropout, group_max, gsmax, log_odds, max_pool, relu, sgd, tally,
+    dropout, group_max, gsmax, log_odds, max_pool, planar_gsmax, relu, sgd, tally,
 };
 use crate::{Location, Result, View, ViewMut};
 
@@ -72,6 +72,7 @@ kernels! {
     gsmax::{Forward, Backward},
     log_odds::{Forward, Backward},
     max_pool::{Forward, Backward},
+    planar_gsmax::{Forward, Backward},
     relu::{Forward, Backward},
     sgd::{Update},
     tally::{Step},

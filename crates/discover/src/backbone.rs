@@ -12,7 +12,9 @@ use sha2::{Digest, Sha256};
 /// ImageNet's, on which these networks were trained.
 const MEANS: [f32; 3] = [0.485, 0.456, 0.406];
 const DEVIATIONS: [f32; 3] = [0.229, 0.224, 0.225];
-const BATCH: usize = 32;
+/// The pixels in a batch. A pass that keeps its activations for the gradients takes fewer.
+const BATCH: usize = 32 * 160 * 160;
+const GRADIENT_BATCH: usize = BATCH / 8;
 
 #[derive(Debug, Clone, Copy, Serialize, Deserialize)]
 pub(crate) struct Architecture {
@@ -71,9 +73,9 @@ impl Backbone {
     /// For each image of `pixels`, its shrunk input and then the mean of each layer.
     pub fn records(&mut self, pixels: &[u8]) -> Result<Vec<f32>> {
         let (shape, mut records) = (self.image(), Vec::new());
-        let size = shape.iter().product::<usize>();
-        for batch in pixels.chunks(BATCH * size) {
-            let images = self.upload(batch)?;
+        let (size, rows) = (shape.iter().product::<usize>(), self.rows(BATCH));
+        for batch in pixels.chunks(rows * size) {
+            let images = self.upload(batch, rows)?;
             let mut tape = Tape::evaluation(&self.device, &mut self.parameters).watching();
             self.network.features(&mut tape, &images)?;
             let layers = tape.into_layers()?;
@@ -91,8 +93,10 @@ impl Backbone {
     pub fn input_gradients(&mut self, pixels: &[u8], seeds: &[f32]) -> Result<Vec<f32>> {
         let (size, width, mut all) =
             (self.image().iter().product::<usize>(), self.network.width(), Vec::new());
-        for (batch, seeds) in pixels.chunks(BATCH * size).zip(seeds.chunks(BATCH * width)) {
-            let (images, mut seeds) = (self.upload(batch)?.tracked(), seeds.to_vec());
+        let rows = self.rows(GRADIENT_BATCH);
+        self.device.backend().trim();
+        for (batch, seeds) in pixels.chunks(rows * size).zip(seeds.chunks(rows * width)) {
+            let (images, mut seeds) = (self.upload(batch, rows)?.tracked(), seeds.to_vec());
             seeds.resize(images.shape()[0] * width, 0.0);
             let mut tape = Tape::frozen(&self.device, &mut self.parameters);
             let features = self.network.features(&mut tape, &images)?;
@@ -109,7 +113,11 @@ impl Backbone {
         FirstLayer { weights, shape: [shape[1], shape[2], shape[3]], group: 2, activation: "ReLU" }
     }
 
-    fn upload(&self, pixels: &[u8]) -> Result<Tensor> {
+    fn rows(&self, pixels: usize) -> usize {
+        (pixels / self.description.pixels.pow(2)).clamp(1, 256)
+    }
+
+    fn upload(&self, pixels: &[u8], rows: usize) -> Result<Tensor> {
         let [height, width, channels] = self.image();
         let standardise = |pixel: &[u8]| {
             [0, 1, 2].map(|at| (f32::from(pixel[at]) / 255.0 - MEANS[at]) / DEVIATIONS[at])
@@ -117,7 +125,7 @@ impl Backbone {
         let mut values: Vec<_> = pixels.chunks_exact(channels).flat_map(standardise).collect();
         // A GPU tunes its convolutions for each size of batch, and a CPU is faster with less to do.
         if self.device.location() != Location::Host {
-            values.resize(BATCH * height * width * channels, 0.0);
+            values.resize(rows * height * width * channels, 0.0);
         }
         let shape = [values.len() / (height * width * channels), height, width, channels];
         Ok(Tensor::new(self.device.upload(&values)?, &shape)?)

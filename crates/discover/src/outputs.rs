@@ -3,6 +3,7 @@
 use std::io::Write;
 
 use gsmax_analysis::{Placement, Subclasses};
+use gsmax_data::input::write_embeddings;
 use gsmax_data::{Labels, Watcher};
 use gsmax_report::{Study, write_assignments};
 use gsmax_train::folder::{self, Folder};
@@ -23,8 +24,9 @@ pub(crate) struct Outputs<'a> {
     pub seed: u64,
     pub model: Model,
     pub findings: &'a Findings,
-    /// All the items, and the placements of those without a label.
+    /// All the items with their features, and the placements of those without a label.
     pub items: &'a [Item],
+    pub all_features: &'a [f32],
     pub unlabelled: &'a [Placement],
     /// The items with a label, and what goes with them.
     pub searched: &'a [&'a Item],
@@ -50,6 +52,12 @@ impl Outputs<'_> {
             ))
         });
         folder.complete(folder::ASSIGNMENTS, |file| write_assignments(file, assignments))?;
+        if !matches!(self.model.encoder, Encoder::Given) {
+            let width = self.found.layer.width();
+            folder.complete(folder::FEATURES, |file| {
+                write_embeddings(file, self.all_features, width)
+            })?;
+        }
         folder.complete(folder::METRICS, |file| {
             let stored = Versioned { version: VERSION, contents: self.findings };
             writeln!(file, "{}", serde_json::to_string_pretty(&stored)?)

@@ -78,6 +78,7 @@ impl Discover {
             model: Model { classes: labels.names().to_vec(), encoder, layer: found.layer.clone() },
             findings: &findings,
             items: &items,
+            all_features: &features,
             unlabelled: &placed,
             searched: &searched,
             labels: &labels,

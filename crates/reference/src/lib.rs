@@ -7,6 +7,7 @@
 pub mod group_max;
 pub mod gsmax;
 pub mod log_odds;
+pub mod planar_gsmax;
 
 #[doc(hidden)]
 pub mod add;

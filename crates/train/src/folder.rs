@@ -16,6 +16,7 @@ pub const TUNING: &str = "tuning.json";
 pub const ASSIGNMENTS: &str = "assignments.csv";
 pub const PICTURE: &str = "neurons.png";
 pub const FILTERS: &str = "filters.png";
+pub const FEATURES: &str = "features.npy";
 pub const PAGE: &str = "report.html";
 /// What the page is drawn from.
 pub const CONTENTS: &str = "report.json";
@@ -23,10 +24,11 @@ pub const CONTENTS: &str = "report.json";
 pub const METRICS: &str = "metrics.json";
 
 /// Every file of a run, in the order in which they are removed. No other is ever touched.
-pub const FILES: [&str; 11] = [
+pub const FILES: [&str; 12] = [
     PAGE,
     CONTENTS,
     METRICS,
+    FEATURES,
     FILTERS,
     PICTURE,
     ASSIGNMENTS,

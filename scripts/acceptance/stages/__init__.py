@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from ..job import Record
 from ..settings import Settings
 from ..table import Row
-from . import check, cifar, demo, kernels, sanitizers, training
+from . import check, cifar, demo, kernels, operator, sanitizers, training
 
 
 @dataclass(frozen=True)
@@ -25,7 +25,8 @@ class Stage:
 
 STAGES = {
     "check": Stage(60, check.rows),
-    "sanitizers": Stage(180, sanitizers.rows, sanitizers.obstacle, shares_machine=True),
+    "operator": Stage(20, operator.rows, operator.obstacle),
+    "sanitizers": Stage(160, sanitizers.rows, sanitizers.obstacle, shares_machine=True),
     "precompile": Stage(100, shares_machine=True, serves=("kernels", "training")),
     "kernels": Stage(110, kernels.rows),
     "training": Stage(100, training.rows),

@@ -20,7 +20,7 @@ def write_cifar(folder):
 
 def test_every_stage_on_the_cpu(start, tmp_path):
     options = "--device cpu --group 5 --group ragged --dtype bf16 --compiler aot_eager --profile"
-    stages = ("check", "precompile", "kernels", "training", "demo", "cifar")
+    stages = ("check", "operator", "precompile", "kernels", "training", "demo", "cifar")
     # A busy machine must not fail this test.
     limits = [f"--limit={stage}=1000" for stage in stages]
     data = write_cifar(tmp_path / "cifar")

@@ -79,7 +79,8 @@ fn only_cifar_is_downloaded_and_only_once() {
     let desk = desk_with_cifar();
     fs::create_dir(desk.path("gsmax")).unwrap();
     fs::rename(desk.path("cifar"), desk.path("gsmax/cifar-100-binary")).unwrap();
-    let mut command = desk.command("train cifar100-small --out run --epochs 1");
+    let mut command =
+        desk.command("train cifar100-small --out run --epochs 1 --set data.whitening=");
     // With this mirror, any try at a download fails before it connects.
     command.env("XDG_CACHE_HOME", desk.path("")).env("GSMAX_CIFAR_MIRROR", "no address");
     assert!(command.output().unwrap().status.success());

@@ -125,7 +125,15 @@ fn a_finished_run_gets_back_whatever_is_missing_and_keeps_the_rest() {
     let whole = desk.files("run");
     assert!(desk.succeed(line).stdout.contains("masked match") && desk.files("run") == whole);
 
-    let outputs = [MODEL, "log.jsonl", "recipe.toml", "assignments.csv", "neurons.png"];
+    let outputs = [
+        MODEL,
+        "log.jsonl",
+        "recipe.toml",
+        "assignments.csv",
+        "neurons.png",
+        "report.html",
+        "report.json",
+    ];
     for missing in [&outputs[..], &[CHECKPOINT, "assignments.csv"]] {
         missing.iter().for_each(|name| fs::remove_file(desk.path("run").join(name)).unwrap());
         assert!(!desk.succeed(line).stderr.contains("epoch"), "it trained again");

@@ -16,7 +16,7 @@ fn the_folder_holds_the_documented_files() {
     assert!(outcome.stderr.contains("epoch 3/3") && !outcome.stdout.contains("epoch"));
     let files = desk.files("run");
     let names = "assignments.csv checkpoint.safetensors log.jsonl metrics.json \
-        model.safetensors neurons.png recipe.toml";
+        model.safetensors neurons.png recipe.toml report.html report.json";
     assert!(files.keys().eq(names.split(' ')), "{:?}", files.keys());
     assert!(desk.text("run/recipe.toml").starts_with("version = 1\n"));
 

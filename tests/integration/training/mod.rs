@@ -2,6 +2,7 @@
 
 mod devices;
 mod gradients;
+mod knowledge;
 mod networks;
 mod runs;
 mod tape;

@@ -16,6 +16,7 @@ pub mod group_max;
 pub mod gsmax;
 pub mod log_odds;
 pub mod max_pool;
+mod planar_gsmax;
 mod relu;
 mod sgd;
 mod tally;
@@ -28,6 +29,7 @@ use crate::plan::Plan;
 
 pub(crate) fn plan(plan: &mut Plan) {
     gsmax::plan(plan);
+    planar_gsmax::plan(plan);
     log_odds::plan(plan);
     group_max::plan(plan);
     add::plan(plan);

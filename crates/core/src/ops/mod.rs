@@ -1,13 +1,14 @@
 //! Op descriptions, for [`Device::run`](crate::Device::run).
 //!
-//! Tensors are flat and contiguous with channels last. `dx` is the gradient of `x`. Outputs are
-//! overwritten unless their description says otherwise. Arithmetic is in `f32` whatever the
-//! dtype, and the same inputs give the same bits on the same device.
+//! Tensors are flat and contiguous with channels last, but for [`planar_gsmax`]'s. `dx` is the
+//! gradient of `x`. Outputs are overwritten unless their description says otherwise. Arithmetic is
+//! in `f32` whatever the dtype, and the same inputs give the same bits on the same device.
 
 mod checker;
 pub mod group_max;
 pub mod gsmax;
 pub mod log_odds;
+pub mod planar_gsmax;
 
 #[doc(hidden)]
 pub mod add;

@@ -18,8 +18,8 @@ const LEAST_WEIGHT: f32 = NEGLIGIBLE / 2.0;
 
 #[derive(Clone, Copy)]
 pub(super) struct Gsmax {
-    exp: Exp,
-    largest_unshifted: f32,
+    pub(super) exp: Exp,
+    pub(super) largest_unshifted: f32,
 }
 
 impl Gsmax {
@@ -74,7 +74,7 @@ impl Kernel<1> for Gsmax {
 
 #[derive(Clone, Copy)]
 pub(super) struct Gradient {
-    inverse_temperature: f32,
+    pub(super) inverse_temperature: f32,
 }
 
 impl Gradient {

@@ -15,6 +15,7 @@ mod group_max;
 mod gsmax;
 mod log_odds;
 mod max_pool;
+mod planar_gsmax;
 mod relu;
 mod sgd;
 mod tally;

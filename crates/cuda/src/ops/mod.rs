@@ -17,6 +17,7 @@ mod group_max;
 pub mod gsmax;
 mod log_odds;
 mod max_pool;
+mod planar_gsmax;
 mod relu;
 mod sgd;
 mod tally;

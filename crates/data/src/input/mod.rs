@@ -10,6 +10,7 @@ mod text;
 use std::path::{Path, PathBuf};
 
 pub use self::label_file::{Wanted, read_labels};
+pub use self::npy::write_embeddings;
 pub use self::picture::decode;
 pub use self::text::{guarded, named_classes};
 use crate::error::refuse;

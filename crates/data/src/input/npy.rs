@@ -1,11 +1,11 @@
 //! NumPy's `.npy` files, of embeddings or of labels.
 
 use std::fs::File;
-use std::io::{self, BufReader, Read, Seek};
+use std::io::{self, BufReader, BufWriter, Read, Seek, Write};
 use std::path::Path;
 
 use half::f16;
-use npyz::{DType, Deserialize, NpyFile, Order, TypeChar};
+use npyz::{DType, Deserialize, NpyFile, Order, TypeChar, WriterBuilder};
 
 use super::{Input, MAX_ITEMS, Source};
 use crate::error::refuse;
@@ -69,6 +69,15 @@ pub(super) fn read_embeddings(path: &Path) -> Result<Input> {
     }
     let names = (0..rows).map(|row| row.to_string()).collect();
     Ok(Input { names, labels: vec![None; rows], source: Source::Embeddings(values) })
+}
+
+/// Writes rows of `width` values.
+pub fn write_embeddings(out: impl Write, values: &[f32], width: usize) -> io::Result<()> {
+    let shape = [values.len() / width, width].map(|extent| extent as u64);
+    let options = npyz::WriteOptions::new().default_dtype().shape(&shape);
+    let mut writer = options.writer(BufWriter::new(out)).begin_nd()?;
+    writer.extend(values.iter().copied())?;
+    writer.finish()
 }
 
 /// Each label as text; a NaN as none.

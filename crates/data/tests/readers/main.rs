@@ -4,6 +4,7 @@ mod cifar;
 mod download;
 mod idx;
 mod imagenet;
+mod input;
 mod parts;
 mod paths;
 

@@ -17,20 +17,19 @@ function separability() {
 function saliency() {
   const picture = (src, alt) => h("img", { class: "item", src, alt, title: alt });
   const tile = ({ neuron, item, map, exciting, features }) => {
-    const lit = map && h("div", { class: "lit" }, thumbnail(item), picture(map, "the pixels that drive it"));
+    const lit = map && h("div", { class: "lit" }, thumbnail(item), h("div", { style: `mask-image: url(${map})` }));
     const slopes = features.map(([feature, slope]) => [`feature ${feature}`, slope, slope > 0 ? "+" : "−"]);
     const body = map
       ? h("div", { class: "trio" }, thumbnail(item), lit, exciting && picture(exciting, "an image made to excite it"))
       : [note(`most excited by item ${run.gallery[item].name}`), bars(slopes)];
-    return h("div", { class: "card tile" }, h("div", {}, dot(colourOf(neurons[neuron])), " ", fullName(neurons[neuron])), body);
+    return h("div", { class: "card tile" }, line(dot(colourOf(neurons[neuron])), " ", fullName(neurons[neuron])), body);
   };
   const hasExciting = run.saliency.some(({ exciting }) => exciting);
   document.querySelector("#saliency .how").textContent = hasPictures
-    ? `For each neuron, the item that excites it most, then the same with only the pixels that drive it left bright${hasExciting ? ", and an image that was made to excite it" : ""}.`
+    ? `For each neuron, the item that excites it most, then the same with the pixels that drive it aglow${hasExciting ? ", and an image that was made to excite it" : ""}.`
     : "For each neuron, the item that excites it most, and the features that raise (+) or lower (−) its response there the fastest.";
   const [tiles, cell] = [run.saliency.map(tile), hasPictures && !hasExciting ? 180 : 220];
-  const rest = h("details", {}, h("summary", {}, `The rest of ${among(tiles.length)}`), grid(cell, tiles.slice(30)));
-  return [grid(cell, tiles.slice(0, 30)), tiles.length > 30 && rest];
+  return [folded(cell, tiles, 20), tiles.length < neurons.length && note(`These are ${among(tiles.length)}.`)];
 }
 
 function scatter(owner) {
@@ -74,7 +73,9 @@ function generalisation() {
 }
 
 function hierarchy() {
-  const [step, side, tall, count] = [40, 36, 200, leaves.length];
+  const [count, tall] = [leaves.length, 200];
+  const step = Math.min(72, Math.max(40, 1000 / count));
+  const side = step - 4;
   const top = merges.at(-1)?.height || 1;
   const [marks, base] = [[], merges.length ? tall : 0];
   let placed = 0;
@@ -95,7 +96,8 @@ function hierarchy() {
     return [x, base + 2];
   };
   draw(2 * count - 2);
-  const size = `width: ${step * count + 150}px; height: ${base + (hasPictures ? 210 : 150)}px`;
+  const reach = 6 * Math.min(40, Math.max(...leaves.map(([id]) => fullName(neurons[id]).length)));
+  const size = `width: ${step * count + reach}px; height: ${base + (hasPictures ? side : 0) + 24 + reach}px`;
   return [h("div", { class: "card scroll" }, svg("svg", { style: size }, marks)), note(`Average linkage of Euclidean distances. ${sampled()}`)];
 }
 

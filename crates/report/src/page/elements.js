@@ -29,6 +29,20 @@ const svg = (tag, attributes, ...children) =>
 const card = (...children) => h("div", { class: "card" }, ...children);
 const note = (text) => h("p", { class: "note" }, text);
 const grid = (cell, cards) => h("div", { class: "grid", style: `--cell: ${cell}px` }, cards);
+/** A grid that shows only its first cards until it is asked for more. */
+const folded = (cell, cards, shown) =>
+  h(
+    "div",
+    {},
+    grid(cell, cards.slice(0, shown)),
+    cards.length > shown && h("details", {}, h("summary", {}, `${cards.length - shown} more`), grid(cell, cards.slice(shown))),
+  );
+/** One line, which shows in full when it is pointed at. */
+function line(...children) {
+  const element = h("div", { class: "line" }, ...children);
+  element.title = element.textContent;
+  return element;
+}
 const dot = (colour) => h("span", { class: "dot", style: `background: ${colour}` });
 
 const PALETTE = ["#3f76d8", "#ee8a2d", "#2fa36b", "#d9505b", "#9266cc", "#22a7bd", "#c9a514", "#d667b0"];

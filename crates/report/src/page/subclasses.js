@@ -30,7 +30,7 @@ function figures() {
       ? [`${neurons.filter((neuron) => neuron.items && !isDead(neuron)).length} of ${neurons.length}`, "neurons are alive"]
       : [`${stable} of ${neurons.length}`, "are stable across seeds"],
     run.classes.length > 1 && [percent(run.coarse_accuracy, 1), "get their own class"],
-    [whole(run.suspect_count), "to check for wrong labels"],
+    [whole(run.suspect_count), "look like another class, or none"],
     run.scores && [percent(run.scores[0].masked_match, 1), "match the fine labels"],
   ]
     .filter(Boolean)
@@ -133,15 +133,13 @@ function suspects() {
   const tile = (place) => {
     const { neuron, predicted, ground, name } = run.gallery[place];
     const [own, other] = [neurons[neuron].owner, run.classes[predicted]];
-    return h(
-      "div",
-      { class: "card tile" },
-      thumbnail(place),
-      h("div", {}, h("b", {}, percent(ground)), ` not ${own.name}`),
-      note(other === own ? "like no other class" : `like ${other.name}`),
-      hasPictures && note(name),
-    );
+    const lines = [
+      line(h("b", {}, percent(ground)), ` not ${own.name}`),
+      line(other === own ? "like no other class" : `like ${other.name}`),
+      line(note(/^\d+$/.test(name) ? `item ${name}` : name)),
+    ];
+    return h("div", { class: "card tile suspect" }, hasPictures && thumbnail(place), h("div", {}, lines));
   };
   const rest = `These are the first ${run.suspects.length} of ${whole(run.suspect_count)}. For all, sort assignments.csv by its ground column.`;
-  return [grid(hasPictures ? 108 : 160, run.suspects.map(tile)), run.suspect_count > run.suspects.length && note(rest)];
+  return [folded(260, run.suspects.map(tile), 16), run.suspect_count > run.suspects.length && note(rest)];
 }

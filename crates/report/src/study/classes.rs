@@ -11,6 +11,8 @@ const BORDERLINE: usize = 4;
 /// With many neurons each shows fewer items, so that all together show about this many.
 const SHOWN: usize = 2400;
 const SUSPECTS: usize = 60;
+/// Above this ground probability an item is suspect, even if no other class claims it.
+const FOREIGN: f32 = 0.9;
 /// The fine classes that are listed for one neuron.
 const FINE_CLASSES: usize = 12;
 
@@ -51,7 +53,7 @@ impl Study<'_> {
     pub(super) fn suspects(&self, gallery: &mut Gallery) -> (Vec<usize>, usize) {
         let ground = |item: usize| self.placements[item].ground;
         let mut items: Vec<_> = (0..self.placements.len())
-            .filter(|&it| self.is_misread(it) || ground(it) > 0.5)
+            .filter(|&it| self.is_misread(it) || ground(it) > FOREIGN)
             .collect();
         items.sort_by(|&a, &b| ground(b).total_cmp(&ground(a)));
         (gallery.add_all(&items[..items.len().min(SUSPECTS)]), items.len())

@@ -28,8 +28,10 @@ impl Study<'_> {
         {
             let mut saliency = Saliency { neuron, item: gallery.add(item), ..Saliency::default() };
             if let Some(shape @ [height, width, _]) = subject.image() {
-                let map: Vec<_> =
-                    saliency_map(gradient, shape)?.iter().map(|it| (255.0 * it) as u8).collect();
+                let map: Vec<_> = saliency_map(gradient, shape)?
+                    .iter()
+                    .map(|it| (255.0 * it * it) as u8)
+                    .collect();
                 saliency.map = Some(png(&map, [height, width, 1]));
                 saliency.exciting = exciting.as_ref().map(|all| {
                     let pixels =

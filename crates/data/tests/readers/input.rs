@@ -1,0 +1,242 @@
+//! A user's own folders, tables and arrays.
+
+use std::os::unix::fs::symlink;
+use std::path::Path;
+
+use gsmax_data::input::{Input, Source, Wanted, guarded, named_classes, read_labels};
+
+use crate::put;
+
+fn npy(descr: &str, fortran: bool, shape: &str, data: impl IntoIterator<Item = u8>) -> Vec<u8> {
+    let order = if fortran { "True" } else { "False" };
+    let header = format!("{{'descr': '{descr}', 'fortran_order': {order}, 'shape': {shape}, }}\n");
+    let length = (header.len() as u16).to_le_bytes();
+    [b"\x93NUMPY\x01\x00", &length[..], header.as_bytes()]
+        .concat()
+        .into_iter()
+        .chain(data)
+        .collect()
+}
+
+fn read(name: &str, content: impl AsRef<[u8]>) -> gsmax_data::Result<Input> {
+    Input::read(&put(tempfile::tempdir().unwrap().path(), name, content))
+}
+
+/// `name=label` for each item.
+fn listing(path: &Path) -> String {
+    let Input { names, labels, .. } = Input::read(path).unwrap();
+    let pairs = names
+        .iter()
+        .zip(labels)
+        .map(|(name, label)| format!("{name}={}", label.unwrap_or_default()));
+    pairs.collect::<Vec<_>>().join(" ")
+}
+
+/// The labels that a file gives to the items of these names, with `|` between them.
+fn labels(names: &[&str], name: &str, content: impl AsRef<[u8]>) -> Result<String, String> {
+    let source =
+        if names[0] == "0" { Source::Embeddings(Vec::new()) } else { Source::Images(Vec::new()) };
+    let input =
+        Input { names: names.iter().map(|&it| it.into()).collect(), labels: Vec::new(), source };
+    let folder = tempfile::tempdir().unwrap();
+    let labels = read_labels(&put(folder.path(), name, content), Wanted::Coarse, &input);
+    let labels =
+        labels.map_err(|it| it.to_string()).inspect_err(|it| assert!(it.contains(name), "{it}"))?;
+    Ok(labels.into_iter().map(Option::unwrap_or_default).collect::<Vec<_>>().join("|"))
+}
+
+const ROWS: [&str; 3] = ["0", "1", "2"];
+const FILES: [&str; 3] = ["a/1.jpg", "a/é.jpg", "b/1.jpg"];
+
+#[test]
+fn litter_is_never_an_item_or_a_class_and_links_are_followed_once() {
+    let folder = tempfile::tempdir().unwrap();
+    let root = folder.path().join("photos");
+    let litter = ".DS_Store __MACOSX/cat/1.jpg cat/._1.jpg .ipynb_checkpoints/1.png cat/Thumbs.db \
+        notes/a.txt run/recipe.toml run/neurons.png LICENSE";
+    for name in litter.split(' ').chain([
+        "cat/1.JPG",
+        "cat/deep/2.jpeg",
+        "loose.webp",
+        "../elsewhere/3.tiff",
+    ]) {
+        put(&root, name, "contents that are read only later");
+    }
+    symlink("../elsewhere", root.join("dog")).unwrap();
+    symlink("..", root.join("cat/loop")).unwrap();
+    assert_eq!(listing(&root), "cat/1.JPG=cat cat/deep/2.jpeg=cat dog/3.tiff=dog loose.webp=");
+}
+
+#[test]
+fn splits_lie_above_the_classes_unless_they_are_classes() {
+    for (files, classes) in [
+        ("test/cat/1.png train/cat/1.png train/dog/1.png", "cat cat dog"),
+        ("Train/cat/1.png test/1.png", "cat "),
+        ("car/red/1.png train/red/1.png", "car train"),
+        ("test/1.png train/1.png", "test train"),
+        ("photos/train/cat/1.png", "cat"),
+        ("cafe\u{301}/1.png", "café"),
+    ] {
+        let folder = tempfile::tempdir().unwrap();
+        let root = folder.path().join("photos");
+        files.split(' ').for_each(|name| drop(put(&root, name, "")));
+        let labels = Input::read(&root).unwrap().labels.into_iter().map(Option::unwrap_or_default);
+        assert_eq!(labels.collect::<Vec<_>>().join(" "), classes, "{files}");
+    }
+}
+
+#[test]
+fn a_table_reads_the_same_however_it_was_saved() {
+    let clean = "path,label\na/1.jpg,cat\na/é.jpg,\"big, dog\"\nb/1.jpg,=owl\n";
+    let tabs = "path\tlabel\na/1.jpg\tcat\na/é.jpg\tbig, dog\nb/1.jpg\t=owl";
+    let forms = [
+        clean.into(),
+        tabs.into(),
+        format!("\u{feff}{}", clean.replace('\n', "\r\n")),
+        clean.replace('\n', "\r"),
+        clean.replace('\n', ",,\n,,,\n"),
+        clean.replace("path,label\n", ""),
+        clean.replace("path,label", "Where,What"),
+        clean.replace("path,label", "My pets,\n\n File Name , Class "),
+        clean.replace("=owl", "'=owl"),
+        format!("sep=;\n{}", tabs.replace('\t', " ; ")),
+        "label,size,path\ncat,1,a/1.jpg\n\"big, dog\",2,a/é.jpg\n=owl,3,b/1.jpg".into(),
+        ",file,kind\n0,a/1.jpg,cat\n1,a/é.jpg,\"big, dog\"\n2,b/1.jpg,=owl".into(),
+    ];
+    let utf16 = format!("\u{feff}{tabs}").encode_utf16().flat_map(u16::to_le_bytes).collect();
+    for form in forms.map(String::into_bytes).into_iter().chain([utf16]) {
+        let (folder, shown) = (tempfile::tempdir().unwrap(), String::from_utf8_lossy(&form));
+        FILES.iter().for_each(|name| drop(put(folder.path(), name, "")));
+        let expected = "a/1.jpg=cat a/é.jpg=big, dog b/1.jpg==owl";
+        assert_eq!(listing(&put(folder.path(), "list.csv", &form)), expected, "{shown}");
+        assert_eq!(labels(&FILES, "list.txt", &form).unwrap(), "cat|big, dog|=owl", "{shown}");
+    }
+}
+
+#[test]
+fn a_table_is_joined_on_its_items_wherever_its_paths_start() {
+    let table =
+        "item,label\nC:\\photos\\b\\1.jpg,owl\ne\u{301}.jpg,dog\n./a/1.jpg,cat\nc/9.jpg,gone\n";
+    assert_eq!(labels(&FILES, "t.csv", table).unwrap(), "cat|dog|owl");
+    assert_eq!(labels(&ROWS, "t.csv", "item,label\n2,owl\n0,cat\n").unwrap(), "cat||owl");
+    assert_eq!(
+        labels(&ROWS, "t.csv", "path,label\nz.jpg,owl\ny.jpg,dog\nx.jpg,cat").unwrap(),
+        "owl|dog|cat"
+    );
+}
+
+#[test]
+fn labels_by_row_in_every_form() {
+    for (name, content, expected) in [
+        ("l.txt", &b"a, b\nc\"\na, b\n\n"[..], "a, b|c\"|a, b"),
+        ("l.txt", b"label\nclass\nclass\nother", "class|class|other"),
+        ("l.txt", b"class\nclass\nother", "class|class|other"),
+        ("l.txt", b"cat\n\ndog\n", "cat||dog"),
+        ("l.txt", b"1.000e+00\n-1.000e+00\n2.5\n", "1|-1|2.5"),
+        ("l.csv", b"species\n007\n7\n007\n", "007|7|007"),
+        ("l.csv", b",0\n0,5\n1,0\n2,5\n", "5|0|5"),
+        ("l.csv", b"id,species\n0,cat\n1,dog\n2,cat\n", "cat|dog|cat"),
+        ("l.npy", &npy("|b1", false, "(3,)", [1, 0, 1]), "True|False|True"),
+        ("l.npy", &npy(">i2", false, "(3, 1)", [255, 255, 0, 2, 0, 2]), "-1|2|2"),
+        (
+            "l.npy",
+            &npy("<f4", false, "(3,)", [1f32, f32::NAN, 0.1].map(f32::to_le_bytes).concat()),
+            "1||0.1",
+        ),
+        ("l.npy", &npy("|S2", false, "(3,)", *b"a\0bca\0"), "a|bc|a"),
+        (
+            "l.npy",
+            &npy(
+                "<U1",
+                false,
+                "(3,)",
+                ['é', 'b', 'é'].map(|it| (it as u32).to_le_bytes()).concat(),
+            ),
+            "é|b|é",
+        ),
+    ] {
+        assert_eq!(
+            labels(&ROWS, name, content).as_deref(),
+            Ok(expected),
+            "{}",
+            String::from_utf8_lossy(content)
+        );
+    }
+}
+
+#[test]
+fn labels_that_are_ambiguous_or_do_not_fit_are_refused() {
+    for (names, content, cause) in [
+        (ROWS, &b"a\nb\n"[..], "2 labels, but there are 3"),
+        (ROWS, b"1\n2\n3\n4\n", "4 labels, but there are 3"),
+        (ROWS, b"label\na\nb\n", "2 labels, but there are 3"),
+        (ROWS, b"x,y\na,b\nc,d\ne,f\n", "2 columns could hold"),
+        (ROWS, b"caf\xe9\nb\nb\n", "not UTF-8"),
+        (ROWS, b"a\nb\n\"c\n", "line 3 is never closed"),
+        (FILES, b"path,label\na/1.jpg,big, dog\n", "line 2 has too many cells"),
+        (FILES, b"path,label\n1.jpg,cat\n", "could be \"a/1.jpg\" or \"b/1.jpg\""),
+        (FILES, b"path,label\na/1.jpg,cat\na/1.jpg,dog\n", "line 3 gives"),
+        (FILES, b"path,label\nz.jpg,cat\n", "none of the items"),
+        (FILES, b"", "no column of labels"),
+    ] {
+        let message = labels(&names, "l.csv", content).unwrap_err();
+        assert!(message.contains(cause), "{message}");
+    }
+}
+
+#[test]
+fn embeddings_are_the_same_in_any_order_width_and_endianness() {
+    let (rows, columns) = ([1u8, 2, 3, 4, 5, 6], [1u8, 4, 2, 5, 3, 6]);
+    for file in [
+        npy("<f4", false, "(2, 3)", rows.map(|it| f32::from(it).to_le_bytes()).concat()),
+        npy(">f8", true, "(2, 3)", columns.map(|it| f64::from(it).to_be_bytes()).concat()),
+        npy("<f2", false, "(2, 3)", rows.map(|it| half::f16::from(it).to_le_bytes()).concat()),
+        npy(">i8", false, "(2, 3)", rows.map(|it| i64::from(it).to_be_bytes()).concat()),
+        npy("|u1", true, "(2, 3)", columns),
+    ] {
+        let input = read("x.npy", file).unwrap();
+        assert_eq!(
+            (input.names.len(), input.source),
+            (2, Source::Embeddings(rows.map(f32::from).into()))
+        );
+    }
+}
+
+#[test]
+fn arrays_that_are_no_embeddings_are_refused() {
+    let floats = |values: [f64; 2]| values.map(f64::to_le_bytes).concat();
+    for (file, cause) in [
+        (npy("|O", false, "(2, 1)", [0; 16]), "pickled"),
+        (npy("<f8", false, "(2, 1)", floats([0.0, f64::NAN])), "row 1 holds NaN"),
+        (npy("<f8", false, "(2, 1)", floats([1e300, 0.0])), "row 0 holds inf"),
+        (npy("<f8", false, "(2,)", floats([0.0, 0.0])), "a row for each item"),
+        (npy("<f8", false, "(0, 4)", []), "a row for each item"),
+        (npy("<c8", false, "(2, 1)", [0; 16]), "not real numbers"),
+        (npy("<f4", false, "(1000000, 512)", [0; 16]), "truncated"),
+        (npy("<f4", false, "(1000000000, 4096)", []), "the limits are"),
+        (npy("|u1", false, "(1, 20000)", [0; 20_000]), "the limit is 16384"),
+        (b"PK\x03\x04....".to_vec(), "zip archive"),
+        (Vec::new(), "not a .npy file"),
+    ] {
+        let message = read("x.npy", file).unwrap_err().to_string();
+        assert!(message.contains("x.npy") && message.contains(cause), "{message}");
+    }
+}
+
+#[test]
+fn guarded_text_comes_back_as_it_was() {
+    let texts = ["=1+1", "'=x", "-1"];
+    let file = texts.map(guarded).join("\n");
+    assert_eq!(
+        (&*file, labels(&ROWS, "l.txt", &file).unwrap()),
+        ("'=1+1\n''=x\n-1", texts.join("|"))
+    );
+}
+
+#[test]
+fn numbered_classes_are_in_the_order_of_their_numbers() {
+    assert_eq!(
+        named_classes(["10", "b", "9", "a", "9"].into_iter()).names(),
+        ["9", "10", "a", "b"]
+    );
+}

@@ -1,0 +1,28 @@
+//! `gsmax._native`, which is private to the Python package.
+//!
+//! Its functions take the addresses of tensors and arrays, so that one build serves every version of
+//! PyTorch and NumPy. The package's own Python vouches for each address.
+
+mod devices;
+mod discover;
+mod operator;
+
+use gsmax_core::Error;
+use pyo3::exceptions::{PyMemoryError, PyRuntimeError, PyValueError};
+use pyo3::prelude::*;
+
+#[pymodule]
+mod _native {
+    #[pymodule_export]
+    use super::discover::search;
+    #[pymodule_export]
+    use super::operator::gsmax;
+}
+
+fn exception(error: Error) -> PyErr {
+    match error {
+        Error::Invalid(message) => PyValueError::new_err(message),
+        Error::OutOfMemory(message) => PyMemoryError::new_err(message),
+        other => PyRuntimeError::new_err(other.to_string()),
+    }
+}

@@ -1,0 +1,81 @@
+"""These tests run the `gsmax` command on files that only Python's libraries can make or read."""
+
+import csv
+import json
+import os
+import subprocess
+from pathlib import Path
+
+import numpy as np
+import pytest
+from PIL import Image
+
+ROOT = Path(__file__).resolve().parents[2]
+BINARY = os.environ.get("GSMAX", ROOT / "target/debug/gsmax")
+
+
+class Desk:
+    """A working folder with caches of its own."""
+
+    def __init__(self, path):
+        self.path = path
+        self.environment = os.environ | {"XDG_CACHE_HOME": str(path / "cache")}
+
+    def __truediv__(self, name):
+        return self.path / name
+
+    def run(self, line, code=0, **environment):
+        done = subprocess.run(
+            [BINARY, *line.split(), "--device", "cpu"],
+            cwd=self.path,
+            env=self.environment | environment,
+            capture_output=True,
+            text=True,
+            check=False,
+        )
+        assert done.returncode == code, done.stderr
+        return done
+
+    def rows(self, name="run/assignments.csv"):
+        with (self / name).open(newline="") as file:
+            return list(csv.DictReader(file))
+
+    def json(self, name):
+        return json.loads((self / name).read_text())
+
+    def embeddings(self, classes):
+        """Writes `x.npy`, `labels.txt` and `truth.npy`: a far cluster of each size in each class."""
+        random = np.random.default_rng(0)
+        clusters = [(name, size) for name, sizes in classes.items() for size in sizes]
+        rows = [6 * random.normal(size=16) + random.normal(size=(n, 16)) for _, n in clusters]
+        np.save(self / "x.npy", np.concatenate(rows))
+        np.save(self / "truth.npy", np.repeat(range(len(clusters)), [n for _, n in clusters]))
+        (self / "labels.txt").write_text("".join(f"{name}\n" * size for name, size in clusters))
+
+    def photos(self, classes=("across", "down"), each=40):
+        """Writes `photos`: stripes that run one way in each class, in red or in blue."""
+        random = np.random.default_rng(0)
+        for turn, name in enumerate(classes):
+            (self / "photos" / name).mkdir(parents=True)
+            for item in range(each):
+                pixels = random.integers(0, 60, (32, 32, 3), np.uint8)
+                pixels[np.arange(32) % 8 < 4, :, item % 2 * 2] += 190
+                Image.fromarray(np.rot90(pixels, turn)).save(self / f"photos/{name}/{item:02}.png")
+
+
+@pytest.fixture
+def desk(tmp_path):
+    return Desk(tmp_path)
+
+
+@pytest.fixture(scope="session")
+def tiny_resnet(tmp_path_factory):
+    """The file of a ResNet with one block in each stage, and random weights."""
+    import torch
+    from safetensors.torch import save_file
+    from timm.models.resnet import BasicBlock, ResNet
+
+    torch.manual_seed(0)
+    path = tmp_path_factory.mktemp("weights") / "model.safetensors"
+    save_file(ResNet(BasicBlock, (1, 1, 1, 1), zero_init_last=False).state_dict(), path)
+    return path

@@ -1,0 +1,120 @@
+"""`gsmax discover` and `gsmax predict`, as a user runs them."""
+
+import shutil
+
+import numpy as np
+import pytest
+from conftest import ROOT
+
+DISCOVER = "discover x.npy --labels labels.txt --out run"
+
+
+def places(rows):
+    return [(row["item"], row["predicted"], row["subclass"], row["ground"]) for row in rows]
+
+
+def test_embeddings_give_a_run_that_predicts_itself_and_can_be_repeated(desk):
+    desk.embeddings({"=fish": [90, 40, 20], "-1": [60]})
+    summary = desk.run(f"{DISCOVER} --truth truth.npy").stdout
+    assert "Sub-classes: 4. Classes: 2." in summary and "warning" not in summary
+    metrics, rows = desk.json("run/metrics.json"), desk.rows()
+    assert metrics["fine"]["masked_match"] == 1 > metrics["baselines"]["random"]["masked_match"]
+    assert [len(it["subclasses"]) for it in metrics["classes"]] == [1, 3]
+    assert [rows[0]["label"], rows[-1]["label"], rows[-1]["item"]] == ["'=fish", "-1", "209"]
+
+    desk.run("predict run x.npy --out new/rows.csv")
+    assert places(desk.rows("new/rows.csv")) == places(rows)
+    desk.run("train run/recipe.toml --data x.npy --out again --threads 1")
+    desk.run("discover x.npy --labels run/assignments.csv --out relabelled")
+    for other in ("again", "relabelled"):
+        assert (desk / other / "model.safetensors").read_bytes() == (desk / "run/model.safetensors").read_bytes()
+
+
+def test_an_arbitrary_split_and_a_class_of_one_are_warned_of(desk):
+    desk.embeddings({"plain": [200], "single": [1]})
+    summary = desk.run(f"{DISCOVER} --subclasses 3").stdout
+    assert "its split is arbitrary" in summary and "too few items" in summary
+    assert desk.json("run/metrics.json")["neurons"] == 4
+
+
+def test_items_without_a_label_go_to_their_predicted_class(desk):
+    desk.embeddings({"a": [50], "b": [50]})
+    (desk / "labels.txt").write_text("item,label\n" + "".join(f"{at},{'ab'[at // 50]}\n" for at in range(1, 99)))
+    desk.run(DISCOVER)
+    ends = [(it["label"], it["predicted"], it["subclass"]) for it in desk.rows()[::99]]
+    assert ends == [("", "a", "0"), ("", "b", "1")]
+
+
+@pytest.mark.parametrize(
+    ("line", "code", "cause"),
+    [
+        (DISCOVER, 1, "add --overwrite"),
+        ("discover x.npy --out other", 1, "--labels"),
+        ("discover nowhere --out other", 1, "nowhere: No such file"),
+        ("discover x.npy --labels short.txt --out run --overwrite", 1, "1 labels, but there are 40"),
+        (f"{DISCOVER} --overwrite --subclasses 2,2,2", 1, "3 counts for 2 classes"),
+        (f"{DISCOVER} --overwrite --backbone resnet18", 1, "applies to images"),
+        (f"{DISCOVER} --subclasses 0", 2, "expected auto"),
+        ("predict run narrow.npy --out new.csv", 1, "narrow.npy: the items have 3 features"),
+        ("predict run x.npy --out run/assignments.csv", 1, "belongs to the run"),
+        ("predict run x.npy --out new.csv --names short.txt", 1, "short.txt: it is not a file of names"),
+        ("predict nowhere x.npy --out new.csv", 1, "nowhere/model.safetensors"),
+        ("report nowhere", 1, "nowhere/report.json"),
+    ],
+)
+def test_a_refusal_names_its_cause_and_leaves_the_run_alone(desk, line, code, cause):
+    desk.embeddings({"a": [20], "b": [20]})
+    (desk / "short.txt").write_text("a")
+    np.save(desk / "narrow.npy", np.ones((2, 3)))
+    desk.run(DISCOVER)
+    before = {path: path.read_bytes() for path in (desk / "run").iterdir()}
+    assert cause in desk.run(line, code).stderr
+    assert {path: path.read_bytes() for path in (desk / "run").iterdir()} == before
+
+
+def test_a_backbone_s_features_are_cached_and_its_run_needs_nothing_else(desk, tiny_resnet):
+    desk.photos()
+    shutil.copy(tiny_resnet, desk / "net.safetensors")
+    line = "discover photos --backbone net.safetensors --pixels 32 --out run --overwrite"
+    assert "Sub-classes: 4." in desk.run(line).stdout
+    (cache,) = (desk / "cache/gsmax").glob("features-*")
+    rows, size = desk.rows(), cache.stat().st_size
+    desk.run(line)
+    assert (desk.rows(), cache.stat().st_size) == (rows, size)
+
+    shutil.rmtree(desk / "cache")
+    (desk / "net.safetensors").unlink()
+    desk.run("predict run photos --out all.csv")
+    assert desk.rows("all.csv") == rows
+    desk.run("predict run photos/down/01.png --out one.csv")
+    assert desk.rows("one.csv")[0]["subclass"] == rows[41]["subclass"]
+
+
+def test_a_network_from_scratch_finds_the_colours_and_predicts_too(desk):
+    desk.photos()
+    (desk / "truth.txt").write_text("".join(f"{at // 40}-{at % 2}\n" for at in range(80)))
+    desk.run("discover photos --backbone none --pixels 16 --epochs 3 --subclasses 2 --truth truth.txt --out run")
+    assert desk.json("run/metrics.json")["fine"]["masked_match"] == 1
+    assert len((desk / "run/log.jsonl").read_text().splitlines()) == 3
+    # The training run inside is a run like any other, whose items are row numbers.
+    for run in ("run", "run/network"):
+        desk.run(f"predict {run} photos --out new.csv")
+        found, expected = (places(desk.rows(it)) for it in ("new.csv", f"{run}/assignments.csv"))
+        assert [it[1:] for it in found] == [it[1:] for it in expected]
+    assert "one class" in desk.run("discover photos/down --backbone none --out other", 1).stderr
+
+
+def test_the_stored_search_of_version_1_opens(desk):
+    shutil.copytree(ROOT / "tests/stored/1/discovered", desk / "run")
+    desk.run("predict run run/x.npy --names run/names.json --out new.csv")
+    for found, expected in zip(desk.rows("new.csv"), desk.rows("run/named.csv"), strict=True):
+        for column in ("confidence", "ground"):
+            assert float(found.pop(column)) == pytest.approx(float(expected.pop(column)), abs=1e-3)
+        assert found == expected
+    desk.run("report run --names run/names.json")
+    assert "shark" in (desk / "run/report.html").read_text()
+    desk.run("train run/recipe.toml --data run/x.npy --out again")
+
+
+def test_completions_know_the_commands(desk):
+    assert "--subclasses" in desk.run("completions bash").stdout
