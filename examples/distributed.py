@@ -21,7 +21,9 @@ CLASSES, SUBCLASSES, FEATURES, ITEMS, EPOCHS = 4, 3, 32, 3072, 5
 def clusters() -> tuple[Tensor, Tensor]:
     """Points, and the cluster of each."""
     fine = torch.arange(ITEMS) % (CLASSES * SUBCLASSES)
-    return torch.randn(CLASSES * SUBCLASSES, FEATURES)[fine] + 0.3 * torch.randn(ITEMS, FEATURES), fine
+    return torch.randn(CLASSES * SUBCLASSES, FEATURES)[fine] + 0.3 * torch.randn(
+        ITEMS, FEATURES
+    ), fine
 
 
 def main() -> None:

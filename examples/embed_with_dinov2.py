@@ -1,7 +1,7 @@
 """Embeds a folder of images with DINOv2, for `gsmax discover`. It needs `transformers` and Pillow.
 
-    python embed_with_dinov2.py photos
-    gsmax discover embeddings.npy --labels labels.csv --out run
+python embed_with_dinov2.py photos
+gsmax discover embeddings.npy --labels labels.csv --out run
 """
 
 import argparse

@@ -59,7 +59,10 @@ def main() -> None:
     print("| --- " * 6 + "|")
     for size in GROUPS:
         torch.compiler.reset()
-        eager, ours = functools.partial(formula, size=size), functools.partial(gsmax, groups=size, dim=1)
+        eager, ours = (
+            functools.partial(formula, size=size),
+            functools.partial(gsmax, groups=size, dim=1),
+        )
         torch.testing.assert_close(ours(x[:1]), eager(x[:1]))
         functions: list[Function] = [ours, eager, torch.compile(eager, dynamic=False)]
         for name, gradient in (("forward", None), ("both", dy)):

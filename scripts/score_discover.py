@@ -1,6 +1,6 @@
 """Scores the search on given features beside k-means, with the true counts and without them.
 
-    score_discover.py FEATURES.npy COARSE.npy FINE.npy
+score_discover.py FEATURES.npy COARSE.npy FINE.npy
 """
 
 import argparse
@@ -25,7 +25,9 @@ def kmeans(x: Array, count: int, starts: int = 10) -> Array:
 
 
 def by_silhouette(x: Array, _count: int) -> Array:
-    return max((kmeans(x, count, 3) for count in range(2, 11)), key=lambda it: silhouette_score(x, it))
+    return max(
+        (kmeans(x, count, 3) for count in range(2, 11)), key=lambda it: silhouette_score(x, it)
+    )
 
 
 def scores(x: Array, coarse: Array, fine: Array) -> Array:
@@ -46,7 +48,9 @@ def scores(x: Array, coarse: Array, fine: Array) -> Array:
         return matched / len(x), float(np.mean([adjusted_rand_score(*pair) for pair in pairs]))
 
     searches = (gsmax.discover(x, coarse, counts), gsmax.discover(x, coarse))
-    return np.array([score(it) for it in (*map(ours, searches), theirs(kmeans), theirs(by_silhouette))])
+    return np.array(
+        [score(it) for it in (*map(ours, searches), theirs(kmeans), theirs(by_silhouette))]
+    )
 
 
 def uneven(coarse: Array, fine: Array, seed: int) -> Array:
@@ -71,12 +75,19 @@ def swaps_found(x: Array, coarse: Array) -> float:
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("arrays", nargs=3, type=np.load)
-    parser.add_argument("--uneven", type=int, default=0, help="also the mean over so many uneven draws")
+    parser.add_argument(
+        "--uneven", type=int, default=0, help="also the mean over so many uneven draws"
+    )
     arguments = parser.parse_args()
     x, coarse, fine = arguments.arrays
     draws = [uneven(coarse, fine, seed) for seed in range(arguments.uneven)]
-    rows = {"all": [scores(x, coarse, fine)], "uneven": [scores(x[it], coarse[it], fine[it]) for it in draws]}
-    print("| masked match, ARI | true counts | `auto` | k-means, true counts | k-means, silhouette |")
+    rows = {
+        "all": [scores(x, coarse, fine)],
+        "uneven": [scores(x[it], coarse[it], fine[it]) for it in draws],
+    }
+    print(
+        "| masked match, ARI | true counts | `auto` | k-means, true counts | k-means, silhouette |"
+    )
     for name, results in rows.items():
         if results:
             cells = (f"{100 * match:.1f}, {ari:.3f}" for match, ari in np.mean(results, 0))

@@ -44,7 +44,7 @@ class Desk:
         return json.loads((self / name).read_text())
 
     def embeddings(self, classes):
-        """Writes `x.npy`, `labels.txt` and `truth.npy`: a far cluster of each size in each class."""
+        """Writes `x.npy`, `labels.txt` and `truth.npy`: a far cluster of each size."""
         random = np.random.default_rng(0)
         clusters = [(name, size) for name, sizes in classes.items() for size in sizes]
         rows = [6 * random.normal(size=16) + random.normal(size=(n, 16)) for _, n in clusters]

@@ -27,19 +27,23 @@ def test_embeddings_give_a_run_that_predicts_itself_and_can_be_repeated(desk):
     desk.run("train run/recipe.toml --data x.npy --out again --threads 1")
     desk.run("discover x.npy --labels run/assignments.csv --out relabelled")
     for other in ("again", "relabelled"):
-        assert (desk / other / "model.safetensors").read_bytes() == (desk / "run/model.safetensors").read_bytes()
+        assert (desk / other / "model.safetensors").read_bytes() == (
+            desk / "run/model.safetensors"
+        ).read_bytes()
 
 
 def test_an_arbitrary_split_and_a_class_of_one_are_warned_of(desk):
     desk.embeddings({"plain": [200], "single": [1]})
     summary = desk.run(f"{DISCOVER} --subclasses 3").stdout
-    assert "its split is arbitrary" in summary and "too few items" in summary
+    assert "its split is arbitrary" in summary and "too few distinct items" in summary
     assert desk.json("run/metrics.json")["neurons"] == 4
 
 
 def test_items_without_a_label_go_to_their_predicted_class(desk):
     desk.embeddings({"a": [50], "b": [50]})
-    (desk / "labels.txt").write_text("item,label\n" + "".join(f"{at},{'ab'[at // 50]}\n" for at in range(1, 99)))
+    (desk / "labels.txt").write_text(
+        "item,label\n" + "".join(f"{at},{'ab'[at // 50]}\n" for at in range(1, 99))
+    )
     desk.run(DISCOVER)
     ends = [(it["label"], it["predicted"], it["subclass"]) for it in desk.rows()[::99]]
     assert ends == [("", "a", "0"), ("", "b", "1")]
@@ -51,13 +55,22 @@ def test_items_without_a_label_go_to_their_predicted_class(desk):
         (DISCOVER, 1, "add --overwrite"),
         ("discover x.npy --out other", 1, "--labels"),
         ("discover nowhere --out other", 1, "nowhere: No such file"),
-        ("discover x.npy --labels short.txt --out run --overwrite", 1, "1 labels, but there are 40"),
+        (
+            "discover x.npy --labels short.txt --out run --overwrite",
+            1,
+            "1 labels, but there are 40",
+        ),
         (f"{DISCOVER} --overwrite --subclasses 2,2,2", 1, "3 counts for 2 classes"),
         (f"{DISCOVER} --overwrite --backbone resnet18", 1, "applies to images"),
         (f"{DISCOVER} --subclasses 0", 2, "expected auto"),
+        ("discover x.npy --labels run/assignments.csv --out run --overwrite", 1, "would replace"),
         ("predict run narrow.npy --out new.csv", 1, "narrow.npy: the items have 3 features"),
         ("predict run x.npy --out run/assignments.csv", 1, "belongs to the run"),
-        ("predict run x.npy --out new.csv --names short.txt", 1, "short.txt: it is not a file of names"),
+        (
+            "predict run x.npy --out new.csv --names short.txt",
+            1,
+            "short.txt: it is not a file of names",
+        ),
         ("predict nowhere x.npy --out new.csv", 1, "nowhere/model.safetensors"),
         ("report nowhere", 1, "nowhere/report.json"),
     ],
@@ -93,7 +106,8 @@ def test_a_backbone_s_features_are_cached_and_its_run_needs_nothing_else(desk, t
 def test_a_network_from_scratch_finds_the_colours_and_predicts_too(desk):
     desk.photos()
     (desk / "truth.txt").write_text("".join(f"{at // 40}-{at % 2}\n" for at in range(80)))
-    desk.run("discover photos --backbone none --pixels 16 --epochs 3 --subclasses 2 --truth truth.txt --out run")
+    quickly = "--backbone none --pixels 16 --epochs 3"
+    desk.run(f"discover photos {quickly} --subclasses 2 --truth truth.txt --out run")
     assert desk.json("run/metrics.json")["fine"]["masked_match"] == 1
     assert len((desk / "run/log.jsonl").read_text().splitlines()) == 3
     # The training run inside is a run like any other, whose items are row numbers.

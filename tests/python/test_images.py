@@ -18,7 +18,9 @@ from PIL import Image
 def features(desk, backbone, pixels=32, **environment):
     line = f"discover photos --backbone {backbone} --pixels {pixels} --out run --overwrite"
     progress = desk.run(line, **environment).stderr
-    return dict(zip((it["item"] for it in desk.rows()), np.load(desk / "run/features.npy"), strict=True)), progress
+    return dict(
+        zip((it["item"] for it in desk.rows()), np.load(desk / "run/features.npy"), strict=True)
+    ), progress
 
 
 def test_every_form_of_a_picture_is_read_as_a_viewer_shows_it(desk, tiny_resnet):
@@ -39,7 +41,10 @@ def test_every_form_of_a_picture_is_read_as_a_viewer_shows_it(desk, tiny_resnet)
         "colour.tiff": (colour, {"compression": "tiff_lzw"}),
         "colour-png.jpg": (colour, {"format": "PNG"}),
         "colour-bare": (colour, {"format": "PNG"}),
-        "colour-turned.jpg": (colour.rotate(90, expand=True), {"quality": 98, "subsampling": 0, "exif": exif}),
+        "colour-turned.jpg": (
+            colour.rotate(90, expand=True),
+            {"quality": 98, "subsampling": 0, "exif": exif},
+        ),
         "colour-palette.png": (colour.quantize(), {}),
         "colour-alpha.png": (Image.fromarray(clear.astype(np.uint8)), {}),
         "colour-cmyk.jpg": (colour.convert("CMYK"), {"quality": 98}),
@@ -54,7 +59,10 @@ def test_every_form_of_a_picture_is_read_as_a_viewer_shows_it(desk, tiny_resnet)
     for name, (image, options) in forms.items():
         image.save(folder / name, **options)
 
-    broken = {f"cut-{name}": (folder / name).read_bytes() for name in ("colour.JPG", "colour.png", "colour.bmp")}
+    broken = {
+        f"cut-{name}": (folder / name).read_bytes()
+        for name in ("colour.JPG", "colour.png", "colour.bmp")
+    }
     broken = {name: data[: len(data) * 3 // 4] for name, data in broken.items()}
     header = b"IHDR" + struct.pack(">2I5B", 10**6, 10**6, 8, 2, 0, 0, 0)
     huge = (folder / "colour.png").read_bytes()
@@ -84,7 +92,9 @@ def test_our_features_are_timm_s(desk, name):
         pytest.skip(f"the hub cannot be reached: {error}")
     for item, ours in features(desk, name, 160, HF_HOME=home)[0].items():
         pixels = torch.tensor(np.array(Image.open(desk / "photos" / item))) / 255
-        pixels = (pixels - torch.tensor(model.default_cfg["mean"])) / torch.tensor(model.default_cfg["std"])
+        pixels = (pixels - torch.tensor(model.default_cfg["mean"])) / torch.tensor(
+            model.default_cfg["std"]
+        )
         theirs = model(pixels.permute(2, 0, 1)[None])[0].detach().numpy()
         gap = np.abs(ours - theirs).max() / np.abs(theirs).max()
         print(f"{name}: {gap:.1e}")
@@ -123,5 +133,10 @@ def test_weights_are_downloaded_once_into_the_hub_s_own_cache(desk, tiny_resnet)
     assert try_to_load_from_cache("someone/resnet", "model.safetensors", desk / "hf/hub")
 
     message = desk.run("discover photos --out other", 1, **hub).stderr
-    assert all(it in message for it in ("timm/resnet18.a1_in1k", "--backbone FILE", "--backbone none"))
-    assert "not a plain ResNet" in desk.run("discover photos --out other --backbone run/recipe.toml", 1).stderr
+    assert all(
+        it in message for it in ("timm/resnet18.a1_in1k", "--backbone FILE", "--backbone none")
+    )
+    assert (
+        "not a plain ResNet"
+        in desk.run("discover photos --out other --backbone run/recipe.toml", 1).stderr
+    )

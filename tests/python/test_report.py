@@ -8,7 +8,16 @@ import pytest
 from playwright.sync_api import sync_playwright
 
 DISCOVER = "discover x.npy --labels labels.txt --out run"
-ALWAYS = "subclasses suspects separability saliency components generalisation hierarchy map".split()
+ALWAYS = [
+    "subclasses",
+    "suspects",
+    "separability",
+    "saliency",
+    "components",
+    "generalisation",
+    "hierarchy",
+    "map",
+]
 MARKUP = "</script><b>x & <img src=x onerror=alert(1)>"
 
 
@@ -57,7 +66,9 @@ def test_names_and_merges_are_saved_and_reach_report_and_predict(desk, report):
 
     page.get_by_label("Name of sub-class 2").fill("=<i>shark")
     page.get_by_label("Merge sub-class 2").select_option("1")
-    assert page.locator(".row input").count() == 3 and "80 items (50%)merged: 1, 2" in page.text_content("#subclasses")
+    assert page.locator(
+        ".row input"
+    ).count() == 3 and "80 items (50%)merged: 1, 2" in page.text_content("#subclasses")
     with page.expect_download() as saved:
         page.click("#save")
     saved.value.save_as(desk / "names.json")
@@ -73,7 +84,10 @@ def test_names_and_merges_are_saved_and_reach_report_and_predict(desk, report):
     x = np.load(desk / "x.npy")
     np.save(desk / "new.npy", [x[0], x[150], (x[80:130].mean(0) + x[130:160].mean(0)) / 2])
     desk.run("predict run new.npy --names names.json --out new.csv")
-    found = [(it["subclass"], it["name"], round(float(it["confidence"]), 2)) for it in desk.rows("new.csv")]
+    found = [
+        (it["subclass"], it["name"], round(float(it["confidence"]), 2))
+        for it in desk.rows("new.csv")
+    ]
     assert found == [("0", "", 1), ("1", "'=<i>shark", 1), ("1", "'=<i>shark", 1)]
 
     desk.run(f"{DISCOVER} --overwrite --subclasses 2")
@@ -107,10 +121,17 @@ def test_a_folder_s_page_shows_its_pictures_and_what_was_skipped(desk, report, t
 
 
 def test_a_training_run_s_page_has_its_curves_and_names_its_dead_neurons(desk, report):
-    pixels, labels = np.random.default_rng(0).integers(0, 99, (64, 8, 8), np.uint8), np.arange(64, dtype=np.uint8) % 4
+    pixels, labels = (
+        np.random.default_rng(0).integers(0, 99, (64, 8, 8), np.uint8),
+        np.arange(64, dtype=np.uint8) % 4,
+    )
     for split in ("train", "t10k"):
-        (desk / f"{split}-images-idx3-ubyte").write_bytes(struct.pack(">4I", 0x803, 64, 8, 8) + pixels.tobytes())
-        (desk / f"{split}-labels-idx1-ubyte").write_bytes(struct.pack(">2I", 0x801, 64) + labels.tobytes())
+        (desk / f"{split}-images-idx3-ubyte").write_bytes(
+            struct.pack(">4I", 0x803, 64, 8, 8) + pixels.tobytes()
+        )
+        (desk / f"{split}-labels-idx1-ubyte").write_bytes(
+            struct.pack(">2I", 0x801, 64) + labels.tobytes()
+        )
     (desk / "tiny.toml").write_text(
         'epochs = 2\nbatch = 16\nsubclasses = 40\nnetwork.widths = [[8]]\ndata.format = "idx"\n'
         'data.classes = [{ name = "a", labels = [0, 1] }, { name = "b", labels = [2, 3] }]'

@@ -57,7 +57,8 @@ impl Remote {
         let mut file =
             File::options().read(true).append(true).create(true).open(part).map_err(failed)?;
         // Another process may be at it, and may be done by the time that this returns.
-        file.lock().map_err(failed)?;
+        // Not every file system has locks, and without them the checksum still guards the result.
+        file.lock().ok();
         if !target.exists() {
             self.download(&mut file, part, watcher)?;
             if sha256(&mut file).map_err(failed)? != self.sha256 {

@@ -71,7 +71,8 @@ impl Cache {
         }
         let Ok(mut file) = self.file.lock() else { return };
         let mut append = || {
-            file.lock()?;
+            // Where there are no locks, the checksums catch what two writers spoil.
+            file.lock().ok();
             // A writer that was killed may have left a part of a record.
             let length = file.metadata()?.len();
             file.set_len(length - length % self.record as u64)?;

@@ -12,8 +12,6 @@ use crate::items::Item;
 
 /// Below this, other seeds do not find the same sub-class.
 const STABLE: f32 = 0.6;
-/// A smaller class is not split unless that is asked for.
-const FEW_ITEMS: usize = 12;
 
 /// What a run found: the contents of `metrics.json`.
 #[derive(Debug, Clone, Serialize)]
@@ -49,7 +47,7 @@ pub struct Class {
     pub name: String,
     /// How many items have that label.
     pub items: usize,
-    /// How many sub-classes the data supports, whatever was asked for.
+    /// How many sub-classes the data supports, whatever was asked for; 0 if it is too small to tell.
     pub supported: usize,
     /// From the largest down.
     pub subclasses: Vec<Subclass>,
@@ -88,7 +86,7 @@ impl Class {
     pub fn warning(&self) -> Option<Warning> {
         let unstable = self.subclasses.iter().filter(|it| it.stability < STABLE);
         let unstable: Vec<_> = unstable.map(|it| it.subclass).collect();
-        if self.items < FEW_ITEMS {
+        if self.supported == 0 {
             Some(Warning::FewItems)
         } else if self.supported == 1 && self.subclasses.len() > 1 {
             Some(Warning::Arbitrary)
@@ -101,7 +99,7 @@ impl Class {
 impl Display for Warning {
     fn fmt(&self, f: &mut Formatter) -> fmt::Result {
         match self {
-            Self::FewItems => write!(f, "it has too few items to show sub-classes"),
+            Self::FewItems => write!(f, "it has too few distinct items to show sub-classes"),
             Self::Arbitrary => {
                 write!(f, "its split is arbitrary, since it has no more structure than noise")
             }

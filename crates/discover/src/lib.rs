@@ -34,7 +34,11 @@ pub use findings::{Class, Findings, Subclass, Warning};
 pub use predict::{Predict, Predicted};
 pub use settings::{Count, Discover};
 
+#[cfg(doctest)]
+#[doc = include_str!("../../../docs/discover.md")]
+struct Guide;
+
 /// Why a run did not finish. Its message names the file or the setting, and the cause.
 #[derive(Debug, thiserror::Error)]
 #[error(transparent)]
-pub struct Error(#[from] gsmax_train::Error);
+pub struct Error(gsmax_train::Error);

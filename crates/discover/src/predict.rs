@@ -72,7 +72,7 @@ impl Predict {
         out: impl AsRef<Path>,
         watcher: &dyn Watcher,
     ) -> Result<Predicted, crate::Error> {
-        Ok(self.execute(device, input.as_ref(), out.as_ref(), watcher)?)
+        self.execute(device, input.as_ref(), out.as_ref(), watcher).map_err(crate::Error)
     }
 
     fn execute(
@@ -87,7 +87,7 @@ impl Predict {
         let bytes = fs::read(&model_path).map_err(Error::at(&model_path))?;
         let file = TensorFile::decode(&model_path, &bytes, MODEL_VERSION)?;
         let input = Input::read(path)?;
-        let given = self.labels.as_deref().map(|it| read_labels(it, Wanted::Coarse, &input));
+        let given = self.labels.as_deref().map(|it| read_labels(it, Wanted::Coarse, &input, path));
         let (labels, listed) = (given.transpose()?.unwrap_or(input.labels), input.names.len());
         let (files, embeddings) = input.source.into_parts();
         let mut items = Item::list(input.names, labels, Vec::new(), files);
@@ -145,10 +145,7 @@ impl Predict {
         let sources = folder::FILES.map(|name| self.run.join(name)).into_iter();
         let mut sources =
             sources.chain([input.into()]).chain(self.labels.clone()).chain(self.names.clone());
-        if out
-            .canonicalize()
-            .is_ok_and(|out| sources.any(|it| it.canonicalize().is_ok_and(|it| it == out)))
-        {
+        if sources.any(|source| folder::is_same_file(&source, out)) {
             return Err(Error::Recipe(format!(
                 "{} belongs to the run or the input; choose another --out",
                 out.display()

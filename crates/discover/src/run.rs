@@ -7,8 +7,8 @@ use std::time::Instant;
 use gsmax_analysis::{Rows, Search};
 use gsmax_core::Device;
 use gsmax_data::Watcher;
-use gsmax_data::input::{Input, Wanted, named_classes, read_labels};
-use gsmax_train::folder::Folder;
+use gsmax_data::input::{Input, Wanted, name_of, named_classes, read_labels};
+use gsmax_train::folder::{self, Folder};
 use gsmax_train::{Error, Existing, Result};
 
 use crate::backbone::{Backbone, Description};
@@ -17,7 +17,7 @@ use crate::items::Item;
 use crate::model::Model;
 use crate::outputs::Outputs;
 use crate::settings::FROM_SCRATCH;
-use crate::{Count, Discover, Findings, pretrained, scratch};
+use crate::{Discover, Findings, pretrained, scratch};
 
 const DEFAULT_BACKBONE: &str = "resnet18";
 const BACKBONE_PIXELS: usize = 160;
@@ -33,7 +33,7 @@ impl Discover {
         out: impl AsRef<Path>,
         watcher: &dyn Watcher,
     ) -> Result<Findings, crate::Error> {
-        Ok(self.execute(device, input.as_ref(), out.as_ref(), watcher)?)
+        self.execute(device, input.as_ref(), out.as_ref(), watcher).map_err(crate::Error)
     }
 
     fn execute(
@@ -48,6 +48,16 @@ impl Discover {
         let (settings, listed) = (self.resolved(&items, embeddings.is_some())?, items.len());
         let existing = if self.overwrite { Existing::Replace } else { Existing::Keep };
         let mut folder = Folder::new(out, existing, &settings.to_toml()?)?;
+        for source in
+            [Some(input), self.labels.as_deref(), self.truth.as_deref()].into_iter().flatten()
+        {
+            if folder::FILES.iter().any(|name| folder::is_same_file(&out.join(name), source)) {
+                return Err(Error::Recipe(format!(
+                    "the run would replace {}; choose another --out",
+                    source.display()
+                )));
+            }
+        }
         folder.create()?;
         let (encoder, features) = match embeddings {
             Some(values) => (Encoder::Given, values),
@@ -93,7 +103,7 @@ impl Discover {
     fn read(&self, path: &Path) -> Result<(Vec<Item>, Option<Vec<f32>>)> {
         let input = Input::read(path)?;
         let from = |file: &Option<_>, wanted| {
-            file.as_deref().map(|it| read_labels(it, wanted, &input)).transpose()
+            file.as_deref().map(|it| read_labels(it, wanted, &input, path)).transpose()
         };
         let (labels, truths) =
             (from(&self.labels, Wanted::Coarse)?, from(&self.truth, Wanted::Fine)?);
@@ -122,14 +132,7 @@ impl Discover {
                 Search::MAX_CLASSES
             ));
         }
-        if let Count::PerClass(counts) = &self.subclasses
-            && counts.len() != classes
-        {
-            return refuse(format!(
-                "--subclasses has {} counts for {classes} classes",
-                counts.len()
-            ));
-        }
+        self.search().counts_for(classes).map_err(Error::about("--subclasses"))?;
         if are_embeddings {
             return match self.backbone.as_deref() {
                 None | Some(FROM_SCRATCH) => {
@@ -186,9 +189,4 @@ fn rows_where<'a>(features: &'a [f32], items: &[Item], has_label: bool) -> Cow<'
     }
     let rows = features.chunks(features.len() / items.len()).zip(items);
     rows.filter(|(_, item)| is_wanted(item)).flat_map(|(row, _)| row).copied().collect()
-}
-
-fn name_of(input: &Path) -> String {
-    let input = input.canonicalize().unwrap_or(input.into());
-    input.file_name().unwrap_or(input.as_os_str()).to_string_lossy().into()
 }

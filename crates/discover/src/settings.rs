@@ -122,11 +122,13 @@ impl Discover {
         let Some(table) = table.filter(|table| table.contains_key("discover")) else {
             return Ok(None);
         };
-        let Versioned { version, contents: Stored { discover } } =
-            table.try_into().map_err(Error::about(&format!("recipe {}", path.display())))?;
+        let Versioned { version, contents: Stored { discover } } = table
+            .try_into()
+            .map_err(Error::about(&format!("recipe {}", path.display())))
+            .map_err(crate::Error)?;
         match version {
             VERSION => Ok(Some(discover)),
-            found => Err(Error::Version { path: path.into(), found, known: VERSION }.into()),
+            found => Err(crate::Error(Error::Version { path: path.into(), found, known: VERSION })),
         }
     }
 

@@ -63,7 +63,9 @@ def test_another_thread_runs_meanwhile_and_its_ctrl_c_ends_the_search():
 
 
 def test_pytorch_is_not_needed():
-    code = "import sys; sys.modules['torch'] = None; import gsmax; gsmax.discover([[0], [1]], [0, 1])"
+    code = (
+        "import sys; sys.modules['torch'] = None; import gsmax; gsmax.discover([[0], [1]], [0, 1])"
+    )
     subprocess.run([sys.executable, "-c", code], check=True)
 
 

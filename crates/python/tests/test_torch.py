@@ -45,7 +45,9 @@ def test_the_second_derivative():
 
 
 def test_compile_has_no_graph_break_and_autocast_keeps_its_dtype():
-    model = nn.Sequential(nn.Conv2d(3, 6, 3), GSMax([2, 4]), nn.Flatten(), GSMax(2), DiscoveryHead(24, 2, 3))
+    model = nn.Sequential(
+        nn.Conv2d(3, 6, 3), GSMax([2, 4]), nn.Flatten(), GSMax(2), DiscoveryHead(24, 2, 3)
+    )
     compiled = torch.compile(model, fullgraph=True, backend="aot_eager")
     for batch in (4, 7):
         x = torch.randn(batch, 3, 4, 4, requires_grad=True)
@@ -96,7 +98,9 @@ def test_the_head_is_batch_norm_and_then_log_odds():
         logits, expected = head.train(training)(x), norm.train(training)(head.linear(x))
         torch.testing.assert_close(logits, expected)
     odds = torch.stack([logits[:, 0], (logits[:, 1:] * 4).logsumexp(1) / 4], 1)
-    torch.testing.assert_close(DiscoveryLoss(head)(logits, labels), nn.functional.cross_entropy(odds, labels))
+    torch.testing.assert_close(
+        DiscoveryLoss(head)(logits, labels), nn.functional.cross_entropy(odds, labels)
+    )
     assert head.subclass(logits, labels).equal(labels * (1 + logits[:, 1:].argmax(1)))
 
 
@@ -120,11 +124,22 @@ def half_step(rank, folder):
 def test_two_processes_give_the_gradients_of_one_on_the_joined_batch(tmp_path):
     torch.multiprocessing.spawn(half_step, (tmp_path,), nprocs=2)
     for rank in range(2):
-        torch.testing.assert_close(torch.load(tmp_path / f"{rank}.pt"), step(slice(None)), atol=1e-5, rtol=1e-4)
+        torch.testing.assert_close(
+            torch.load(tmp_path / f"{rank}.pt"), step(slice(None)), atol=1e-5, rtol=1e-4
+        )
 
 
 def test_the_example_finds_its_clusters_under_torchrun():
-    torchrun = [sys.executable, "-m", "torch.distributed.run", "--standalone", "--local-addr", "127.0.0.1"]
+    torchrun = [
+        sys.executable,
+        "-m",
+        "torch.distributed.run",
+        "--standalone",
+        "--local-addr",
+        "127.0.0.1",
+    ]
     command = [*torchrun, "--nproc-per-node", "2", ROOT / "examples/distributed.py"]
-    output = subprocess.check_output(command, text=True, env=os.environ | {"GLOO_SOCKET_IFNAME": "lo"})
+    output = subprocess.check_output(
+        command, text=True, env=os.environ | {"GLOO_SOCKET_IFNAME": "lo"}
+    )
     assert float(output.split("%")[0]) > 80, output

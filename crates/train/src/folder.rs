@@ -68,6 +68,11 @@ pub fn write_whole(path: &Path, fill: impl Fill) -> Result<()> {
     written.map_err(Error::at(path))
 }
 
+/// Whether both paths lead to one file that exists.
+pub fn is_same_file(one: &Path, other: &Path) -> bool {
+    one.canonicalize().is_ok_and(|one| other.canonicalize().is_ok_and(|other| one == other))
+}
+
 pub struct Folder {
     path: PathBuf,
     existing: Existing,

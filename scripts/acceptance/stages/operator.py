@@ -43,7 +43,10 @@ def checks(device: str) -> Iterator[tuple[str, bool]]:
         x, exact = x.requires_grad_(), x.detach().double().requires_grad_()
         y, expected = gsmax(x, sizes, 0.5, dim), formula(exact, sizes, 0.5, dim)
         dy = torch.rand(y.shape, device=device, dtype=x.dtype)
-        (dx,), (slope,) = torch.autograd.grad(y, x, dy), torch.autograd.grad(expected, exact, dy.double())
+        (dx,), (slope,) = (
+            torch.autograd.grad(y, x, dy),
+            torch.autograd.grad(expected, exact, dy.double()),
+        )
         # The gradient cancels, so its error is relative to its terms: at most 2 y / T.
         room = tolerance * expected + torch.finfo(x.dtype).tiny
         return bool(((y - expected).abs() <= room).all() and ((dx - slope).abs() <= 4 * room).all())
@@ -66,7 +69,9 @@ def checks(device: str) -> Iterator[tuple[str, bool]]:
     x = torch.randn(3, 12, 5, device=device, requires_grad=True)
     for op, tensors in ((torch.ops.gsmax.forward, (x,)), (torch.ops.gsmax.backward, (x, x * 2))):
         leaves = [it.detach().requires_grad_() for it in tensors]
-        outcomes = torch.library.opcheck(op.default, (*leaves, [3, 9], 0.5, 1), raise_exception=False)
+        outcomes = torch.library.opcheck(
+            op.default, (*leaves, [3, 9], 0.5, 1), raise_exception=False
+        )
         yield f"opcheck of {op}", set(outcomes.values()) == {"SUCCESS"}
 
     if x.is_cuda:
@@ -80,5 +85,9 @@ def checks(device: str) -> Iterator[tuple[str, bool]]:
 
 def rows(records: Sequence[Record], _settings: Settings) -> Iterator[Row]:
     failed = [record["check"] for record in records if not record["passed"]]
-    result = f"{len(records) - len(failed)} of {len(records)} pass" + "".join(f"; not {it}" for it in failed[:3])
-    yield Row("`gsmax.torch.gsmax`", result, "opcheck, and values and gradients as in f64", not failed)
+    result = f"{len(records) - len(failed)} of {len(records)} pass" + "".join(
+        f"; not {it}" for it in failed[:3]
+    )
+    yield Row(
+        "`gsmax.torch.gsmax`", result, "opcheck, and values and gradients as in f64", not failed
+    )

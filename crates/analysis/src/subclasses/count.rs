@@ -16,7 +16,7 @@ use crate::rows::dot_products;
 
 /// The most that are found in one class.
 pub(super) const MAX_FOUND: usize = 32;
-/// A smaller class is not split.
+/// A smaller class has a count of 0: there is no telling.
 const MIN_ITEMS: usize = 12;
 /// Small classes vary more, and their Gaussians are cheap.
 const GAUSSIANS: RangeInclusive<usize> = 5..=16;
@@ -30,7 +30,7 @@ const DEVIATIONS: f64 = 3.0;
 /// `points` lie on the whitened axes, and `cuts` are those of their `polar` graph.
 pub(super) fn count(points: &Points, polar: Polar, cuts: &Cuts, rng: Rng) -> usize {
     if points.len() < MIN_ITEMS {
-        return 1;
+        return 0;
     }
     let (whole, width) = (vec![0; points.len()], points.width);
     let mean = points.means(&whole, 1).0;

@@ -76,7 +76,7 @@ pub struct Subclasses {
     /// sub-class. Below 0.6 it is not to be trusted.
     pub stability: Vec<f32>,
     /// For each class, the number of sub-classes that the data supports, whatever was asked for.
-    /// Where that is 1, any split is arbitrary.
+    /// Where that is 1, any split is arbitrary. It is 0 with too few distinct items to tell.
     pub supported: Vec<usize>,
 }
 
@@ -170,7 +170,7 @@ impl<'a> Search<'a> {
         })
     }
 
-    /// Refuses what cannot be searched, and gives the count that each class is to have, if any.
+    /// Refuses what cannot be searched, and gives the [counts](Self::counts_for).
     fn check(
         &self,
         features: Rows,
@@ -194,6 +194,12 @@ impl<'a> Search<'a> {
         for (at, (class, _)) in classes.iter().enumerate() {
             require!(at == *class, "no item has class {at}, though one has class {class}");
         }
+        self.counts_for(count)
+    }
+
+    /// The count that each of so many classes is to have, if any.
+    #[doc(hidden)]
+    pub fn counts_for(&self, count: usize) -> Result<Vec<Option<usize>>> {
         let counts = match &self.counts {
             Counts::Found => return Ok(vec![None; count]),
             Counts::Each(each) => &vec![*each; count],
@@ -216,11 +222,12 @@ impl Split {
     fn new(whitened: &Points, polar: Polar, asked: Option<usize>, rng: Rng) -> Self {
         let points = polar.apply(whitened);
         if points.len() == 1 {
-            return Self { centres: points, stability: vec![1.0], supported: 1 };
+            return Self { centres: points, stability: vec![1.0], supported: 0 };
         }
         let cuts = Graph::new(&points).cuts(asked.unwrap_or(0).max(MAX_FOUND), rng.fork(0));
         let supported = count(whitened, polar, &cuts, rng.fork(1));
-        let centres = partition::centres(&points, &cuts, asked.unwrap_or(supported), rng.fork(2));
+        let centres =
+            partition::centres(&points, &cuts, asked.unwrap_or(supported.max(1)), rng.fork(2));
         Self { stability: stability(&points, &centres, rng.fork(3)), centres, supported }
     }
 }

@@ -5,7 +5,7 @@ use std::path::Path;
 use walkdir::{DirEntry, WalkDir};
 
 use super::picture::is_image;
-use super::{Input, MAX_ITEMS, Source, text};
+use super::{Input, MAX_ITEMS, Source, name_of, text};
 use crate::error::refuse;
 use crate::locate::is_litter;
 use crate::{Error, Result};
@@ -44,7 +44,7 @@ pub(super) fn read(root: &Path) -> Result<Input> {
     };
     let paths: Vec<_> = files.iter().map(|file| parts(file)).collect();
     let folders: Vec<_> = paths.iter().map(|path| &path[..path.len() - 1]).collect();
-    let depth = class_depth(&root.file_name().unwrap_or_default().to_string_lossy(), &folders);
+    let depth = class_depth(&name_of(root), &folders);
     let class = |folders: &&[String]| folders.get(depth).map(|name| text::composed(name));
     Ok(Input {
         names: paths.iter().map(|path| path.join("/")).collect(),
@@ -57,10 +57,14 @@ pub(super) fn read(root: &Path) -> Result<Input> {
 /// archive leaves.
 fn class_depth(root: &str, folders: &[&[String]]) -> usize {
     let is_above_classes = |depth: usize| {
-        let names = || folders.iter().filter_map(|folders| folders.get(depth));
+        let names =
+            |below| folders.iter().filter(move |it| it.len() > depth + below).map(|it| &it[depth]);
         let is_split = |name: &String| SPLITS.contains(&name.to_lowercase().as_str());
-        folders.iter().any(|folders| folders.len() > depth + 1)
-            && (names().all(is_split) || (depth == 0 && names().all(|name| name == root)))
+        // Beside two splits or more there may be a folder of images without labels.
+        let has_splits =
+            names(1).all(is_split) && (names(0).all(is_split) || names(1).min() != names(1).max());
+        names(1).next().is_some()
+            && (has_splits || (depth == 0 && names(0).all(|name| name == root)))
     };
     (0..).find(|&depth| !is_above_classes(depth)).unwrap_or(0)
 }

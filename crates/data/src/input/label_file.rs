@@ -5,8 +5,9 @@ use std::iter;
 use std::path::Path;
 
 use super::picture::has_image_extension;
+use super::rows::Row;
 use super::table::Table;
-use super::{Input, Source, npy, text};
+use super::{Input, Source, name_of, npy, text};
 use crate::Result;
 use crate::error::refuse;
 
@@ -19,9 +20,14 @@ pub enum Wanted {
     Fine,
 }
 
-/// A label or none for each item of `input`. A table that names the items is joined on that
-/// column, and any other file goes by row.
-pub fn read_labels(path: &Path, wanted: Wanted, input: &Input) -> Result<Vec<Option<String>>> {
+/// A label or none for each item of `input`, which was read from `origin`. A table that names the
+/// items is joined on that column, and any other file goes by row.
+pub fn read_labels(
+    path: &Path,
+    wanted: Wanted,
+    input: &Input,
+    origin: &Path,
+) -> Result<Vec<Option<String>>> {
     let items = input.names.len();
     let labels = if npy::is_npy(path)? {
         text::labels(npy::read_labels(path)?.iter().map(String::as_str))
@@ -31,10 +37,23 @@ pub fn read_labels(path: &Path, wanted: Wanted, input: &Input) -> Result<Vec<Opt
             refuse!(path, "it has no column of labels");
         };
         // Embeddings have only row numbers for names, so a column of paths says nothing of them.
-        let is_number = |key| table.rows.iter().all(|row| row.cell(key).parse::<u64>().is_ok());
+        let number = |key, row: &Row| row.cell(key).parse::<usize>().ok();
+        let is_row_number =
+            |key| table.has_named_key() && table.rows.iter().all(|row| number(key, row).is_some());
         let are_images = matches!(input.source, Source::Images(_));
-        match table.key.filter(|&key| are_images || is_number(key)) {
-            Some(key) => joined(path, &table, [key, column], &input.names)?,
+        match table.key.filter(|&key| are_images || is_row_number(key)) {
+            Some(key) => {
+                if let Some(row) =
+                    table.rows.iter().find(|row| !are_images && number(key, row) >= Some(items))
+                {
+                    let (line, item) = (row.line, row.cell(key));
+                    refuse!(
+                        path,
+                        "line {line} is for item {item}, but the {items} rows count from 0"
+                    );
+                }
+                joined(path, &table, [key, column], &input.names, &name_of(origin))?
+            }
             None => by_row(&table, column, items),
         }
     };
@@ -76,6 +95,7 @@ fn joined(
     table: &Table,
     [key, column]: [usize; 2],
     names: &[String],
+    folder: &str,
 ) -> Result<Vec<Option<String>>> {
     let normal = |name: &str| {
         let [_, composed, _] = text::spellings(name);
@@ -88,11 +108,23 @@ fn joined(
         endings(name).skip(1).for_each(|ending| by_ending.entry(ending).or_default().push(item));
     }
 
+    // A table for several splits may have the same name below each. If some of its paths pass
+    // through the input's folder, those that pass through another are for other items.
+    let parent = |name: &str| {
+        let ending = endings(name).find(|&it| whole.contains_key(it))?;
+        Some(endings(name[..name.len() - ending.len()].strip_suffix('/')?).last()? == folder)
+    };
+    let names_the_folder =
+        table.rows.iter().any(|row| parent(&normal(row.cell(key))) == Some(true));
+
     let mut labels = vec![None; names.len()];
     let given = text::labels(table.rows.iter().map(|row| row.cell(column)));
     for (row, label) in table.rows.iter().zip(given).filter(|(_, label)| label.is_some()) {
         // The table's paths may start above the input's folder, or below it.
         let (name, line) = (normal(row.cell(key)), row.line);
+        if names_the_folder && parent(&name) == Some(false) {
+            continue;
+        }
         let items = match (endings(&name).find_map(|it| whole.get(it)), by_ending.get(&*name)) {
             (Some(items), _) => items,
             (None, Some(items)) if items.len() == 1 => items,

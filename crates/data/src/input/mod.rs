@@ -1,18 +1,21 @@
 //! A user's own items: a folder of images, a table of their paths, or a `.npy` of embeddings.
 
 mod folder;
+mod guard;
 mod label_file;
 mod npy;
 mod picture;
+mod rows;
 mod table;
 mod text;
 
 use std::path::{Path, PathBuf};
 
+pub use self::guard::guarded;
 pub use self::label_file::{Wanted, read_labels};
 pub use self::npy::write_embeddings;
 pub use self::picture::decode;
-pub use self::text::{guarded, named_classes};
+pub use self::text::named_classes;
 use crate::error::refuse;
 use crate::{Error, Result};
 
@@ -92,6 +95,16 @@ fn read_paths(path: &Path) -> Result<Input> {
             names[0]
         ),
     }
+}
+
+/// The name of a file or folder, also where its path is `.`.
+pub fn name_of(path: &Path) -> String {
+    let path = if path.file_name().is_some() {
+        path.into()
+    } else {
+        path.canonicalize().unwrap_or(path.into())
+    };
+    text::composed(&path.file_name().unwrap_or(path.as_os_str()).to_string_lossy())
 }
 
 fn existing([written, others @ ..]: [PathBuf; 3]) -> PathBuf {

@@ -24,8 +24,11 @@ struct Array<'a> {
 /// Whether a file is meant as an array, by its name or its first bytes.
 pub(super) fn is_npy(path: &Path) -> Result<bool> {
     let mut start = Vec::new();
-    let read = File::open(path).and_then(|file| file.take(6).read_to_end(&mut start));
-    read.map_err(|error| Error::file(path, error))?;
+    // A pipe would not give these bytes again.
+    if path.is_file() {
+        let read = File::open(path).and_then(|file| file.take(6).read_to_end(&mut start));
+        read.map_err(|error| Error::file(path, error))?;
+    }
     if start.starts_with(b"PK\x03\x04") {
         refuse!(
             path,
@@ -80,7 +83,7 @@ pub fn write_embeddings(out: impl Write, values: &[f32], width: usize) -> io::Re
     writer.finish()
 }
 
-/// Each label as text; a NaN as none.
+/// Each label as text.
 pub(super) fn read_labels(path: &Path) -> Result<Vec<String>> {
     let (array, mut labels) = (Array::open(path)?, Vec::new());
     if let shape @ ([] | [_, 0 | (2..)] | [_, _, _, ..]) = array.file.shape() {
@@ -94,14 +97,10 @@ pub(super) fn read_labels(path: &Path) -> Result<Vec<String>> {
         // Large identifiers would collide as floats.
         (TypeChar::Int, 8) => array.each(|number: i64| labels.push(number.to_string())),
         (TypeChar::Uint, 8) => array.each(|number: u64| labels.push(number.to_string())),
-        (TypeChar::Float, 4) => array.each(|number: f32| labels.push(unless_nan(number))),
-        _ => array.numbers(|number| labels.push(unless_nan(number))),
+        (TypeChar::Float, 4) => array.each(|number: f32| labels.push(number.to_string())),
+        _ => array.numbers(|number| labels.push(number.to_string())),
     }?;
     Ok(labels)
-}
-
-fn unless_nan(number: impl ToString) -> String {
-    Some(number.to_string()).filter(|text| text != "NaN").unwrap_or_default()
 }
 
 impl<'a> Array<'a> {
@@ -136,6 +135,13 @@ impl<'a> Array<'a> {
             refuse!(
                 path,
                 "it is truncated: its shape {shape:?} takes {promised} bytes, but it has {bytes}"
+            );
+        }
+        if promised < bytes {
+            refuse!(
+                path,
+                "{} bytes follow its array, as when several are saved to one file",
+                bytes - promised
             );
         }
         Ok(Self { path, kind: (element.type_char(), element.size_field()), file })

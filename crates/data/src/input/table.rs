@@ -1,17 +1,11 @@
-//! Tables of text, as spreadsheets, scripts and people save them.
+//! A table's header, and which of its columns hold the items and the labels.
 
-use std::fs::File;
-use std::io::Read;
 use std::path::{Path, PathBuf};
 
-use super::text::unguarded;
-use super::{MAX_ITEMS, Wanted};
+use super::Wanted;
+use super::rows::{self, HEADER_WITHIN, Row, median};
+use crate::Result;
 use crate::error::refuse;
-use crate::{Error, Result};
-
-const MAX_BYTES: u64 = 2 << 30;
-/// A header may stand below a title, within this many rows.
-const HEADER_WITHIN: usize = 10;
 
 /// Names of columns, the most telling first.
 const KEYS: [&str; 9] =
@@ -30,16 +24,7 @@ pub(super) struct Table {
     pub key: Option<usize>,
 }
 
-pub(super) struct Row {
-    pub line: u64,
-    cells: Vec<String>,
-}
-
 impl Row {
-    pub fn cell(&self, column: usize) -> &str {
-        self.cells.get(column).map_or("", |cell| unguarded(cell))
-    }
-
     fn find(&self, names: &[&str]) -> Option<usize> {
         names.iter().find_map(|name| self.cells.iter().position(|cell| plain(cell) == *name))
     }
@@ -52,13 +37,11 @@ impl Row {
 impl Table {
     /// `is_key` knows an item's name when it sees one, for tables whose header does not say.
     pub fn read(path: &Path, is_key: impl Fn(&str) -> bool) -> Result<Self> {
-        let text = read_text(path)?;
-        let extension = path.extension().unwrap_or_default().to_ascii_lowercase();
-        let mut rows = parse(path, &text, extension == "csv" || extension == "tsv", &is_key)?;
+        let mut rows = rows::read(path, Row::is_header, &is_key)?;
         let key_of = |row: &Row| (0..row.cells.len()).find(|&column| is_key(row.cell(column)));
 
         // A label may be a word such as "class" too, but then it is hardly the only one of its kind.
-        let width = usual_width(&rows);
+        let width = median(rows.iter().map(|row| row.cells.len()));
         let mut top = rows.iter().take(HEADER_WITHIN).take_while(|row| key_of(row).is_none());
         let header = top.position(|row| row.is_header() && row.cells.len() >= width.min(2));
         let header = header.filter(|&at| {
@@ -68,9 +51,9 @@ impl Table {
         let header = header.or(first_item.and_then(|at| at.checked_sub(1)));
         let header = header.and_then(|at| rows.drain(..=at).next_back());
 
-        if let Some(Row { line, cells }) = rows.iter().find(|row| {
-            row.cells.len() > header.as_ref().map_or(width, |header| header.cells.len())
-        }) {
+        let most =
+            header.as_ref().map_or(median(rows.iter().map(|row| row.written)), |it| it.cells.len());
+        if let Some(Row { line, cells, .. }) = rows.iter().find(|row| row.cells.len() > most) {
             let count = cells.len();
             refuse!(
                 path,
@@ -85,15 +68,16 @@ impl Table {
 
     /// The column that is named for the purpose, or else the only one that is left.
     pub fn label_column(&self, wanted: Wanted) -> Result<Option<usize>> {
-        let names = match wanted {
-            Wanted::Coarse => COARSE.to_vec(),
-            Wanted::Fine => [&FINE[..], &COARSE].concat(),
-        };
-        if let Some(column) = self.header.as_ref().and_then(|header| header.find(&names)) {
+        let named = |names: &[&str]| self.header.as_ref().and_then(|header| header.find(names));
+        let names: &[_] = if let Wanted::Coarse = wanted { &COARSE } else { &FINE };
+        if let Some(column) = named(names) {
             return Ok(Some(column));
         }
         let width = self.rows.iter().map(|row| row.cells.len()).max().unwrap_or(0);
         let mut left: Vec<_> = (0..width).filter(|&column| Some(column) != self.key).collect();
+        if self.key.is_some() {
+            left.retain(|&column| !self.is_named_index(column));
+        }
         if left.len() > 1 {
             left.retain(|&column| !self.is_index(column));
         }
@@ -108,12 +92,22 @@ impl Table {
         }
     }
 
+    /// Whether the header says outright that the key names the items.
+    pub fn has_named_key(&self) -> bool {
+        self.header.as_ref().is_some_and(|header| header.find(&KEYS[..2]).is_some())
+    }
+
     pub fn is_single_column(&self) -> bool {
         self.header.iter().chain(&self.rows).all(|row| row.cells.len() == 1)
     }
 
+    fn is_named_index(&self, column: usize) -> bool {
+        self.header
+            .as_ref()
+            .is_some_and(|header| INDEXES.contains(&plain(header.cell(column)).as_str()))
+    }
+
     fn is_index(&self, column: usize) -> bool {
-        let is_named = |header: &Row| INDEXES.contains(&plain(header.cell(column)).as_str());
         let counts = |first: usize| {
             let mut rows = self.rows.iter().rev().zip((first..first + self.rows.len()).rev());
             // The first row may be a header that was not recognised.
@@ -121,85 +115,11 @@ impl Table {
                 .take(self.rows.len().max(2) - 1)
                 .all(|(row, at)| row.cell(column) == at.to_string())
         };
-        self.header.as_ref().is_some_and(is_named)
+        self.is_named_index(column)
             || self.rows.iter().all(|row| row.cell(column).is_empty())
             || counts(0)
             || counts(1)
     }
-}
-
-fn read_text(path: &Path) -> Result<String> {
-    let failed = |error| Error::file(path, error);
-    let (file, mut bytes) = (File::open(path).map_err(failed)?, Vec::new());
-    if file.metadata().map_err(failed)?.len() > MAX_BYTES {
-        refuse!(path, "it is larger than the limit of {MAX_BYTES} bytes for a table");
-    }
-    file.take(MAX_BYTES).read_to_end(&mut bytes).map_err(failed)?;
-    match encoding_rs::UTF_8.decode(&bytes) {
-        (text, _, false) if !text.contains('\0') => {
-            Ok(text.replace("\r\n", "\n").replace('\r', "\n"))
-        }
-        _ => refuse!(path, "it is not UTF-8 text; in a spreadsheet, save it as \"CSV UTF-8\""),
-    }
-}
-
-/// The rows that are not blank, split at whichever separator suits the first ones best. Where the
-/// file's name does not say that it is a table, commas may belong to the labels.
-fn parse(
-    path: &Path,
-    text: &str,
-    is_table: bool,
-    is_key: impl Fn(&str) -> bool,
-) -> Result<Vec<Row>> {
-    let suits = |separator: u8| {
-        let rows: Vec<_> =
-            split(text, separator, true).take(10 * HEADER_WITHIN).flatten().collect();
-        let is_known = |row: &Row| row.is_header() || row.cells.iter().any(|cell| is_key(cell));
-        let is_known = rows.iter().any(|row| row.cells.len() > 1 && is_known(row));
-        let is_wide = usual_width(&rows) > 1 && (is_table || separator == b'\t');
-        (is_known, is_wide)
-    };
-    // The last of several that suit equally is taken.
-    let best = [b'|', b',', b';', b'\t'].into_iter().max_by_key(|&separator| suits(separator));
-    let separator = best.filter(|&separator| suits(separator) != (false, false));
-    let rows = split(text, separator.unwrap_or(0), is_table || separator.is_some());
-    let rows: Vec<_> = rows
-        .take(MAX_ITEMS + HEADER_WITHIN)
-        .collect::<Result<_, _>>()
-        .map_err(|it| Error::file(path, it))?;
-    if rows.len() == MAX_ITEMS + HEADER_WITHIN {
-        refuse!(path, "it has more rows than the limit of {MAX_ITEMS}");
-    }
-    if let Some(row) =
-        rows.last().filter(|row| row.cells.last().is_some_and(|it| it.contains('\n')))
-    {
-        refuse!(path, "a quotation mark in line {} is never closed", row.line);
-    }
-    Ok(rows)
-}
-
-fn split(text: &str, separator: u8, quoting: bool) -> impl Iterator<Item = csv::Result<Row>> {
-    let mut reader = csv::ReaderBuilder::new();
-    reader.has_headers(false).flexible(true).delimiter(separator).quoting(quoting);
-    let row = |record: csv::StringRecord| {
-        let mut cells: Vec<_> = record.iter().map(|cell| cell.trim().to_owned()).collect();
-        cells.truncate(cells.iter().rposition(|cell| !cell.is_empty()).map_or(0, |last| last + 1));
-        // A record's position is that of the blank lines before it.
-        let (line, byte) = record.position().map_or((0, 0), |it| (it.line(), it.byte() as usize));
-        let blanks = text[byte..].bytes().take_while(|&byte| byte == b'\n').count();
-        Row { line: line + blanks as u64, cells }
-    };
-    let rows =
-        reader.from_reader(text.as_bytes()).into_records().map(move |record| record.map(row));
-    // Excel reads and writes a first line such as `sep=;`.
-    let is_hint = |row: &Row| row.line == 1 && row.cells[0].starts_with("sep=");
-    rows.filter(move |row| !row.as_ref().is_ok_and(|row| row.cells.is_empty() || is_hint(row)))
-}
-
-fn usual_width(rows: &[Row]) -> usize {
-    let mut widths: Vec<_> = rows.iter().map(|row| row.cells.len()).collect();
-    widths.sort_unstable();
-    widths.get(widths.len() / 2).copied().unwrap_or(0)
 }
 
 /// A column's name without case, spaces or punctuation.

@@ -1,34 +1,15 @@
 //! Names and labels, which people and programs spell in more than one way.
 
-use std::borrow::Cow;
 use std::collections::{BTreeSet, HashMap};
 
 use unicode_normalization::UnicodeNormalization;
 
 use crate::Labels;
 
-/// What makes a spreadsheet run a cell, the full-width forms included.
-const FORMULA_STARTS: [char; 8] = ['=', '+', '-', '@', '＝', '＋', '－', '＠'];
+/// How NumPy, pandas and spreadsheets write a missing value.
+const MISSING: [&str; 5] = ["", "nan", "NaN", "<NA>", "#N/A"];
 
-/// Puts a `'` before text that a spreadsheet would run as a formula; not before numbers such as
-/// `-1`. Text that already looks so guarded gets another, so the original can always be restored.
-pub fn guarded(text: &str) -> Cow<'_, str> {
-    if needs_guard(text) { format!("'{text}").into() } else { text.into() }
-}
-
-pub(super) fn unguarded(text: &str) -> &str {
-    text.strip_prefix('\'').filter(|rest| needs_guard(rest)).unwrap_or(text)
-}
-
-fn needs_guard(text: &str) -> bool {
-    let bare = text.trim_start_matches('\'');
-    // Some spreadsheets trim a cell before they look at it.
-    let is_formula =
-        bare.starts_with(['\t', '\r', '\n']) || bare.trim_start().starts_with(FORMULA_STARTS);
-    is_formula && number(bare.trim_matches(' ')).is_none()
-}
-
-fn number(text: &str) -> Option<f64> {
+pub(super) fn number(text: &str) -> Option<f64> {
     text.parse().ok().filter(|number: &f64| number.is_finite())
 }
 
@@ -46,8 +27,10 @@ pub(super) fn spellings(path: &str) -> [String; 3] {
 /// Labels from cells, of which a blank one has none. In a column of numbers, `3.0` and
 /// `3.000e+00` are `3`.
 pub(super) fn labels<'a>(cells: impl Iterator<Item = &'a str> + Clone) -> Vec<Option<String>> {
-    let cells = cells.map(|cell| Some(cell.trim()).filter(|cell| !cell.is_empty()));
-    let are_numbers = cells.clone().flatten().all(|cell| number(cell).is_some());
+    let cells = cells.map(|cell| Some(cell.trim()).filter(|cell| !MISSING.contains(cell)));
+    let are_numbers = cells.clone().flatten().all(|cell| cell == "NA" || number(cell).is_some());
+    // R writes NA, which among words may be a name.
+    let cells = cells.map(|cell| cell.filter(|&cell| !are_numbers || cell != "NA"));
     let label = |cell: &str| match number(cell) {
         Some(whole) if are_numbers && cell.contains('.') && whole.fract() == 0.0 => {
             whole.to_string()

@@ -39,7 +39,8 @@ fn labels(names: &[&str], name: &str, content: impl AsRef<[u8]>) -> Result<Strin
     let input =
         Input { names: names.iter().map(|&it| it.into()).collect(), labels: Vec::new(), source };
     let folder = tempfile::tempdir().unwrap();
-    let labels = read_labels(&put(folder.path(), name, content), Wanted::Coarse, &input);
+    let labels =
+        read_labels(&put(folder.path(), name, content), Wanted::Coarse, &input, Path::new("train"));
     let labels =
         labels.map_err(|it| it.to_string()).inspect_err(|it| assert!(it.contains(name), "{it}"))?;
     Ok(labels.into_iter().map(Option::unwrap_or_default).collect::<Vec<_>>().join("|"))
@@ -72,6 +73,8 @@ fn splits_lie_above_the_classes_unless_they_are_classes() {
     for (files, classes) in [
         ("test/cat/1.png train/cat/1.png train/dog/1.png", "cat cat dog"),
         ("Train/cat/1.png test/1.png", "cat "),
+        ("new/1.png test/cat/1.png train/cat/1.png", " cat cat"),
+        ("car/1.png train/red/1.png", "car train"),
         ("car/red/1.png train/red/1.png", "car train"),
         ("test/1.png train/1.png", "test train"),
         ("photos/train/cat/1.png", "cat"),
@@ -118,6 +121,10 @@ fn a_table_is_joined_on_its_items_wherever_its_paths_start() {
     let table =
         "item,label\nC:\\photos\\b\\1.jpg,owl\ne\u{301}.jpg,dog\n./a/1.jpg,cat\nc/9.jpg,gone\n";
     assert_eq!(labels(&FILES, "t.csv", table).unwrap(), "cat|dog|owl");
+    let splits = "path,label\ntest/a/1.jpg,owl\ndata/train/a/1.jpg,cat\ntest/b/1.jpg,owl";
+    assert_eq!(labels(&FILES, "t.csv", splits).unwrap(), "cat||");
+    assert_eq!(labels(&FILES, "t.txt", "b/1.jpg 0\na/1.jpg 7").unwrap(), "7||0");
+    assert_eq!(labels(&FILES, "t.csv", "b/1.jpg,owl\na/1.jpg,\na/é.jpg,").unwrap(), "||owl");
     assert_eq!(labels(&ROWS, "t.csv", "item,label\n2,owl\n0,cat\n").unwrap(), "cat||owl");
     assert_eq!(
         labels(&ROWS, "t.csv", "path,label\nz.jpg,owl\ny.jpg,dog\nx.jpg,cat").unwrap(),
@@ -133,6 +140,8 @@ fn labels_by_row_in_every_form() {
         ("l.txt", b"class\nclass\nother", "class|class|other"),
         ("l.txt", b"cat\n\ndog\n", "cat||dog"),
         ("l.txt", b"1.000e+00\n-1.000e+00\n2.5\n", "1|-1|2.5"),
+        ("l.txt", b"1.0\nNA\nnan\n", "1||"),
+        ("l.txt", b"EU\nNA\n#N/A\n", "EU|NA|"),
         ("l.csv", b"species\n007\n7\n007\n", "007|7|007"),
         ("l.csv", b",0\n0,5\n1,0\n2,5\n", "5|0|5"),
         ("l.csv", b"id,species\n0,cat\n1,dog\n2,cat\n", "cat|dog|cat"),
@@ -177,6 +186,8 @@ fn labels_that_are_ambiguous_or_do_not_fit_are_refused() {
         (FILES, b"path,label\n1.jpg,cat\n", "could be \"a/1.jpg\" or \"b/1.jpg\""),
         (FILES, b"path,label\na/1.jpg,cat\na/1.jpg,dog\n", "line 3 gives"),
         (FILES, b"path,label\nz.jpg,cat\n", "none of the items"),
+        (ROWS, b"item,label\n1,a\n2,a\n3,b\n", "count from 0"),
+        (FILES, b",path\n0,a/1.jpg\n1,b/1.jpg\n", "no column of labels"),
         (FILES, b"", "no column of labels"),
     ] {
         let message = labels(&names, "l.csv", content).unwrap_err();
@@ -216,6 +227,7 @@ fn arrays_that_are_no_embeddings_are_refused() {
         (npy("<f4", false, "(1000000000, 4096)", []), "the limits are"),
         (npy("|u1", false, "(1, 20000)", [0; 20_000]), "the limit is 16384"),
         (b"PK\x03\x04....".to_vec(), "zip archive"),
+        (npy("|u1", false, "(1, 1)", [0]).repeat(2), "several are saved"),
         (Vec::new(), "not a .npy file"),
     ] {
         let message = read("x.npy", file).unwrap_err().to_string();

@@ -45,7 +45,9 @@ def discover(
     if not 0 <= operator.index(seed) < 2**64:
         raise ValueError(f"the seed is {seed}, but it must be 0 to 2**64 - 1")
     shape, counts = (features.shape[0], features.shape[1]), _counts(subclasses, len(classes))
-    columns, stability, sizes = _native.search(features.ctypes.data, ids.ctypes.data, shape, counts, seed)
+    columns, stability, sizes = _native.search(
+        features.ctypes.data, ids.ctypes.data, shape, counts, seed
+    )
     subclass, predicted, confidence, ground = columns
     return Discovery(
         subclass=np.frombuffer(subclass, np.uint32).astype(np.int64),

@@ -26,12 +26,16 @@ class DiscoveryHead(nn.Module):
     running_var: Tensor
     members: Tensor
 
-    def __init__(self, in_features: int, classes: int, subclasses: Groups, temperature: float = 0.25) -> None:
+    def __init__(
+        self, in_features: int, classes: int, subclasses: Groups, temperature: float = 0.25
+    ) -> None:
         super().__init__()
         given = torch.as_tensor(subclasses)
         sizes = given.tolist() if given.ndim else [given.item()] * classes
         if given.is_floating_point() or len(sizes) != classes or min(sizes, default=0) < 1:
-            raise ValueError(f"subclasses is {subclasses}, but {classes} classes need a count from 1 each")
+            raise ValueError(
+                f"subclasses is {subclasses}, but {classes} classes need a count from 1 each"
+            )
         self.temperature, neurons = checked_temperature(temperature), sum(sizes)
         self.linear = nn.Linear(in_features, neurons, bias=False)
         self.register_buffer("running_mean", torch.zeros(neurons))
@@ -45,7 +49,11 @@ class DiscoveryHead(nn.Module):
     def forward(self, features: Tensor) -> Tensor:
         logits: Tensor = self.linear(features)
         logits = logits.to(torch.promote_types(logits.dtype, torch.float32))
-        mean, variance = self._batch_statistics(logits) if self.training else (self.running_mean, self.running_var)
+        mean, variance = (
+            self._batch_statistics(logits)
+            if self.training
+            else (self.running_mean, self.running_var)
+        )
         return (logits - mean) * torch.rsqrt(variance + _EPSILON)
 
     def log_odds(self, logits: Tensor) -> Tensor:
@@ -76,8 +84,8 @@ class DiscoveryHead(nn.Module):
 class DiscoveryLoss(nn.Module):
     """Cross-entropy on the log-odds of `head`, from its logits and the coarse labels.
 
-    `balance` weighs the KL divergence of the batch's use of the neurons from an even one. That helps
-    with few, easy classes, and hurts with many.
+    `balance` weighs the KL divergence of the batch's use of the neurons from an even one. That
+    helps with few, easy classes, and hurts with many.
     """
 
     def __init__(self, head: DiscoveryHead, balance: float = 0.0) -> None:
@@ -91,7 +99,9 @@ class DiscoveryLoss(nn.Module):
         if not self.balance:
             return loss
         shares, neurons = head._inside(logits, labels).softmax(-1), logits.size(-1)
-        spread = shares.new_zeros(len(logits), neurons + 1).scatter(1, head.members[labels], shares)[:, :-1]
+        spread = shares.new_zeros(len(logits), neurons + 1).scatter(
+            1, head.members[labels], shares
+        )[:, :-1]
         use = _mean_over_processes(spread)[0] if head.training else spread.mean(0)
         return loss + self.balance * (use * (use * neurons).clamp(min=1e-30).log()).sum()
 

@@ -43,7 +43,9 @@ def _check(x: Tensor) -> None:
     if not isinstance(x, Tensor):
         raise TypeError(f"x is a {type(x).__name__}, but it must be a tensor")
     if x.dtype not in _DTYPES or x.layout != torch.strided:
-        raise TypeError(f"x is {x.dtype}, {x.layout}, but it must be dense float32, float16 or bfloat16")
+        raise TypeError(
+            f"x is {x.dtype}, {x.layout}, but it must be dense float32, float16 or bfloat16"
+        )
     if x.device.type not in ("cpu", "cuda", "meta"):
         raise ValueError(f"x is on {x.device}, but it must be on the CPU or a CUDA device")
 
@@ -63,7 +65,9 @@ def _launch(inputs: Sequence[Tensor], sizes: list[int], temperature: float, dim:
         _native.gsmax(*arguments, torch.get_num_threads())
     else:
         with torch.cuda.device(output.device):
-            _native.gsmax(*arguments, (output.device.index, torch.cuda.current_stream().cuda_stream))
+            _native.gsmax(
+                *arguments, (output.device.index, torch.cuda.current_stream().cuda_stream)
+            )
     return output
 
 
@@ -101,7 +105,9 @@ def _first_derivative(ctx: Any, dy: Tensor) -> tuple[Tensor | None, ...]:
 def _second_derivative(ctx: Any, slope: Tensor) -> tuple[Tensor | None, ...]:
     (y, dy), (sizes, temperature, dim) = ctx.saved_tensors, ctx.settings
     sizes = sizes * (y.size(dim) // sum(sizes))
-    owners = torch.tensor([group for group, size in enumerate(sizes) for _ in range(size)], device=y.device)
+    owners = torch.tensor(
+        [group for group, size in enumerate(sizes) for _ in range(size)], device=y.device
+    )
 
     def expectation(values: Tensor) -> Tensor:
         return torch.zeros_like(y).index_add(dim, owners, y * values).index_select(dim, owners)
@@ -112,7 +118,9 @@ def _second_derivative(ctx: Any, slope: Tensor) -> tuple[Tensor | None, ...]:
 
 def _register(name: str, tensors: str, kernel: Any, derivative: Any, keep: Any) -> None:
     schema = f"({tensors}, int[] sizes, float temperature, int dim) -> Tensor"
-    torch.library.define(name, schema, tags=(torch.Tag.pt2_compliant_tag, torch.Tag.needs_fixed_stride_order))
+    torch.library.define(
+        name, schema, tags=(torch.Tag.pt2_compliant_tag, torch.Tag.needs_fixed_stride_order)
+    )
     torch.library.impl(name, ("cpu", "cuda"), kernel)
     torch.library.register_fake(name, lambda first, *_: torch.empty_like(first))
     torch.library.register_autograd(name, derivative, setup_context=keep)
