@@ -42,6 +42,10 @@ impl<'a> Rows<'a> {
         self.values.chunks_exact(self.width)
     }
 
+    pub(crate) fn chunks(self, rows: usize) -> impl Iterator<Item = Self> {
+        self.values.chunks(rows * self.width).map(move |values| Self { values, ..self })
+    }
+
     pub(crate) fn mean(self) -> Vec<f64> {
         let mut sums = vec![0.0; self.width];
         for row in self.iter() {

@@ -4,7 +4,7 @@ use gsmax_autograd::{Parameters, Region, Tape, Tensor};
 use gsmax_core::{DType, Device, Location};
 use gsmax_nn::Resnet;
 use gsmax_report::FirstLayer;
-use gsmax_train::study::shrunk;
+use gsmax_train::probing::shrunk;
 use gsmax_train::{Result, Weights};
 use serde::{Deserialize, Serialize};
 use sha2::{Digest, Sha256};

@@ -5,7 +5,7 @@ use std::path::Path;
 use gsmax_data::input::decode;
 use gsmax_data::{Images, Watcher};
 use gsmax_report::FirstLayer;
-use gsmax_train::study::named;
+use gsmax_train::probing::named;
 use gsmax_train::tensor_file::TensorFile;
 use gsmax_train::{Classifier, Error, Evaluation, MODEL_VERSION, Result, first_layer};
 

@@ -1,13 +1,10 @@
 //! The files of a finished search.
 
-use std::io::Write;
-
 use gsmax_analysis::{Placement, Subclasses};
 use gsmax_data::input::write_embeddings;
 use gsmax_data::{Labels, Watcher};
 use gsmax_report::{Study, write_assignments};
 use gsmax_train::folder::{self, Folder};
-use gsmax_train::tensor_file::Versioned;
 use gsmax_train::{Error, Journal, Result, report};
 
 use crate::encoder::Encoder;
@@ -15,9 +12,6 @@ use crate::items::Item;
 use crate::model::Model;
 use crate::study::Searched;
 use crate::{Findings, scratch};
-
-/// The version of `metrics.json`.
-const VERSION: u32 = 1;
 
 pub(crate) struct Outputs<'a> {
     pub title: String,
@@ -58,10 +52,7 @@ impl Outputs<'_> {
                 write_embeddings(file, self.all_features, width)
             })?;
         }
-        folder.complete(folder::METRICS, |file| {
-            let stored = Versioned { version: VERSION, contents: self.findings };
-            writeln!(file, "{}", serde_json::to_string_pretty(&stored)?)
-        })?;
+        folder.complete_metrics(self.findings)?;
 
         watcher.note("writing the report");
         let journal =

@@ -4,7 +4,7 @@ use gsmax_analysis::Layer;
 use gsmax_data::input::decode;
 use gsmax_data::{Images, Watcher};
 use gsmax_report::Subject;
-use gsmax_train::study::Target;
+use gsmax_train::probing::Target;
 use gsmax_train::{Error, Result};
 use rayon::prelude::*;
 

@@ -10,6 +10,7 @@ import pytest
 import torch
 import torch.distributed as distributed
 from torch import nn
+from torch.autograd import forward_ad
 from torch.nn.parallel import DistributedDataParallel
 
 from acceptance.stages.operator import checks, formula
@@ -102,6 +103,21 @@ def test_the_head_is_batch_norm_and_then_log_odds():
         DiscoveryLoss(head)(logits, labels), nn.functional.cross_entropy(odds, labels)
     )
     assert head.subclass(logits, labels).equal(labels * (1 + logits[:, 1:].argmax(1)))
+
+
+def test_missing_labels_and_tiny_batches_spoil_nothing():
+    head, labels = DiscoveryHead(4, 2, 3), torch.tensor([0, 1, -100])
+    for rows in (0, 1):
+        head(torch.randn(rows, 4))
+    assert head.running_var.equal(torch.ones(6))
+    logits, loss = head(torch.randn(3, 4)), DiscoveryLoss(head, balance=1)
+    torch.testing.assert_close(loss(logits, labels), loss(logits[:2], labels[:2]))
+    assert head.subclass(logits, labels)[2] == head.subclass(logits)[2]
+
+
+def test_forward_mode_is_refused_and_not_dropped():
+    with forward_ad.dual_level(), pytest.raises(NotImplementedError):
+        gsmax(forward_ad.make_dual(torch.ones(2), torch.ones(2)), 2)
 
 
 def step(rows, wrap=lambda model: model):

@@ -41,10 +41,8 @@ impl Canvas {
             let row = point.y as usize * height / size.height as usize;
             let column = point.x as usize * width / size.width as usize;
             let pixel = &pixels[(row * width + column) * channels..][..channels];
-            match *pixel {
-                [red, green, blue, ..] => Rgb888::new(red, green, blue),
-                _ => Rgb888::new(pixel[0], pixel[0], pixel[0]),
-            }
+            let [red, green, blue] = colour_of(pixel);
+            Rgb888::new(red, green, blue)
         };
         let colours = Rectangle::new(Point::zero(), size).points().map(colour);
         let Ok(()) = self.fill_contiguous(&Rectangle::new(corner, size), colours);
@@ -76,4 +74,9 @@ impl DrawTarget for Canvas {
 
 fn rgb(colour: Rgb888) -> Rgb<u8> {
     Rgb([colour.r(), colour.g(), colour.b()])
+}
+
+/// With fewer than three channels, the first shows as grey.
+pub(crate) fn colour_of(pixel: &[u8]) -> [u8; 3] {
+    pixel.first_chunk().copied().unwrap_or([pixel[0]; 3])
 }

@@ -78,7 +78,7 @@ pub(crate) struct Neuron {
     pub stability: Option<f32>,
     pub typical: Vec<usize>,
     pub borderline: Vec<usize>,
-    /// Its commonest fine labels, with their counts.
+    /// Its counts of its class's commonest fine labels.
     pub fine: Vec<(String, usize)>,
 }
 

@@ -11,10 +11,11 @@ mod picture;
 mod study;
 
 pub use assignments::{Assignment, write_assignments};
-// These join the workspace's crates to each other, and change with them.
 pub use picture::{Panel, Strip, write_picture};
+
+// These join the workspace's crates to each other, and change with them.
 #[doc(hidden)]
-pub use {
+pub use self::{
     assignments::write_named_assignments,
     contents::Report,
     names::Names,

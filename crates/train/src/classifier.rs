@@ -8,6 +8,7 @@ use crate::feed::Feed;
 use crate::head::Head;
 use crate::model::{Evaluation, Model};
 use crate::preprocessing::{Preprocessing, Standardisation};
+use crate::recipe::Precision;
 use crate::tensor_file::TensorFile;
 use crate::weights::Weights;
 use crate::{Recipe, Result, recipe};
@@ -29,6 +30,8 @@ pub struct Description {
     standardisation: Standardisation,
     whitening: Option<recipe::Whitening>,
     flip_scored: bool,
+    batch: Option<usize>,
+    precision: Option<Precision>,
     network: recipe::Network,
     head: recipe::Head,
 }
@@ -37,7 +40,9 @@ impl Classifier {
     /// Puts the network of `file` on `device`.
     pub fn read(device: &Device, file: &TensorFile, description: Description) -> Result<Self> {
         let Description { image, ref groups, ref standardisation, whitening, .. } = description;
-        let recipe = Recipe::of(description.network.clone(), description.head);
+        let mut recipe = Recipe::of(description.network.clone(), description.head);
+        recipe.batch = description.batch.unwrap_or(recipe.batch);
+        recipe.precision = description.precision.unwrap_or(recipe.precision);
         let groups = Groups::ragged(groups.iter().sum(), groups)?;
         let (network, dtype) =
             (recipe.network(image, groups.width())?, recipe.dtype(device.location()));

@@ -5,7 +5,9 @@ use std::io::{self, ErrorKind, Write};
 use std::path::{Path, PathBuf};
 
 use atomic_write_file::AtomicWriteFile;
+use serde::Serialize;
 
+use crate::tensor_file::Versioned;
 use crate::{Error, Result};
 
 pub const RECIPE: &str = "recipe.toml";
@@ -22,6 +24,7 @@ pub const PAGE: &str = "report.html";
 pub const CONTENTS: &str = "report.json";
 /// Written after all but the report, so a folder that has it holds a finished run.
 pub const METRICS: &str = "metrics.json";
+const METRICS_VERSION: u32 = 1;
 
 /// Every file of a run, in the order in which they are removed. No other is ever touched.
 pub const FILES: [&str; 12] = [
@@ -151,6 +154,12 @@ impl Folder {
     /// Writes one file with `fill`, unless this run has already.
     pub fn complete(&mut self, name: &str, fill: impl Fill) -> Result<()> {
         if self.taken && self.path(name).exists() { Ok(()) } else { self.write_with(name, fill) }
+    }
+
+    /// As [`complete`](Self::complete), for `metrics.json`.
+    pub fn complete_metrics(&mut self, contents: impl Serialize) -> Result<()> {
+        let stored = Versioned { version: METRICS_VERSION, contents };
+        self.complete(METRICS, |file| writeln!(file, "{}", serde_json::to_string_pretty(&stored)?))
     }
 
     fn write_with(&mut self, name: &str, fill: impl Fill) -> Result<()> {

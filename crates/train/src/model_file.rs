@@ -20,6 +20,8 @@ pub(crate) fn encode(model: &Model, recipe: &Recipe, data: &Labelled) -> Result<
         "standardisation": preprocessing.standardisation,
         "whitening": recipe.data.whitening,
         "flip_scored": recipe.augment.flip_scored,
+        "batch": model.batch,
+        "precision": recipe.precision,
         "network": recipe.network,
         "head": recipe.head,
     });

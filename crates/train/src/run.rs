@@ -7,7 +7,7 @@ use std::time::Instant;
 
 use gsmax_core::Device;
 use gsmax_data::{Dataset, Split};
-use gsmax_report::{Study, write_assignments, write_picture};
+use gsmax_report::{write_assignments, write_picture};
 use serde::Serialize;
 
 use crate::checkpoint::{Origin, fingerprint};
@@ -18,14 +18,8 @@ use crate::resume::resume;
 use crate::saver::Saver;
 use crate::scoring::{self, Scoring};
 use crate::study::Scored;
-use crate::tensor_file::{TensorFile, Versioned};
 use crate::trainer::Trainer;
-use crate::{
-    Agreement, Error, Recipe, Result, first_layer, model_file, picture, report, supervised,
-};
-
-/// The version of `metrics.json`.
-const VERSION: u32 = 1;
+use crate::{Error, Recipe, Result, model_file, picture, report, supervised};
 
 /// What to train, and where.
 #[derive(Clone, Copy)]
@@ -133,35 +127,11 @@ impl Run<'_> {
             picture: out.join(folder::PICTURE),
             page: out.join(folder::PAGE),
         };
-        folder.complete(folder::METRICS, |file| {
-            let stored = Versioned { version: VERSION, contents: &metrics };
-            writeln!(file, "{}", serde_json::to_string_pretty(&stored)?)
+        folder.complete_metrics(&metrics)?;
+        let subject = Scored { model: &mut model, split: &scored, recipe: &recipe };
+        report::complete(&mut folder, || {
+            subject.report(&weights, &placements, &metrics, &epochs.journal)
         })?;
-
-        let file = TensorFile::decode(&folder.path(folder::MODEL), &weights, model_file::VERSION)?;
-        let fine = scored
-            .fine
-            .iter()
-            .flat_map(|it| it.ids().iter().map(|&id| Some(&*it.names()[id as usize])));
-        let study = Study {
-            title: recipe.title(),
-            items: if recipe.data.hold_out > 0 { "held-out image" } else { "test image" },
-            model: report::model_id(&weights),
-            labels,
-            groups: &model.head.groups.clone(),
-            placements: &placements,
-            fine: fine.collect(),
-            scores: metrics.scoring.agreement.map(Agreement::rows),
-            stability: &[],
-            doubts: Vec::new(),
-            warnings: Vec::new(),
-            epochs: epochs.journal.curves(),
-            filters: first_layer(&file)?,
-            seed: recipe.seed,
-        };
-        let mut subject =
-            Scored { model: &mut model, images: scored.coarse.images(), seed: recipe.seed };
-        report::complete(&mut folder, || study.report(&mut subject))?;
         Ok(metrics)
     }
 }

@@ -82,6 +82,19 @@ def checks(device: str) -> Iterator[tuple[str, bool]]:
             slow = slow @ slow / 90
             yield "the current stream", agrees(slow, [4096, 4096], -1)
 
+        stream, graph, fixed = (
+            torch.cuda.Stream(),
+            torch.cuda.CUDAGraph(),
+            torch.zeros(8, 12, device=device),
+        )
+        with torch.cuda.stream(stream):
+            gsmax(fixed, [3, 9])
+        with torch.cuda.graph(graph, stream=stream):
+            y = gsmax(fixed, [3, 9])
+        fixed.normal_()
+        graph.replay()
+        yield "a CUDA graph", torch.allclose(y, formula(fixed, [3, 9], 1, -1))
+
 
 def rows(records: Sequence[Record], _settings: Settings) -> Iterator[Row]:
     failed = [record["check"] for record in records if not record["passed"]]

@@ -34,6 +34,8 @@ use crate::{Choices, Placement, Rows, require};
 
 /// Keeps these draws apart from any others that are made from the same seed.
 const STREAM: u64 = u64::from_le_bytes(*b"subclass");
+/// The items between two looks for a stop.
+const PLACED_AT_ONCE: usize = 1 << 15;
 
 /// A search for sub-classes. By default it finds their number too, with seed 0.
 ///
@@ -137,15 +139,13 @@ impl<'a> Search<'a> {
             .map(|(class, items)| Sample::new(features, items, sampling.fork(*class as u64)))
             .collect();
         let items: Vec<_> = samples.iter().map(|sample| &sample.items[..]).collect();
+        self.go_on()?;
         let space = Space::fit(features, &items, fitting);
         let crowd =
             Crowd::new(labels, mixing, |items| space.polar.apply(&space.project(features, items)));
 
         let split_class = |class: usize| {
-            require!(
-                !self.stop.is_some_and(|it| it.load(Ordering::Relaxed)),
-                "the search was stopped"
-            );
+            self.go_on()?;
             let points = space.project(features, items[class]);
             let kept =
                 samples[class].without_strays(class as u32, &space.polar.apply(&points), &crowd);
@@ -161,13 +161,23 @@ impl<'a> Search<'a> {
 
         let centres: Vec<_> = splits.iter().map(|split| &split.centres).collect();
         let layer = Layer::new(space, &centres, &crowd)?;
+        let mut placements = Vec::with_capacity(labels.len());
+        for (rows, labels) in features.chunks(PLACED_AT_ONCE).zip(labels.chunks(PLACED_AT_ONCE)) {
+            self.go_on()?;
+            placements
+                .extend(layer.place(rows, &labels.iter().copied().map(Some).collect::<Vec<_>>())?);
+        }
         Ok(Subclasses {
-            placements: layer
-                .place(features, &labels.iter().copied().map(Some).collect::<Vec<_>>())?,
+            placements,
             layer,
             stability: splits.iter().flat_map(|split| split.stability.clone()).collect(),
             supported: splits.iter().map(|split| split.supported).collect(),
         })
+    }
+
+    fn go_on(&self) -> Result<()> {
+        require!(!self.stop.is_some_and(|it| it.load(Ordering::Relaxed)), "the search was stopped");
+        Ok(())
     }
 
     /// Refuses what cannot be searched, and gives the [counts](Self::counts_for).

@@ -94,6 +94,12 @@ fn similarity_survives_a_rotation_and_not_a_shuffle() {
 }
 
 #[test]
+fn rows_that_take_turns_are_all_sampled() {
+    let values: Vec<_> = cycle(5, 2000).into_iter().map(|it| it as f32).collect();
+    assert_eq!(similarity_correlation(rows(&values, 1), rows(&values, 1)).unwrap(), Some(1.0));
+}
+
+#[test]
 fn cats_part_from_dogs() {
     let pets = "110000111000101111011001001111000001110110110101";
     let bits: Vec<_> = pets.bytes().map(|bit| f32::from(bit - b'0')).collect();

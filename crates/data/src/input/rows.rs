@@ -19,6 +19,8 @@ pub(super) struct Row {
     pub cells: Vec<String>,
     /// The number of cells, with the blank ones at the end.
     pub written: usize,
+    /// Whether the last cell runs over the end of its line.
+    runs_on: bool,
 }
 
 impl Row {
@@ -76,9 +78,7 @@ pub(super) fn read(
     if rows.len() == MAX_ITEMS + HEADER_WITHIN {
         refuse!(path, "it has more rows than the limit of {MAX_ITEMS}");
     }
-    if let Some(row) =
-        rows.last().filter(|row| row.cells.last().is_some_and(|it| it.contains('\n')))
-    {
+    if let Some(row) = rows.last().filter(|row| row.runs_on) {
         refuse!(path, "a quotation mark in line {} is never closed", row.line);
     }
     Ok(rows)
@@ -93,7 +93,8 @@ fn split(text: &str, separator: u8, quoting: bool) -> impl Iterator<Item = csv::
         // A record's position is that of the blank lines before it.
         let (line, byte) = record.position().map_or((0, 0), |it| (it.line(), it.byte() as usize));
         let blanks = text[byte..].bytes().take_while(|&byte| byte == b'\n').count();
-        Row { line: line + blanks as u64, cells, written: record.len() }
+        let runs_on = record.iter().next_back().is_some_and(|cell| cell.contains('\n'));
+        Row { line: line + blanks as u64, cells, written: record.len(), runs_on }
     };
     let rows =
         reader.from_reader(text.as_bytes()).into_records().map(move |record| record.map(row));

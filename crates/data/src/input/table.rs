@@ -108,17 +108,14 @@ impl Table {
     }
 
     fn is_index(&self, column: usize) -> bool {
-        let counts = |first: usize| {
-            let mut rows = self.rows.iter().rev().zip((first..first + self.rows.len()).rev());
-            // The first row may be a header that was not recognised.
-            rows.by_ref()
-                .take(self.rows.len().max(2) - 1)
-                .all(|(row, at)| row.cell(column) == at.to_string())
+        // The first row may be a header that was not recognised, so the second may be 0, 1 or 2.
+        let rest = self.rows.get(1..).unwrap_or_default();
+        let counts = |second: usize| {
+            rest.iter().zip(second..).all(|(row, at)| row.cell(column) == at.to_string())
         };
         self.is_named_index(column)
             || self.rows.iter().all(|row| row.cell(column).is_empty())
-            || counts(0)
-            || counts(1)
+            || (!rest.is_empty() && (0..3).any(counts))
     }
 }
 

@@ -1,14 +1,16 @@
 // The scores, the curves and the first filters. A section that gives nothing is left out.
 
 function countsTable(owner) {
-  const labels = fineCounts(owner.neurons).slice(0, 10).map(([label]) => label);
+  const labels = fineCounts(owner.neurons).map(([label]) => label);
+  const unlisted = (parts) => sum(parts.map(({ items, fine }) => items - sum(fine.map(([, count]) => count))));
+  const hasOthers = unlisted(owner.neurons) > 0;
   const row = (leader) => {
     const parts = partsOf(leader);
     const [counts, items] = [new Map(fineCounts(parts)), sum(parts.map((part) => part.items))];
     const cell = (count = 0) => h("td", { style: `background: rgb(63 118 216 / ${(0.6 * count) / (items || 1)})` }, count);
-    return h("tr", {}, h("th", {}, shortName(leader)), labels.map((label) => cell(counts.get(label))));
+    return h("tr", {}, h("th", {}, shortName(leader)), labels.map((label) => cell(counts.get(label))), hasOthers && cell(unlisted(parts)));
   };
-  const head = h("tr", {}, ["", ...labels].map((label) => h("th", {}, label)));
+  const head = h("tr", {}, ["", ...labels, ...(hasOthers ? ["other or none"] : [])].map((label) => h("th", {}, label)));
   return labels.length > 0 && h("div", { class: "card scroll" }, h("h3", {}, owner.name), h("table", { class: "counts" }, head, leadersIn(owner).map(row)));
 }
 

@@ -13,14 +13,14 @@ const SHOWN: usize = 2400;
 const SUSPECTS: usize = 60;
 /// Above this ground probability an item is suspect, even if no other class claims it.
 const FOREIGN: f32 = 0.9;
-/// The fine classes that are listed for one neuron.
-const FINE_CLASSES: usize = 12;
+/// The fine classes that are listed for one class: its commonest.
+const FINE_CLASSES: usize = 24;
 
 impl Study<'_> {
     pub(super) fn classes(&self, members: &[Vec<usize>], gallery: &mut Gallery) -> Vec<Class> {
         let each = (SHOWN / members.len()).clamp(1, TYPICAL + BORDERLINE);
         let is_shown = |neuron: usize| neuron < SHOWN;
-        let mut neuron = |id: usize, is_alone: bool| {
+        let mut neuron = |id: usize, is_alone: bool, listed: &[String]| {
             let items = &members[id];
             let shown = if is_shown(id) { each.min(items.len()) } else { 0 };
             let borderline = shown * BORDERLINE / (TYPICAL + BORDERLINE);
@@ -38,13 +38,21 @@ impl Study<'_> {
                 stability: self.stability.get(id).copied(),
                 typical: gallery.add_all(typical),
                 borderline: gallery.add_all(&rest[..borderline]),
-                fine: self.fine_counts(items),
+                fine: self
+                    .fine_counts(items)
+                    .into_iter()
+                    .filter(|it| listed.contains(&it.0))
+                    .collect(),
             }
         };
         let class = |(class, (name, range)): (usize, (&String, std::ops::Range<usize>))| Class {
             name: name.clone(),
             doubt: self.doubts.iter().find(|it| it.0 == class).map(|it| it.1.clone()),
-            neurons: range.clone().map(|id| neuron(id, range.len() == 1)).collect(),
+            neurons: {
+                let commonest = self.fine_counts(&members[range.clone()].concat()).into_iter();
+                let listed: Vec<_> = commonest.take(FINE_CLASSES).map(|it| it.0).collect();
+                range.clone().map(|id| neuron(id, range.len() == 1, &listed)).collect()
+            },
         };
         self.labels.names().iter().zip(self.groups.ranges()).enumerate().map(class).collect()
     }
@@ -70,6 +78,6 @@ impl Study<'_> {
         }
         let mut counts: Vec<_> = counts.into_iter().collect();
         counts.sort_by_key(|&(_, count)| std::cmp::Reverse(count));
-        counts.into_iter().take(FINE_CLASSES).map(|(label, count)| (label.into(), count)).collect()
+        counts.into_iter().map(|(label, count)| (label.into(), count)).collect()
     }
 }

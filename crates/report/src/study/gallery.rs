@@ -9,6 +9,7 @@ use image::imageops::thumbnail;
 use image::{Rgb, RgbImage};
 
 use super::{Study, Subject};
+use crate::canvas::colour_of;
 use crate::contents::Item;
 
 const MAX_SIDE: u32 = 64;
@@ -66,11 +67,10 @@ pub(super) fn png(pixels: &[u8], shape: [usize; 3]) -> String {
     format!("data:image/png;base64,{}", BASE64_STANDARD.encode(bytes))
 }
 
-/// Anything but three channels shows its first as grey.
 fn small(pixels: &[u8], [height, width, channels]: [usize; 3]) -> RgbImage {
     let image = RgbImage::from_fn(width as u32, height as u32, |x, y| {
         let pixel = &pixels[(y as usize * width + x as usize) * channels..][..channels];
-        Rgb(pixel.try_into().unwrap_or([pixel[0]; 3]))
+        Rgb(colour_of(pixel))
     });
     match image.width().max(image.height()) > MAX_SIDE {
         true => thumbnail(&image, MAX_SIDE, MAX_SIDE),

@@ -210,8 +210,13 @@ mod tests {
     }
 
     #[test]
-    fn the_defaults_are_those_of_cifar100_small() {
-        assert_eq!(Recipe::parse("", &[]).unwrap(), load("cifar100-small", &[]).unwrap());
+    fn cifar100_small_departs_from_the_defaults_as_the_docs_say() {
+        let differences =
+            Recipe::load("cifar100-small", &[]).unwrap().differences(&Recipe::default());
+        let keys: Vec<_> = differences.iter().filter_map(|it| it.split(' ').next()).collect();
+        let expected = "augment.flip_scored augment.shift data.whitening.bias data.whitening.length \
+            head.temperature optimiser.weight_decay schedule.warm_up";
+        assert_eq!(keys.join(" "), expected);
     }
 
     #[test]

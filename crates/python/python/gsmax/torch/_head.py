@@ -19,7 +19,8 @@ class DiscoveryHead(nn.Module):
 
     `subclasses` is the size of every group, or a list of sizes. The output is a logit for each
     neuron, normalised over the batch, which is what keeps neurons alive. In a process group the
-    batch is that of all the processes, so each must take every training step.
+    batch is that of all the processes, or of those in `process_group`, so each of them must take
+    every training step.
     """
 
     running_mean: Tensor
@@ -27,7 +28,12 @@ class DiscoveryHead(nn.Module):
     members: Tensor
 
     def __init__(
-        self, in_features: int, classes: int, subclasses: Groups, temperature: float = 0.25
+        self,
+        in_features: int,
+        classes: int,
+        subclasses: Groups,
+        temperature: float = 0.25,
+        process_group: "distributed.ProcessGroup | None" = None,
     ) -> None:
         super().__init__()
         given = torch.as_tensor(subclasses)
@@ -37,6 +43,7 @@ class DiscoveryHead(nn.Module):
                 f"subclasses is {subclasses}, but {classes} classes need a count from 1 each"
             )
         self.temperature, neurons = checked_temperature(temperature), sum(sizes)
+        self.process_group = process_group
         self.linear = nn.Linear(in_features, neurons, bias=False)
         self.register_buffer("running_mean", torch.zeros(neurons))
         self.register_buffer("running_var", torch.ones(neurons))
@@ -61,8 +68,13 @@ class DiscoveryHead(nn.Module):
         return self.temperature * self._by_class(logits).logsumexp(-1)
 
     def subclass(self, logits: Tensor, labels: Tensor | None = None) -> Tensor:
-        """The strongest neuron of each item's class, or without `labels` of its predicted class."""
-        classes = self.log_odds(logits).argmax(-1) if labels is None else labels
+        """The strongest neuron of each item's class, or without `labels` of its predicted class.
+
+        A negative label stands for none.
+        """
+        classes = self.log_odds(logits).argmax(-1)
+        if labels is not None:
+            classes = labels.where(labels >= 0, classes)
         return self.members[classes, self._inside(logits, classes).argmax(-1)]
 
     def _by_class(self, logits: Tensor) -> Tensor:
@@ -72,12 +84,13 @@ class DiscoveryHead(nn.Module):
         return self._by_class(logits)[torch.arange(len(logits), device=logits.device), classes]
 
     def _batch_statistics(self, logits: Tensor) -> tuple[Tensor, Tensor]:
-        mean, count = _mean_over_processes(logits)
-        variance, _ = _mean_over_processes((logits - mean).square())
+        mean, count = _mean_over_processes(logits, self.process_group)
+        variance, _ = _mean_over_processes((logits - mean).square(), self.process_group)
         with torch.no_grad():
             unbiased = variance * count / (count - 1).clamp(min=1)
-            self.running_mean.lerp_(mean.to(self.running_mean.dtype), _MOMENTUM)
-            self.running_var.lerp_(unbiased.to(self.running_var.dtype), _MOMENTUM)
+            # Fewer than two rows have no statistics.
+            for running, new in ((self.running_mean, mean), (self.running_var, unbiased)):
+                running.lerp_(new.to(running.dtype).where(count > 1, running), _MOMENTUM)
         return mean, variance
 
 
@@ -98,29 +111,34 @@ class DiscoveryLoss(nn.Module):
         loss = functional.cross_entropy(head.log_odds(logits), labels)
         if not self.balance:
             return loss
-        shares, neurons = head._inside(logits, labels).softmax(-1), logits.size(-1)
-        spread = shares.new_zeros(len(logits), neurons + 1).scatter(
-            1, head.members[labels], shares
-        )[:, :-1]
-        use = _mean_over_processes(spread)[0] if head.training else spread.mean(0)
+        # Cross-entropy ignores a label of -100, and so does this term.
+        classes, neurons = labels.clamp(min=0), logits.size(-1)
+        shares = head._inside(logits, classes).softmax(-1) * (labels >= 0)[:, None]
+        spread = shares.new_zeros(len(logits), neurons + 1)
+        spread = spread.scatter(1, head.members[classes], shares)[:, :-1]
+        use = (
+            _mean_over_processes(spread, head.process_group)[0] if head.training else spread.mean(0)
+        )
+        use = use / use.sum()
         return loss + self.balance * (use * (use * neurons).clamp(min=1e-30).log()).sum()
 
 
 class _SumOverProcesses(torch.autograd.Function):
     @staticmethod
-    def forward(ctx: Any, part: Tensor) -> Tensor:
+    def forward(ctx: Any, part: Tensor, group: Any) -> Tensor:
+        ctx.group = group
         total = part.clone(memory_format=torch.contiguous_format)
-        distributed.all_reduce(total)
+        distributed.all_reduce(total, group=group)
         return total
 
     @staticmethod
     def backward(ctx: Any, gradient: Tensor) -> Any:
-        return _SumOverProcesses.apply(gradient)
+        return _SumOverProcesses.apply(gradient, ctx.group), None
 
 
-def _mean_over_processes(rows: Tensor) -> tuple[Tensor, Tensor]:
+def _mean_over_processes(rows: Tensor, group: Any) -> tuple[Tensor, Tensor]:
     """The mean of the rows of every process, and their number."""
     sums = functional.pad(rows, (0, 1), value=1).sum(0)
     if distributed.is_available() and distributed.is_initialized():
-        sums = _SumOverProcesses.apply(sums)
+        sums = _SumOverProcesses.apply(sums, group)
     return sums[:-1] / sums[-1], sums[-1].detach()

@@ -5,6 +5,7 @@ from typing import Any
 
 import torch
 from torch import Tensor
+from torch.autograd import forward_ad
 
 from .. import _native
 from ._groups import Groups, checked_temperature, sizes_of
@@ -20,6 +21,9 @@ def gsmax(x: Tensor, groups: Groups, temperature: float = 1.0, dim: int = -1) ->
     a CUDA device. The result has its dtype and layout, and the arithmetic is in float32.
     """
     _check(x)
+    # PyTorch would drop the tangent of a custom operator without a word.
+    if not torch.compiler.is_compiling() and forward_ad.unpack_dual(x).tangent is not None:
+        raise NotImplementedError("gsmax has no forward-mode derivative; use reverse mode")
     sizes = sizes_of(groups, x.size(dim))
     y: Tensor = torch.ops.gsmax.forward.default(x, sizes, checked_temperature(temperature), dim)
     return y
