@@ -46,8 +46,8 @@ pub(crate) fn gsmax(
             dtype.ok_or_else(|| Error::Invalid("the dtype must be f32, f16 or bf16".into()))?;
         let (device, location) = match place {
             Place::Host(_) => (devices::cpu(), Location::Host),
-            // SAFETY: this is PyTorch's current stream, which works in the primary context.
             Place::Cuda(ordinal, stream) => {
+                // SAFETY: this is PyTorch's current stream, which works in the primary context.
                 (unsafe { devices::cuda(ordinal, stream)? }, Location::Cuda(ordinal))
             }
         };

@@ -82,7 +82,8 @@ fn by_row(table: &Table, column: usize, items: usize) -> Vec<Option<String>> {
         // pandas heads a column that has no name with 0.
         let is_nameless = *first == "0" && table.rows[0].cell(0).is_empty();
         let is_number = |cell: &&str| cell.parse::<f64>().is_ok();
-        let is_unique = !rest.contains(first) && !(is_number(first) && rest.iter().all(is_number));
+        let are_numbers = is_number(first) && rest.iter().all(is_number);
+        let is_unique = !rest.contains(first) && !are_numbers;
         if table.header.is_none() && rest.len() == items && (is_unique || is_nameless) {
             cells.remove(0);
         }
