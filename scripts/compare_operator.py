@@ -20,7 +20,7 @@ Function = Callable[[Tensor], Tensor]
 
 
 def formula(x: Tensor, size: int) -> Tensor:
-    logits = x.unflatten(1, (-1, size))
+    logits: Tensor = x.unflatten(1, (-1, size))
     shift = logits.detach().amax(2, keepdim=True).clamp(min=0)
     weights = (logits - shift).exp()
     return (weights / (weights.sum(2, keepdim=True) + (-shift).exp())).flatten(1, 2)

@@ -95,7 +95,10 @@ impl Experiment {
             Scale::Full => (self.recipes[0], &[][..]),
             Scale::Small => (self.recipes[1], self.shrinking),
         };
-        let mut all = shrinking.iter().map(|change| change.parse()).collect::<Result<Vec<_>>>()?;
+        let mut all =
+            shrinking.iter().map(|change| change.parse()).collect::<Result<Vec<Override>>>()?;
+        // Removing a setting twice would be an error.
+        all.retain(|change| !changes.contains(change));
         all.extend([Override::new("head.kind", self.head), Override::new("seed", seed)]);
         if self.task == Task::SmallImagenet {
             all.push(Override::new("data.format", "imagenet"));

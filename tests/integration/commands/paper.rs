@@ -36,7 +36,8 @@ fn the_full_size_networks_take_steps() {
 #[test]
 fn the_table_has_every_row_and_goes_on_where_it_stopped() {
     let desk = desk_with_cifar();
-    let line = "reproduce --data cifar --out table --set epochs=1 --set batch=10";
+    let line =
+        "reproduce --data cifar --out table --set epochs=1 --set batch=10 --set data.whitening=";
     let table = desk.succeed(line).stdout;
     let rows: Vec<_> = table.lines().skip(2).take(6).collect();
     for (row, published) in rows.iter().zip(["61.43", "50.31", "43.96", "22.47", "", "20.00"]) {

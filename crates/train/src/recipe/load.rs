@@ -37,7 +37,7 @@ const MAX_FILE_BYTES: u64 = 1 << 20;
 
 /// A change to one setting: `KEY=VALUE`, with a dotted key and a TOML value. Text needs no quotes,
 /// and an empty value removes the setting.
-#[derive(Debug, Clone)]
+#[derive(Debug, Clone, PartialEq)]
 pub struct Override {
     tables: Vec<String>,
     key: String,

@@ -37,7 +37,7 @@ class DiscoveryHead(nn.Module):
     ) -> None:
         super().__init__()
         given = torch.as_tensor(subclasses)
-        sizes = given.tolist() if given.ndim else [given.item()] * classes
+        sizes: list[int] = given.tolist() if given.ndim else [int(given)] * classes
         if given.is_floating_point() or len(sizes) != classes or min(sizes, default=0) < 1:
             raise ValueError(
                 f"subclasses is {subclasses}, but {classes} classes need a count from 1 each"
@@ -133,12 +133,12 @@ class _SumOverProcesses(torch.autograd.Function):
 
     @staticmethod
     def backward(ctx: Any, gradient: Tensor) -> Any:
-        return _SumOverProcesses.apply(gradient, ctx.group), None
+        return _SumOverProcesses.apply(gradient, ctx.group), None  # type: ignore[no-untyped-call]
 
 
 def _mean_over_processes(rows: Tensor, group: Any) -> tuple[Tensor, Tensor]:
     """The mean of the rows of every process, and their number."""
     sums = functional.pad(rows, (0, 1), value=1).sum(0)
     if distributed.is_available() and distributed.is_initialized():
-        sums = _SumOverProcesses.apply(sums, group)
+        sums = _SumOverProcesses.apply(sums, group)  # type: ignore[no-untyped-call]
     return sums[:-1] / sums[-1], sums[-1].detach()
