@@ -1,11 +1,12 @@
 """`gsmax discover` and `gsmax predict`, as a user runs them."""
 
 import shutil
+from pathlib import Path
 
 import numpy as np
 import pytest
-from conftest import ROOT
 
+STORED = Path(__file__).resolve().parents[1] / "stored"
 DISCOVER = "discover x.npy --labels labels.txt --out run"
 
 
@@ -119,7 +120,7 @@ def test_a_network_from_scratch_finds_the_colours_and_predicts_too(desk):
 
 
 def test_the_stored_search_of_version_1_opens(desk):
-    shutil.copytree(ROOT / "tests/stored/1/discovered", desk / "run")
+    shutil.copytree(STORED / "1/discovered", desk / "run")
     desk.run("predict run run/x.npy --names run/names.json --out new.csv")
     for found, expected in zip(desk.rows("new.csv"), desk.rows("run/named.csv"), strict=True):
         for column in ("confidence", "ground"):
