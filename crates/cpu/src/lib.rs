@@ -11,9 +11,13 @@ mod elementwise;
 mod grouped;
 mod memory;
 mod ops;
+mod planar;
 mod simd;
 
 use gsmax_core::Device;
+
+#[doc(hidden)]
+pub use self::memory::ask_for_huge_pages;
 
 /// The CPU, with the widest vectors that it has. Ops run on the current rayon pool.
 pub fn device() -> Device {

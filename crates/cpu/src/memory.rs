@@ -62,6 +62,7 @@ impl Block {
         let layout = Layout::array::<u8>(bytes.checked_add(LINE)?).ok()?;
         // SAFETY: the size is not zero.
         let start = ptr::NonNull::new(unsafe { alloc::alloc_zeroed(layout) })?;
+        ask_for_huge_pages(start.as_ptr().addr(), bytes);
         let held = usage.bytes.fetch_add(layout.size(), Relaxed) + layout.size();
         usage.peak.fetch_max(held, Relaxed);
         Some(Self { start: start.as_ptr().expose_provenance(), layout, usage: usage.clone() })
@@ -80,6 +81,22 @@ impl Drop for Block {
         self.usage.bytes.fetch_sub(self.layout.size(), Relaxed);
         // SAFETY: `new` allocated this address with this layout.
         unsafe { alloc::dealloc(ptr::with_exposed_provenance_mut(self.start), self.layout) };
+    }
+}
+
+/// Asks Linux for pages of 2 MiB in this range of the caller's memory. Fresh ones are mapped several
+/// times as fast as small ones, and all stream a tenth faster.
+#[cfg_attr(not(target_os = "linux"), expect(unused_variables))]
+pub fn ask_for_huge_pages(address: usize, bytes: usize) {
+    const HUGE_PAGE: usize = 2 << 20;
+    let (start, end) =
+        (address.next_multiple_of(HUGE_PAGE), (address + bytes) / HUGE_PAGE * HUGE_PAGE);
+    #[cfg(target_os = "linux")]
+    if start < end {
+        // SAFETY: this advice changes no memory's contents or permissions.
+        unsafe {
+            libc::madvise(ptr::without_provenance_mut(start), end - start, libc::MADV_HUGEPAGE)
+        };
     }
 }
 

@@ -64,7 +64,7 @@ pub(crate) fn gsmax(
         let launch = || launch(device, &groups, temperature, plane, &inputs, result);
         match place {
             Place::Host(threads) if len > SMALL => {
-                ask_for_huge_pages(output as usize, len * dtype.size());
+                gsmax_cpu::ask_for_huge_pages(output as usize, len * dtype.size());
                 devices::threads(threads)?.install(launch)
             }
             _ => launch(),
@@ -89,21 +89,5 @@ fn launch(
             device.run(planes::Backward { groups, temperature, plane, y, dy, dx: output })
         }
         _ => Err(Error::Invalid(format!("there are {} inputs, not 1 or 2", inputs.len()))),
-    }
-}
-
-/// A large new tensor has no pages yet, and faulting small ones in takes longer than the kernel.
-/// NumPy asks the same for its own arrays.
-#[cfg_attr(not(target_os = "linux"), expect(unused_variables))]
-fn ask_for_huge_pages(address: usize, bytes: usize) {
-    const HUGE_PAGE: usize = 2 << 20;
-    let (start, end) =
-        (address.next_multiple_of(HUGE_PAGE), (address + bytes) / HUGE_PAGE * HUGE_PAGE);
-    #[cfg(target_os = "linux")]
-    if start < end {
-        // SAFETY: the range lies inside the tensor, and the advice changes none of its contents.
-        unsafe {
-            libc::madvise(std::ptr::without_provenance_mut(start), end - start, libc::MADV_HUGEPAGE)
-        };
     }
 }

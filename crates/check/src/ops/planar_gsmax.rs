@@ -26,13 +26,13 @@ impl fmt::Display for Planar {
 
 pub(super) fn plan(plan: &mut Plan) {
     let checks: [Check<Planar>; 2] = [(Forward::NAME, forward), (Backward::NAME, backward)];
-    let splits = [&[1][..], &[2; 3], &[5, 5], &BENCH_ROW, &[50], &[300, 2]];
+    let splits = [&[1][..], &[2], &[2; 3], &[5, 5], &BENCH_ROW, &[50], &[300, 2]];
     let logits = [(Logits::Spread(2.0), 1.0), (Logits::Extreme, 0.5), (Logits::Spread(12.0), 0.25)];
     let mut turn = 0;
     for sizes in splits {
         let groups = Groups::ragged(sizes.iter().sum(), sizes).expect("the sizes add up");
-        // Less than a vector, a ragged last one, whole ones, and several strips of them.
-        for plane in [1, 3, 16, 49, 1040] {
+        // Less than a vector, whole ones, a ragged last one, and planes that threads share.
+        for plane in [1, 3, 16, 49, 85, 1040, 8209] {
             if plane * groups.width() > if plan.effort == Effort::Quick { 1000 } else { 20_000 } {
                 continue;
             }

@@ -8,47 +8,54 @@
 mod lanes;
 mod reduction;
 mod tile;
-
-use std::array::from_fn;
+mod walk;
 
 use gsmax_core::{Groups, Result, View, ViewMut};
 use rayon::prelude::*;
 
-pub(crate) use self::lanes::Sink;
+pub(crate) use self::lanes::Channels;
 pub(crate) use self::tile::Tile;
+use self::walk::Walk;
 use crate::backend::Cpu;
 use crate::elementwise::TASK;
-use crate::simd::stored::{Stored, for_dtype};
-use crate::simd::traffic::{STREAMED_FROM, end_streams};
-use crate::simd::{Vector, vectorized};
+use crate::simd::Vector;
+use crate::simd::stored::{Stored, for_dtype, on_host};
+use crate::simd::traffic::STREAMED_FROM;
 
 /// Whether a tensor has a value for each channel or for each group.
-#[derive(Clone, Copy)]
+#[derive(Clone, Copy, PartialEq)]
 pub(crate) enum Per {
     Channel,
     Group,
 }
 
-/// A kernel's working space for one tile. Its values start out unspecified.
+/// A kernel's working space for one tile.
 pub(crate) struct Work<'a> {
     pub per_channel: &'a mut [f32],
     pub per_group: [&'a mut [f32]; 2],
 }
 
-/// An op with `N` inputs, of which the first has a value per channel.
+/// An op with `N` inputs, of which the first has a value per channel, in three steps for each tile.
+///
+/// The inputs are rounded up to whole vectors. Their extra values belong to no group.
 pub(crate) trait Kernel<const N: usize>: Copy + Sync {
     const INPUTS: [Per; N];
     const OUTPUT: Per;
 
-    /// Computes one tile. The slices are rounded up to whole vectors: the extra inputs belong to no
-    /// group, and the extra outputs are overwritten or dropped.
-    fn run<V: Vector, T: Stored>(
-        self,
-        tile: &Tile<V>,
-        inputs: [&[T]; N],
-        output: Sink<T>,
-        work: Work,
-    );
+    /// What working space first holds for these channels.
+    #[inline(always)]
+    fn start<V: Vector, T: Stored>(self, lanes: &Channels<V>, inputs: [&[T]; N]) -> V {
+        lanes.fetch(inputs[0])
+    }
+
+    /// Does all that needs whole groups. An output per group is left in the first of their spaces.
+    fn reduce<V: Vector, T: Stored>(self, tile: &Tile<V>, inputs: [&[T]; N], work: &mut Work);
+
+    /// The output of these channels, if it is per channel.
+    #[inline(always)]
+    fn finish<V: Vector, T: Stored>(self, lanes: &Channels<V>, _: [&[T]; N], work: &Work) -> V {
+        lanes.load(work.per_channel)
+    }
 }
 
 impl<V: Vector> Cpu<V> {
@@ -61,11 +68,7 @@ impl<V: Vector> Cpu<V> {
         output: ViewMut,
     ) -> Result<()> {
         for_dtype!(inputs[0].dtype(), T => {
-            let mut slices: [&[T]; N] = [&[]; N];
-            for (slice, view) in slices.iter_mut().zip(inputs) {
-                *slice = view.host()?;
-            }
-            self.grouped(groups, kernel, slices, output.host()?)
+            self.grouped(groups, kernel, on_host::<T, N>(inputs)?, output.host()?)
         })
     }
 
@@ -78,57 +81,18 @@ impl<V: Vector> Cpu<V> {
         output: &mut [T],
     ) -> Result<()> {
         let tile = &Tile::<V>::new(groups, inputs[0].len());
-        let (len, room) = (tile.len(K::OUTPUT), tile.room(K::OUTPUT));
         let tiles_per_task = TASK.div_ceil(tile.len(Per::Channel));
-        let streams = size_of_val(output) >= STREAMED_FROM && len == room;
+        let is_large = size_of_val(output) >= STREAMED_FROM;
         let (per_channel, per_group) = (tile.work_len(Per::Channel), tile.work_len(Per::Group));
 
-        let tasks = output.par_chunks_mut(tiles_per_task * len).enumerate();
+        let tasks = output.par_chunks_mut(tiles_per_task * tile.len(K::OUTPUT)).enumerate();
+
         tasks.try_for_each(|(task, output)| {
             let mut scratch = self.memory.scratch(per_channel + 2 * per_group)?;
             let (per_channel, rest) = scratch.split_at_mut(per_channel);
-            let (first, second) = rest.split_at_mut(per_group);
-            // Whole vectors may not fit at the end of a tensor or task; those tiles use copies.
-            let (mut padded_inputs, mut padded_output) =
-                (from_fn::<_, N, _>(|_| Vec::new()), Vec::new());
-            vectorized!(V, {
-                for (index, start) in (task * tiles_per_task..).zip((0..output.len()).step_by(len))
-                {
-                    let mut inputs = inputs;
-                    for ((input, per), padded) in
-                        inputs.iter_mut().zip(K::INPUTS).zip(&mut padded_inputs)
-                    {
-                        let (rest, room) = (&input[index * tile.len(per)..], tile.room(per));
-                        *input = rest.get(..room).unwrap_or_else(|| pad(rest, room, padded));
-                    }
-                    let rest = &mut output[start..];
-                    let fits = rest.len() >= room;
-                    let values =
-                        if fits { &mut rest[..room] } else { pad(&[], room, &mut padded_output) };
-                    // SAFETY: the task ends its streams, and no other tile overlaps a streamed one.
-                    let sink = unsafe { Sink::new::<V>(values, streams && fits) };
-                    kernel.run(
-                        tile,
-                        inputs,
-                        sink,
-                        Work { per_channel, per_group: [first, second] },
-                    );
-                    if !fits {
-                        let len = len.min(rest.len());
-                        rest[..len].copy_from_slice(&padded_output[..len]);
-                    }
-                }
-                end_streams();
-            });
+            let work = Work { per_channel, per_group: rest.split_at_mut(per_group).into() };
+            Walk { kernel, tile, inputs }.skip(task * tiles_per_task).run(output, is_large, work);
             Ok(())
         })
     }
-}
-
-/// `values`, then zeros up to `len`.
-#[cold]
-fn pad<'a, T: Stored>(values: &[T], len: usize, padded: &'a mut Vec<T>) -> &'a mut [T] {
-    values.clone_into(padded);
-    padded.resize(len, T::zeroed());
-    padded
 }

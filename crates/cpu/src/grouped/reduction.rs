@@ -50,6 +50,10 @@ struct Load<V: Vector> {
 
 pub(super) struct Reduction<V: Vector> {
     largest: usize,
+    /// Whether the groups have one size and fill their vectors, so that all loads are like the first.
+    is_regular: bool,
+    /// Where the last of the loads ends.
+    reach: usize,
     /// As many for each vector of groups as a slot has lanes.
     loads: Vec<Load<V>>,
     /// Moves the groups of each load to their slots, if it has several.
@@ -74,7 +78,9 @@ impl<V: Vector> Reduction<V> {
                 shuffles.push(V::shuffle_from(from_fn(|lane| (channel(lane) - last) as u32)));
             }
         }
-        Self { largest, loads, shuffles }
+        let is_regular = offsets[count] == count * largest && count.is_multiple_of(V::LANES);
+        let reach = loads.last().map_or(0, |load| load.last as usize + V::LANES);
+        Self { largest, is_regular, reach, loads, shuffles }
     }
 
     pub(super) fn has_long_groups(&self) -> bool {
@@ -87,68 +93,88 @@ impl<V: Vector> Reduction<V> {
             match self.largest.next_power_of_two() {
                 1 => self.slots::<C, 1>(values, results),
                 2 => self.slots::<C, 2>(values, results),
-                4 if V::LANES > 4 => self.slots::<C, 4>(values, results),
-                8 if V::LANES > 8 => self.slots::<C, 8>(values, results),
-                slot if slot == V::LANES => self.vectors::<C>(
-                    results,
-                    inlined!(|load: &Load<V>| {
-                        masked::<V, C>(load, vector(values, load.last as usize))
-                    }),
-                ),
-                _ => self
-                    .vectors::<C>(results, inlined!(|load: &Load<V>| folded::<V, C>(load, values))),
+                4 => self.slots::<C, 4>(values, results),
+                8 if V::LANES >= 8 => self.slots::<C, 8>(values, results),
+                16 if V::LANES >= 16 => self.slots::<C, 16>(values, results),
+                _ => self.long_groups::<C>(values, results),
             }
         });
     }
 
-    /// Several groups to a vector.
+    /// One group or more to a vector.
     #[inline(always)]
     fn slots<C: Combine, const SLOT: usize>(&self, values: &[f32], results: &mut [f32]) {
-        let batches = self.loads.chunks_exact(SLOT).zip(self.shuffles.chunks_exact(SLOT));
-        for ((loads, shuffles), results) in batches.zip(results.chunks_exact_mut(V::LANES)) {
-            let slots = inlined!(|index: usize| {
-                let groups: V = vector(values, loads[index].last as usize);
-                masked::<V, C>(&loads[index], groups.shuffle(shuffles[index]))
-            });
-            merge::<V, C>(SLOT, slots).store(results);
+        let (values, results) = (&values[..self.reach], results.chunks_exact_mut(V::LANES));
+        let batches = self.loads.chunks_exact(SLOT).zip(results).enumerate();
+        // SAFETY: each start is that of a load. They ascend, and `values` reach the end of the last.
+        let read = inlined!(|start: usize| unsafe { V::read(values.as_ptr().add(start)) });
+        let to_slots = inlined!(|groups: V, used: V::Mask, shuffles: &[V::Shuffle], at: usize| {
+            masked::<V, C>(
+                used,
+                if SLOT < V::LANES { groups.shuffle(shuffles[at]) } else { groups },
+            )
+        });
+        let step = V::LANES / SLOT * self.largest;
+        if !self.is_regular {
+            for (batch, (loads, results)) in batches {
+                let shuffles =
+                    if SLOT < V::LANES { &self.shuffles[batch * SLOT..][..SLOT] } else { &[] };
+                let slots = inlined!(|at: usize| {
+                    to_slots(read(loads[at].last as usize), loads[at].used, shuffles, at)
+                });
+                merge::<V, C>(SLOT, slots).store(results);
+            }
+        } else if self.largest < SLOT {
+            let (used, shuffle) = (self.loads[0].used, self.shuffles.first().copied());
+            for (batch, (_, results)) in batches {
+                let groups = inlined!(|at: usize| read((batch * SLOT + at) * step));
+                let slots = inlined!(|at: usize| to_slots(groups(at), used, shuffle.as_slice(), 0));
+                merge::<V, C>(SLOT, slots).store(results);
+            }
+        } else {
+            for (batch, (_, results)) in batches {
+                let slots = inlined!(|at: usize| read((batch * SLOT + at) * V::LANES));
+                merge::<V, C>(SLOT, slots).store(results);
+            }
         }
     }
 
-    /// One group to a vector.
     #[inline(always)]
-    fn vectors<C: Combine>(&self, results: &mut [f32], group: impl Fn(&Load<V>) -> V) {
-        let batches = self.loads.chunks_exact(V::LANES);
+    fn long_groups<C: Combine>(&self, values: &[f32], results: &mut [f32]) {
+        let (values, batches) = (&values[..self.reach], self.loads.chunks_exact(V::LANES));
         for (loads, results) in batches.zip(results.chunks_exact_mut(V::LANES)) {
-            merge::<V, C>(V::LANES, inlined!(|index: usize| group(&loads[index]))).store(results);
+            // SAFETY: the loads ascend, and `values` reach to the end of the last.
+            let group = inlined!(|index: usize| unsafe { folded::<V, C>(&loads[index], values) });
+            merge::<V, C>(V::LANES, group).store(results);
         }
     }
 }
 
 #[inline(always)]
-fn vector<V: Vector>(values: &[f32], start: usize) -> V {
-    V::load(&values[start..start + V::LANES])
-}
-
-#[inline(always)]
-fn masked<V: Vector, C: Combine>(load: &Load<V>, lanes: V) -> V {
+fn masked<V: Vector, C: Combine>(used: V::Mask, lanes: V) -> V {
     if C::IDENTITY == 0.0 {
-        lanes.only(load.used)
+        lanes.only(used)
     } else {
-        V::select(load.used, lanes, V::splat(C::IDENTITY))
+        V::select(used, lanes, V::splat(C::IDENTITY))
     }
 }
 
 /// A group of any size, reduced to one vector.
+///
+/// # Safety
+/// `values` must reach to the end of the load's last vector.
 #[inline(always)]
-fn folded<V: Vector, C: Combine>(load: &Load<V>, values: &[f32]) -> V {
+unsafe fn folded<V: Vector, C: Combine>(load: &Load<V>, values: &[f32]) -> V {
     let (first, last) = (load.first as usize, load.last as usize);
-    let mut result = masked::<V, C>(load, vector(values, last));
+    // SAFETY: no vector starts after `last`.
+    let vector = inlined!(|start: usize| unsafe { V::read(values.as_ptr().add(start)) });
+    let mut result = masked::<V, C>(load.used, vector(last));
     if last - first > BLOCK {
         return C::combine(result, folded_in_blocks::<V, C>(&values[first..last]));
     }
     let mut start = first;
     while start < last {
-        result = C::combine(result, vector(values, start));
+        result = C::combine(result, vector(start));
         start += V::LANES;
     }
     result
@@ -172,15 +198,26 @@ fn folded_in_blocks<V: Vector, C: Combine>(values: &[f32]) -> V {
 /// Reduces `count` vectors with slots of `count` lanes to one vector.
 #[inline(always)]
 fn merge<V: Vector, C: Combine>(count: usize, slots: impl Fn(usize) -> V) -> V {
-    let join = inlined!(|a: V, b: V| a.pairwise(b, inlined!(|even, odd| C::combine(even, odd))));
-    let two = inlined!(|first: usize| join(slots(first), slots(first + 1)));
-    let four = inlined!(|first: usize| join(two(first), two(first + 2)));
-    let eight = inlined!(|first: usize| join(four(first), four(first + 4)));
-    match count {
-        1 => slots(0),
+    let join = inlined!(|[even, odd]: [V; 2]| C::combine(even, odd));
+    let two = inlined!(|at: usize| join(slots(at).unzip_lanes(slots(at + 1))));
+    let four = inlined!(|at: usize| join(two(at).unzip_lanes(two(at + 2))));
+    let eight = inlined!(|at: usize| join(four(at).unzip_blocks(four(at + 4))));
+    let merged = match count {
+        1 => return slots(0),
         2 => two(0),
         4 => four(0),
         8 => eight(0),
-        _ => join(eight(0), eight(8)),
-    }
+        _ => join(eight(0).unzip_blocks(eight(8))),
+    };
+    // Shuffles within blocks are the cheap ones, but they interleave the groups of their vectors.
+    let slots_each = V::LANES / count;
+    let lane_of = inlined!(|group: usize| {
+        let (vector, slot) = (group / slots_each, group % slots_each);
+        let lane = match count {
+            2 => slot / 2 * 4 + vector * 2 + slot % 2,
+            _ => (vector / 4 * slots_each + slot) * 4 + vector % 4,
+        };
+        lane as u32
+    });
+    if slots_each == 1 { merged } else { merged.shuffle(V::shuffle_from(from_fn(lane_of))) }
 }

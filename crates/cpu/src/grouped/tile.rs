@@ -1,18 +1,17 @@
 //! A run of whole groups that repeats along the tensor, with the tables to walk it.
 
 use std::array::from_fn;
-use std::marker::PhantomData;
 
 use gsmax_core::Groups;
 
 use super::Per;
-use super::lanes::{Lanes, Owners};
+use super::lanes::{Channels, Lanes, Owners};
 use super::reduction::{Max, Reduction, Sum};
 use crate::simd::Vector;
-use crate::simd::stored::Stored;
 
-/// The fewest channels in a tile. Short passes let memory traffic overlap the arithmetic.
-const SHORTEST: usize = 256;
+/// The fewest channels in a tile: enough to pay for setting up its passes, and few enough that memory
+/// does not stand idle while it is reduced.
+const SHORTEST: usize = 448;
 
 /// A tile is lengthened to fill its last vectors only up to this many channels.
 const LONGEST: usize = 1024;
@@ -20,7 +19,8 @@ const LONGEST: usize = 1024;
 pub(crate) struct Tile<V: Vector> {
     /// Where each group starts, then the number of channels.
     offsets: Vec<usize>,
-    owners: Vec<Owners<V>>,
+    /// For each vector of channels, the group of its first lane, and from there that of each lane.
+    owners: (Vec<usize>, Vec<V::Shuffle>),
     reduction: Reduction<V>,
 }
 
@@ -53,7 +53,7 @@ impl<V: Vector> Tile<V> {
                 group
             });
             let first = owners[0];
-            Owners { first, lanes: V::shuffle_from(owners.map(|group| (group - first) as u32)) }
+            (first, V::shuffle_from(owners.map(|group| (group - first) as u32)))
         });
         Self {
             owners: owners.collect(),
@@ -77,7 +77,13 @@ impl<V: Vector> Tile<V> {
         self.len(per).next_multiple_of(V::LANES)
     }
 
+    /// How many tiles lie within `len` values, whole vectors and all.
+    pub(super) fn within(&self, len: usize, per: Per) -> usize {
+        (len + self.len(per)).saturating_sub(self.room(per)) / self.len(per)
+    }
+
     /// The length of working space, in which a vector may start at any element.
+    #[inline(always)]
     pub(super) fn work_len(&self, per: Per) -> usize {
         self.room(per) + V::LANES
     }
@@ -95,30 +101,16 @@ impl<V: Vector> Tile<V> {
 
     /// A pass over the channels.
     #[inline(always)]
-    pub(crate) fn channels(&self) -> impl Iterator<Item = Lanes<V, &Owners<V>>> {
-        self.owners.iter().enumerate().map(move |(index, owners)| Lanes {
-            start: index * V::LANES,
-            owners,
-            vector: PhantomData,
-        })
+    pub(crate) fn channels(&self) -> impl Iterator<Item = Channels<'_, V>> {
+        let (owners, room) = (self.owners.0.iter().zip(&self.owners.1), self.work_len(Per::Group));
+        // SAFETY: `first` is a group, and working space has a vector to spare after the last.
+        Lanes::pass(owners.map(move |(&first, lanes)| unsafe { Owners::new(first, lanes, room) }))
     }
 
     /// A pass over one value per group.
     #[inline(always)]
     pub(crate) fn groups(&self) -> impl Iterator<Item = Lanes<V, ()>> {
-        (0..self.room(Per::Group) / V::LANES).map(move |index| Lanes {
-            start: index * V::LANES,
-            owners: (),
-            vector: PhantomData,
-        })
-    }
-
-    /// Copies an input of channels into working space.
-    #[inline(always)]
-    pub(crate) fn widen<T: Stored>(&self, input: &[T], wide: &mut [f32]) {
-        for lanes in self.channels() {
-            lanes.store(wide, lanes.fetch(input));
-        }
+        Lanes::pass((0..self.room(Per::Group) / V::LANES).map(drop))
     }
 
     /// The sum of each group, from and to working space.

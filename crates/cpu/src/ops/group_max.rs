@@ -5,7 +5,7 @@ use gsmax_core::backend::{Checked, Run};
 use gsmax_core::ops::group_max::{Backward, Forward};
 
 use crate::backend::Cpu;
-use crate::grouped::{Kernel, Per, Sink, Tile, Work};
+use crate::grouped::{Kernel, Per, Tile, Work};
 use crate::simd::Vector;
 use crate::simd::stored::Stored;
 
@@ -29,18 +29,15 @@ impl Kernel<1> for GroupMax {
     const OUTPUT: Per = Per::Group;
 
     #[inline(always)]
-    fn run<V: Vector, T: Stored>(self, tile: &Tile<V>, [x]: [&[T]; 1], mut y: Sink<T>, work: Work) {
+    fn reduce<V: Vector, T: Stored>(self, tile: &Tile<V>, _: [&[T]; 1], work: &mut Work) {
         let Work { per_channel: values, per_group: [maxima, _] } = work;
-        tile.widen(x, values);
+
         tile.max(values, maxima);
         if tile.has_long_groups() {
             // Their maxima may be a later zero or NaN, of the other sign.
             for (maximum, start) in maxima.iter_mut().zip(tile.starts()) {
                 *maximum = values[winner::<V>(values, start, *maximum)];
             }
-        }
-        for lanes in tile.groups() {
-            lanes.emit(&mut y, lanes.load(maxima));
         }
     }
 }
@@ -53,20 +50,19 @@ impl Kernel<2> for Gradient {
     const OUTPUT: Per = Per::Channel;
 
     #[inline(always)]
-    fn run<V: Vector, T: Stored>(
-        self,
-        tile: &Tile<V>,
-        [x, dy]: [&[T]; 2],
-        dx: Sink<T>,
-        work: Work,
-    ) {
-        let Work { per_channel: values, per_group: [maxima, _] } = work;
-        tile.widen(x, values);
-        tile.max(values, maxima);
-        let dx = dx.into_slice();
-        dx.fill(T::zeroed());
-        for ((start, &maximum), &dy) in tile.starts().zip(&*maxima).zip(dy) {
-            dx[winner::<V>(values, start, maximum)] = dy;
+    fn reduce<V: Vector, T: Stored>(self, tile: &Tile<V>, [_, dy]: [&[T]; 2], work: &mut Work) {
+        let Work { per_channel: values, per_group: [winners, gradients] } = work;
+        tile.max(values, winners);
+        // Each maximum gives way to the bits of its index.
+        for (maximum, start) in winners.iter_mut().zip(tile.starts()) {
+            *maximum = f32::from_bits(winner::<V>(values, start, *maximum) as u32);
+        }
+        for lanes in tile.groups() {
+            lanes.store(gradients, lanes.fetch(dy));
+        }
+        values.fill(0.0);
+        for ((winner, &gradient), _) in winners.iter().zip(&**gradients).zip(tile.starts()) {
+            values[winner.to_bits() as usize] = gradient;
         }
     }
 }

@@ -5,13 +5,16 @@ use gsmax_core::ops::gsmax::{Backward, Forward, NEGLIGIBLE};
 use gsmax_core::{Result, Temperature};
 
 use crate::backend::Cpu;
-use crate::grouped::{Kernel, Per, Sink, Tile, Work};
-use crate::simd::Vector;
+use crate::grouped::{Channels, Kernel, Per, Tile, Work};
 use crate::simd::math::{Exp, without_negligible};
 use crate::simd::stored::Stored;
+use crate::simd::{Vector, vectorized};
 
 /// Up to this `x / T` a group needs no shift. Beyond it, the ground state is lost in rounding.
 const LARGEST_UNSHIFTED: f32 = 27.0;
+
+/// A group that needs a shift has a sum above this, which is a little less than `exp(27)`.
+pub(super) const SUSPECT_SUM: f32 = 5e11;
 
 /// So small that it ends as zero, and so large that no share of it is subnormal.
 const LEAST_WEIGHT: f32 = NEGLIGIBLE / 2.0;
@@ -29,27 +32,21 @@ impl Gsmax {
             largest_unshifted: LARGEST_UNSHIFTED * temperature.get(),
         }
     }
-}
 
-impl Kernel<1> for Gsmax {
-    const INPUTS: [Per; 1] = [Per::Channel];
-    const OUTPUT: Per = Per::Channel;
-
-    #[inline(always)]
-    fn run<V: Vector, T: Stored>(self, tile: &Tile<V>, [x]: [&[T]; 1], mut y: Sink<T>, work: Work) {
-        let Work { per_channel: weights, per_group: [factors, shifts] } = work;
-        let (one, limit) = (V::splat(1.0), V::splat(self.largest_unshifted));
-
-        let mut peak = V::zero();
-        for lanes in tile.channels() {
-            let x = lanes.fetch(x);
-            peak = x.max(peak);
-            lanes.store(weights, self.exp.of(x));
-        }
-        // Only the groups that need a shift get one, so no result depends on its neighbours.
-        let needs_shifts = V::bits(limit.lt(peak)) != 0;
-        if needs_shifts {
-            tile.widen(x, weights);
+    /// Only the groups that need a shift get one, so no result depends on its neighbours.
+    #[inline(never)]
+    fn reduce_shifted<V: Vector, T: Stored>(
+        self,
+        tile: &Tile<V>,
+        x: &[T],
+        weights: &mut [f32],
+        [factors, shifts]: [&mut [f32]; 2],
+    ) {
+        vectorized!(V, {
+            let (one, limit) = (V::splat(1.0), V::splat(self.largest_unshifted));
+            for lanes in tile.channels() {
+                lanes.store(weights, lanes.load(x));
+            }
             tile.max(weights, shifts);
             for lanes in tile.groups() {
                 let max = lanes.load(shifts);
@@ -58,17 +55,43 @@ impl Kernel<1> for Gsmax {
             for lanes in tile.channels() {
                 lanes.store(weights, self.exp.of(lanes.load(weights) - lanes.spread(shifts)));
             }
-        }
+            tile.sum(weights, factors);
+            for lanes in tile.groups() {
+                let ground = one.only(!limit.lt(lanes.load(shifts)));
+                lanes.store(factors, one / (ground + lanes.load(factors)));
+            }
+        });
+    }
+}
 
+impl Kernel<1> for Gsmax {
+    const INPUTS: [Per; 1] = [Per::Channel];
+    const OUTPUT: Per = Per::Channel;
+
+    #[inline(always)]
+    fn start<V: Vector, T: Stored>(self, lanes: &Channels<V>, [x]: [&[T]; 1]) -> V {
+        self.exp.of(lanes.fetch(x))
+    }
+
+    #[inline(always)]
+    fn reduce<V: Vector, T: Stored>(self, tile: &Tile<V>, [x]: [&[T]; 1], work: &mut Work) {
+        let Work { per_channel: weights, per_group: [factors, shifts] } = work;
+        let (one, mut total) = (V::splat(1.0), V::zero());
         tile.sum(weights, factors);
         for lanes in tile.groups() {
-            let ground = if needs_shifts { one.only(!limit.lt(lanes.load(shifts))) } else { one };
-            lanes.store(factors, one / (ground + lanes.load(factors)));
+            let sum = lanes.load(factors);
+            total = total + sum;
+            lanes.store(factors, one / (one + sum));
         }
-        for lanes in tile.channels() {
-            let share = lanes.load(weights) * lanes.spread(factors);
-            lanes.emit(&mut y, share.only(!share.lt(V::splat(NEGLIGIBLE))));
+        if V::bits(!total.lt(V::splat(SUSPECT_SUM))) != 0 {
+            self.reduce_shifted(tile, x, weights, [factors, shifts]);
         }
+    }
+
+    #[inline(always)]
+    fn finish<V: Vector, T: Stored>(self, lanes: &Channels<V>, _: [&[T]; 1], work: &Work) -> V {
+        let share = lanes.load(work.per_channel) * lanes.spread(work.per_group[0]);
+        share.only(share.not_lt(V::splat(NEGLIGIBLE)))
     }
 }
 
@@ -88,23 +111,24 @@ impl Kernel<2> for Gradient {
     const OUTPUT: Per = Per::Channel;
 
     #[inline(always)]
-    fn run<V: Vector, T: Stored>(
+    fn start<V: Vector, T: Stored>(self, lanes: &Channels<V>, [y, dy]: [&[T]; 2]) -> V {
+        lanes.fetch(y) * lanes.fetch(dy)
+    }
+
+    #[inline(always)]
+    fn reduce<V: Vector, T: Stored>(self, tile: &Tile<V>, _: [&[T]; 2], work: &mut Work) {
+        tile.sum(work.per_channel, work.per_group[0]);
+    }
+
+    #[inline(always)]
+    fn finish<V: Vector, T: Stored>(
         self,
-        tile: &Tile<V>,
+        lanes: &Channels<V>,
         [y, dy]: [&[T]; 2],
-        mut dx: Sink<T>,
-        work: Work,
-    ) {
-        let Work { per_channel: products, per_group: [means, _] } = work;
-        for lanes in tile.channels() {
-            lanes.store(products, lanes.fetch(y) * lanes.fetch(dy));
-        }
-        tile.sum(products, means);
-        for lanes in tile.channels() {
-            let scaled = lanes.load(y) * V::splat(self.inverse_temperature);
-            lanes
-                .emit(&mut dx, without_negligible(scaled * (lanes.load(dy) - lanes.spread(means))));
-        }
+        work: &Work,
+    ) -> V {
+        let scaled = lanes.load(y) * V::splat(self.inverse_temperature);
+        without_negligible(scaled * (lanes.load(dy) - lanes.spread(work.per_group[0])))
     }
 }
 

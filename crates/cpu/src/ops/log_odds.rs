@@ -5,7 +5,7 @@ use gsmax_core::ops::log_odds::{Backward, Forward};
 use gsmax_core::{Result, Temperature};
 
 use crate::backend::Cpu;
-use crate::grouped::{Kernel, Per, Sink, Tile, Work};
+use crate::grouped::{Channels, Kernel, Per, Tile, Work};
 use crate::simd::Vector;
 use crate::simd::math::{Exp, ln, without_negligible};
 use crate::simd::stored::Stored;
@@ -13,11 +13,11 @@ use crate::simd::stored::Stored;
 /// Weights level off here, and stand for zero below twice this.
 const LEAST_WEIGHT: f32 = 1.0 / (1u128 << 100) as f32;
 
-/// Leaves `exp((x - max) / T)` for each channel, and each group's maximum and sum of those.
+/// Turns each `x` into `exp((x - max) / T)`, and leaves each group's maximum and sum of those.
 #[inline(always)]
-fn weigh<V: Vector, T: Stored>(exp: Exp, tile: &Tile<V>, x: &[T], work: &mut Work) {
+fn weigh<V: Vector>(exp: Exp, tile: &Tile<V>, work: &mut Work) {
     let Work { per_channel: weights, per_group: [maxima, sums] } = work;
-    tile.widen(x, weights);
+
     tile.max(weights, maxima);
     for lanes in tile.channels() {
         // Kept finite, so that a group of nothing but `-inf` does not turn NaN.
@@ -44,18 +44,11 @@ impl Kernel<1> for LogOdds {
     const OUTPUT: Per = Per::Group;
 
     #[inline(always)]
-    fn run<V: Vector, T: Stored>(
-        self,
-        tile: &Tile<V>,
-        [x]: [&[T]; 1],
-        mut y: Sink<T>,
-        mut work: Work,
-    ) {
-        weigh(self.exp, tile, x, &mut work);
-        let [maxima, sums] = work.per_group;
+    fn reduce<V: Vector, T: Stored>(self, tile: &Tile<V>, _: [&[T]; 1], work: &mut Work) {
+        weigh(self.exp, tile, work);
+        let ([maxima, sums], temperature) = (&mut work.per_group, V::splat(self.temperature));
         for lanes in tile.groups() {
-            let temperature = V::splat(self.temperature);
-            lanes.emit(&mut y, ln(lanes.load(sums)).mul_add(temperature, lanes.load(maxima)));
+            lanes.store(maxima, ln(lanes.load(sums)).mul_add(temperature, lanes.load(maxima)));
         }
     }
 }
@@ -74,24 +67,20 @@ impl Kernel<2> for Gradient {
     const OUTPUT: Per = Per::Channel;
 
     #[inline(always)]
-    fn run<V: Vector, T: Stored>(
-        self,
-        tile: &Tile<V>,
-        [x, dy]: [&[T]; 2],
-        mut dx: Sink<T>,
-        mut work: Work,
-    ) {
-        weigh(self.0, tile, x, &mut work);
-        let Work { per_channel: weights, per_group: [factors, sums] } = work;
+    fn reduce<V: Vector, T: Stored>(self, tile: &Tile<V>, [_, dy]: [&[T]; 2], work: &mut Work) {
+        weigh(self.0, tile, work);
+        let [factors, sums] = &mut work.per_group;
         for lanes in tile.groups() {
             // A sum is below 1 only where every weight stands for zero.
             lanes.store(factors, lanes.fetch(dy) / V::splat(1.0).max(lanes.load(sums)));
         }
-        for lanes in tile.channels() {
-            let weight = lanes.load(weights);
-            let weight = weight.only(V::splat(2.0 * LEAST_WEIGHT).lt(weight));
-            lanes.emit(&mut dx, without_negligible(weight * lanes.spread(factors)));
-        }
+    }
+
+    #[inline(always)]
+    fn finish<V: Vector, T: Stored>(self, lanes: &Channels<V>, _: [&[T]; 2], work: &Work) -> V {
+        let weight = lanes.load(work.per_channel);
+        let weight = weight.only(V::splat(2.0 * LEAST_WEIGHT).lt(weight));
+        without_negligible(weight * lanes.spread(work.per_group[0]))
     }
 }
 

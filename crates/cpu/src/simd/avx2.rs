@@ -139,6 +139,11 @@ impl Vector for Avx2 {
     }
 
     #[inline(always)]
+    fn min(self, other: Self) -> Self {
+        Self(supported!(_mm256_min_ps(self.0, other.0)))
+    }
+
+    #[inline(always)]
     fn abs(self) -> Self {
         Self(supported!(_mm256_andnot_ps(_mm256_set1_ps(-0.0), self.0)))
     }
@@ -190,11 +195,18 @@ impl Vector for Avx2 {
     }
 
     #[inline(always)]
-    fn pairwise(self, next: Self, combine: impl Fn(Self, Self) -> Self) -> Self {
-        // These shuffles stay within each half, which leaves the middle quarters swapped.
-        let even = Self(supported!(_mm256_shuffle_ps::<0b10_00_10_00>(self.0, next.0)));
-        let odd = Self(supported!(_mm256_shuffle_ps::<0b11_01_11_01>(self.0, next.0)));
-        let quarters = bytemuck::cast(combine(even, odd).0);
-        Self(bytemuck::cast(supported!(_mm256_permute4x64_pd::<0b11_01_10_00>(quarters))))
+    fn unzip_lanes(self, next: Self) -> [Self; 2] {
+        supported!([
+            Self(_mm256_shuffle_ps::<0b10_00_10_00>(self.0, next.0)),
+            Self(_mm256_shuffle_ps::<0b11_01_11_01>(self.0, next.0))
+        ])
+    }
+
+    #[inline(always)]
+    fn unzip_blocks(self, next: Self) -> [Self; 2] {
+        supported!([
+            Self(_mm256_permute2f128_ps::<0x20>(self.0, next.0)),
+            Self(_mm256_permute2f128_ps::<0x31>(self.0, next.0))
+        ])
     }
 }

@@ -2,7 +2,21 @@
 
 use std::arch::x86_64::*;
 
+use super::math::polynomial;
 use super::{MAX_LANES, Vector, operators, supported};
+
+/// `2^(i / 32)`.
+const ROOTS_OF_TWO: [f32; 32] = {
+    let (mut roots, mut root, mut index) = ([0.0; 32], 1.0, 0);
+    while index < 32 {
+        roots[index] = root as f32;
+        (root, index) = (root * 1.0218971486541166, index + 1);
+    }
+    roots
+};
+
+/// `2^x` from -1/64 to 1/64, within 6e-8. Exact at 0.
+const EXP2_NEAR_ZERO: [f32; 3] = [1.0, 0.69315734, 0.24022651];
 
 pub(super) fn is_supported() -> bool {
     super::avx2::is_supported()
@@ -127,6 +141,11 @@ impl Vector for Avx512 {
     }
 
     #[inline(always)]
+    fn min(self, other: Self) -> Self {
+        Self(supported!(_mm512_min_ps(self.0, other.0)))
+    }
+
+    #[inline(always)]
     fn abs(self) -> Self {
         Self(supported!(_mm512_abs_ps(self.0)))
     }
@@ -141,9 +160,29 @@ impl Vector for Avx512 {
         Self(supported!(_mm512_getexp_ps(self.0)))
     }
 
+    /// With a table in two registers, a quadratic is enough.
+    #[inline(always)]
+    fn exp2_of_product(self, factor: Self) -> Self {
+        // Adding this rounds to thirty-seconds, which then fill the lowest bits.
+        let rounder = Self::splat((3 << 17) as f32);
+        let shifted = self.mul_add(factor, rounder);
+        let rounded = shifted - rounder;
+        let (low, high) = (Self::load(&ROOTS_OF_TWO).0, Self::load(&ROOTS_OF_TWO[16..]).0);
+        supported!({
+            let rest = Self(_mm512_fmsub_ps(self.0, factor.0, rounded.0));
+            let root = Self(_mm512_permutex2var_ps(low, _mm512_castps_si512(shifted.0), high));
+            Self(_mm512_scalef_ps((root * polynomial(rest, EXP2_NEAR_ZERO)).0, rounded.0))
+        })
+    }
+
     #[inline(always)]
     fn lt(self, other: Self) -> __mmask16 {
         supported!(_mm512_cmp_ps_mask::<_CMP_LT_OQ>(self.0, other.0))
+    }
+
+    #[inline(always)]
+    fn not_lt(self, other: Self) -> __mmask16 {
+        supported!(_mm512_cmp_ps_mask::<_CMP_NLT_UQ>(self.0, other.0))
     }
 
     #[inline(always)]
@@ -173,12 +212,18 @@ impl Vector for Avx512 {
     }
 
     #[inline(always)]
-    fn pairwise(self, next: Self, combine: impl Fn(Self, Self) -> Self) -> Self {
-        let even = Self::shuffle_from([0, 2, 4, 6, 8, 10, 12, 14, 16, 18, 20, 22, 24, 26, 28, 30]);
-        let odd = Self::shuffle_from([1, 3, 5, 7, 9, 11, 13, 15, 17, 19, 21, 23, 25, 27, 29, 31]);
-        combine(
-            Self(supported!(_mm512_permutex2var_ps(self.0, even, next.0))),
-            Self(supported!(_mm512_permutex2var_ps(self.0, odd, next.0))),
-        )
+    fn unzip_lanes(self, next: Self) -> [Self; 2] {
+        supported!([
+            Self(_mm512_shuffle_ps::<0b10_00_10_00>(self.0, next.0)),
+            Self(_mm512_shuffle_ps::<0b11_01_11_01>(self.0, next.0))
+        ])
+    }
+
+    #[inline(always)]
+    fn unzip_blocks(self, next: Self) -> [Self; 2] {
+        supported!([
+            Self(_mm512_shuffle_f32x4::<0b10_00_10_00>(self.0, next.0)),
+            Self(_mm512_shuffle_f32x4::<0b11_01_11_01>(self.0, next.0))
+        ])
     }
 }

@@ -10,7 +10,7 @@ use super::Vector;
 /// Adding this rounds to a whole number, whose biased exponent then fills the lowest bits.
 const ROUNDER: f32 = ((3 << 22) + 127) as f32;
 
-/// `exp(x / T)`, for results up to 2^127. A NaN passes through.
+/// `exp(x / T)`, for results up to 2^100. A NaN passes through.
 #[derive(Clone, Copy)]
 pub(crate) struct Exp {
     /// `log2(e) / T`.
@@ -27,11 +27,17 @@ impl Exp {
 
     #[inline(always)]
     pub(crate) fn of<V: Vector>(self, x: V) -> V {
-        let (factor, rounder) = (V::splat(self.factor), V::splat(ROUNDER));
-        let x = V::splat(self.least_input).max(x);
-        let whole = x.mul_add(factor, rounder);
-        polynomial(x.mul_add(factor, rounder - whole), EXP2) * whole.low_bits_as_exponent()
+        V::splat(self.least_input).max(x).exp2_of_product(V::splat(self.factor))
     }
+}
+
+/// [`Vector::exp2_of_product`] from the instructions that every vector has.
+#[inline(always)]
+pub(super) fn exp2_by_polynomial<V: Vector>(x: V, factor: V) -> V {
+    let (rounder, largest) = (V::splat(ROUNDER), V::splat(101.0) / factor);
+    let x = largest.min(x);
+    let whole = x.mul_add(factor, rounder);
+    polynomial(x.mul_add(factor, rounder - whole), EXP2) * whole.low_bits_as_exponent()
 }
 
 /// `2^x` from -1/2 to 1/2, with the least largest relative error. Exact at 0.
@@ -53,12 +59,12 @@ pub(crate) fn ln<V: Vector>(x: V) -> V {
 /// Zero in place of values so small that products of them would be subnormal.
 #[inline(always)]
 pub(crate) fn without_negligible<V: Vector>(x: V) -> V {
-    x.only(!x.abs().lt(V::splat(NEGLIGIBLE)))
+    x.only(x.abs().not_lt(V::splat(NEGLIGIBLE)))
 }
 
 /// The constant coefficient comes first.
 #[inline(always)]
-fn polynomial<V: Vector, const N: usize>(x: V, coefficients: [f32; N]) -> V {
+pub(super) fn polynomial<V: Vector, const N: usize>(x: V, coefficients: [f32; N]) -> V {
     let mut value = V::splat(coefficients[N - 1]);
     for power in (0..N - 1).rev() {
         value = value.mul_add(x, V::splat(coefficients[power]));

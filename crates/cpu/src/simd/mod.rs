@@ -110,6 +110,8 @@ pub(crate) trait Vector:
     fn mul_add(self, factor: Self, addend: Self) -> Self;
     /// `self` where it is greater, else `other`: a NaN survives only in `other`.
     fn max(self, other: Self) -> Self;
+    /// `self` where it is less, else `other`.
+    fn min(self, other: Self) -> Self;
     fn abs(self) -> Self;
     /// The number whose biased exponent is in the lowest bits of `self`, with a mantissa of 1.
     fn low_bits_as_exponent(self) -> Self;
@@ -125,8 +127,10 @@ pub(crate) trait Vector:
     /// Lane `i` will come from lane `sources[i]`.
     fn shuffle_from(sources: [u32; MAX_LANES]) -> Self::Shuffle;
     fn shuffle(self, shuffle: Self::Shuffle) -> Self;
-    /// `combine(even lanes, odd lanes)` of `self` followed by `next`.
-    fn pairwise(self, next: Self, combine: impl Fn(Self, Self) -> Self) -> Self;
+    /// The even lanes and the odd ones. Each *block* of four has two of `self`, then two of `next`.
+    fn unzip_lanes(self, next: Self) -> [Self; 2];
+    /// The even blocks and the odd ones, of `self` followed by `next`.
+    fn unzip_blocks(self, next: Self) -> [Self; 2];
 
     #[inline(always)]
     fn zero() -> Self {
@@ -153,6 +157,19 @@ pub(crate) trait Vector:
         } else {
             self.store_part(target);
         }
+    }
+
+    /// `2^(self · factor)`, for products from -126 up. Beyond 100 it is only some number that large,
+    /// or a NaN. A NaN passes through.
+    #[inline(always)]
+    fn exp2_of_product(self, factor: Self) -> Self {
+        math::exp2_by_polynomial(self, factor)
+    }
+
+    /// True for a NaN, too.
+    #[inline(always)]
+    fn not_lt(self, other: Self) -> Self::Mask {
+        !self.lt(other)
     }
 
     /// `self` where `mask` holds, and zero elsewhere.

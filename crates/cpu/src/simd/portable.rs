@@ -130,6 +130,11 @@ impl Vector for Portable {
     }
 
     #[inline(always)]
+    fn min(self, other: Self) -> Self {
+        Self(lanes(|i| if self.0[i] < other.0[i] { self.0[i] } else { other.0[i] }))
+    }
+
+    #[inline(always)]
     fn abs(self) -> Self {
         Self(lanes(|i| self.0[i].abs()))
     }
@@ -175,8 +180,13 @@ impl Vector for Portable {
     }
 
     #[inline(always)]
-    fn pairwise(self, next: Self, combine: impl Fn(Self, Self) -> Self) -> Self {
+    fn unzip_lanes(self, next: Self) -> [Self; 2] {
         let ([a, b, c, d], [e, f, g, h]) = (self.0, next.0);
-        combine(Self([a, c, e, g]), Self([b, d, f, h]))
+        [Self([a, c, e, g]), Self([b, d, f, h])]
+    }
+
+    #[inline(always)]
+    fn unzip_blocks(self, next: Self) -> [Self; 2] {
+        [self, next]
     }
 }

@@ -1,6 +1,6 @@
 //! Vectors in memory, as any floating-point dtype.
 
-use gsmax_core::{Element, bf16, f16};
+use gsmax_core::{Element, Result, View, bf16, f16};
 
 use super::Vector;
 
@@ -24,6 +24,15 @@ macro_rules! for_dtype {
     };
 }
 pub(crate) use for_dtype;
+
+/// The values of views that have one dtype.
+pub(crate) fn on_host<T: Stored, const N: usize>(views: [View<'_>; N]) -> Result<[&[T]; N]> {
+    let mut slices: [&[T]; N] = [&[]; N];
+    for (slice, view) in slices.iter_mut().zip(views) {
+        *slice = view.host()?;
+    }
+    Ok(slices)
+}
 
 /// A float that is widened to `f32` when loaded and rounded to nearest when stored.
 ///

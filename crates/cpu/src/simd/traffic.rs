@@ -9,11 +9,13 @@ use super::stored::Stored;
 /// An output of this many bytes would leave the caches before anything read it.
 pub(crate) const STREAMED_FROM: usize = 32 << 20;
 
-/// Starts to load the cache line one page after `address`, which need not be valid. The
-/// processor's own prefetcher stops at the end of a page.
+/// The processor's own prefetcher stops at the end of a page.
+pub(crate) const PAGE: usize = 4096;
+
+/// Starts to load the cache line one page after `address`, which need not be valid.
 #[inline(always)]
 pub(crate) fn prefetch_ahead<T>(address: *const T) {
-    prefetch(address.wrapping_byte_add(4096));
+    prefetch(address.wrapping_byte_add(PAGE));
 }
 
 /// Starts to load a cache line, which need not be valid.

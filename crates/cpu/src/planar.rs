@@ -1,0 +1,210 @@
+//! The machinery of the ops whose groups run across planes.
+//!
+//! The planes of one group of one image make a *slab*. Each lane has one place in it to itself, so
+//! nothing moves between lanes, and a kernel takes a *column* of a few vectors at a time.
+
+use std::array::from_fn;
+use std::marker::PhantomData;
+use std::ops::Range;
+use std::slice;
+
+use gsmax_core::Groups;
+use rayon::prelude::*;
+
+use crate::elementwise::TASK;
+use crate::simd::stored::Stored;
+use crate::simd::traffic::{PAGE, prefetch_for_later};
+use crate::simd::{MAX_LANES, Vector, vectorized};
+
+/// The vectors in a full column. Their sums are independent, which hides each other's latency.
+const WIDEST: usize = 4;
+/// Long planes are shared between threads in strips of this many places or more.
+const STRIP: usize = 4096;
+/// In a long plane, this many places are fetched ahead.
+const LOOKAHEAD: usize = 256;
+
+/// An op with `N` inputs. Its working space has a value of each for every plane.
+pub(crate) trait Kernel<const N: usize>: Copy + Sync {
+    fn run<V: Vector, T: Stored, const W: usize>(
+        self,
+        column: Column<V, T, N, W>,
+        work: &mut [[[V; W]; N]],
+    );
+}
+
+/// The inputs and the output from the start of a slab on. Threads share it, and write apart.
+#[derive(Clone, Copy)]
+struct Slab<T, const N: usize> {
+    inputs: [*const T; N],
+    output: *mut T,
+    plane: usize,
+    planes: usize,
+    /// The most planes that any slab has.
+    most_planes: usize,
+}
+
+// SAFETY: it only holds addresses; what uses them proves that no two threads write one place.
+unsafe impl<T, const N: usize> Sync for Slab<T, N> {}
+
+/// `W` vectors of places in each plane of a slab.
+pub(crate) struct Column<V, T, const N: usize, const W: usize> {
+    /// From the column's first place on.
+    slab: Slab<T, N>,
+    /// Where the lines that are needed soon start, and the step between them for each plane.
+    ahead: [usize; 2],
+    vector: PhantomData<V>,
+}
+
+impl<V: Vector, T: Stored, const N: usize, const W: usize> Column<V, T, N, W> {
+    #[inline(always)]
+    pub(crate) fn load(&self, input: usize, channel: usize) -> [V; W] {
+        let (mut vectors, tensor) = ([V::zero(); W], self.slab.inputs[input]);
+        for (at, vector) in vectors.iter_mut().enumerate() {
+            let start = self.locate(tensor, channel, at);
+            // SAFETY: a column lies within its slab, and this is one of its planes.
+            *vector = T::load(unsafe { slice::from_raw_parts(tensor.add(start), V::LANES) });
+        }
+        vectors
+    }
+
+    #[inline(always)]
+    pub(crate) fn store(&self, channel: usize, vector: impl Fn(usize) -> V) {
+        for at in 0..W {
+            let start = self.locate(self.slab.output, channel, at);
+            // SAFETY: as in `load`, and no other thread has these places.
+            let target =
+                unsafe { slice::from_raw_parts_mut(self.slab.output.add(start), V::LANES) };
+            T::store(vector(at), target);
+        }
+    }
+
+    /// Also asks for a line that a later column needs.
+    #[inline(always)]
+    fn locate(&self, tensor: *const T, channel: usize, at: usize) -> usize {
+        assert!(channel < self.slab.planes);
+        let [first, step] = self.ahead;
+        prefetch_for_later(tensor.wrapping_add(first + channel * step + at * V::LANES));
+        channel * self.slab.plane + at * V::LANES
+    }
+}
+
+/// Runs a kernel on whole images.
+pub(crate) fn run<V: Vector, T: Stored, const N: usize>(
+    groups: &Groups,
+    plane: usize,
+    kernel: impl Kernel<N>,
+    inputs: [&[T]; N],
+    output: &mut [T],
+) {
+    assert!(inputs.iter().all(|input| input.len() == output.len()));
+    let (count, width, per_slab) = (groups.count(), groups.width(), (plane / STRIP).max(1));
+    let strips = output.len() / (width * plane) * count * per_slab;
+    let per_task = TASK.div_ceil(width / count * (plane / per_slab));
+    let (inputs, output) = (inputs.map(<[T]>::as_ptr), output.as_mut_ptr());
+    let whole = &Slab { inputs, output, plane, planes: 0, most_planes: groups.largest() };
+
+    (0..strips).into_par_iter().step_by(per_task).for_each(|first| {
+        vectorized!(V, {
+            let work = &mut vec![V::zero(); groups.largest() * N * WIDEST];
+            for strip in first..strips.min(first + per_task) {
+                let (number, part) = (strip / per_slab, strip % per_slab);
+                let channels = groups.range(number % count);
+                let start = (number / count * width + channels.start) * plane;
+                let slab = Slab { planes: channels.len(), ..whole.skip(start) };
+                let end = if part + 1 == per_slab { plane } else { (part + 1) * STRIP };
+                // SAFETY: the slabs tile whole images of the tensors, and strips do not overlap.
+                unsafe {
+                    match plane < V::LANES {
+                        true => slab.widened(kernel, work),
+                        false => slab.columns(part * STRIP..end, kernel, work),
+                    }
+                }
+            }
+        });
+    });
+}
+
+impl<T: Stored, const N: usize> Slab<T, N> {
+    #[inline(always)]
+    fn skip(self, len: usize) -> Self {
+        let inputs = self.inputs.map(|input| input.wrapping_add(len));
+        Self { inputs, output: self.output.wrapping_add(len), ..self }
+    }
+
+    /// # Safety
+    /// The slab must lie within its tensors. `places` must be a vector or more of its own, which no
+    /// other thread writes.
+    #[inline(always)]
+    unsafe fn columns<V: Vector>(
+        self,
+        places: Range<usize>,
+        kernel: impl Kernel<N>,
+        work: &mut [V],
+    ) {
+        let mut start = places.start;
+        while start + WIDEST * V::LANES <= places.end {
+            // SAFETY: these are some of the `places`.
+            unsafe { self.column::<V, WIDEST>(start, kernel, work) };
+            start += WIDEST * V::LANES;
+        }
+        while start < places.end {
+            // SAFETY: a last vector that would overhang steps back, and computes some places twice.
+            unsafe { self.column::<V, 1>(start.min(places.end - V::LANES), kernel, work) };
+            start += V::LANES;
+        }
+    }
+
+    /// # Safety
+    /// As for [`columns`](Self::columns), with the places of `W` vectors from `start`.
+    #[inline(always)]
+    unsafe fn column<V: Vector, const W: usize>(
+        self,
+        start: usize,
+        kernel: impl Kernel<N>,
+        work: &mut [V],
+    ) {
+        let Self { plane, planes, most_planes, .. } = self;
+        let (len, page) = (planes * plane, PAGE / size_of::<T>());
+        let ahead = if plane < page {
+            // Memory is fastest in order, so a later slab is fetched from its start to its end.
+            [page.max(most_planes * plane) + start * (planes - 1), W * V::LANES]
+        } else if start + LOOKAHEAD < plane {
+            [LOOKAHEAD, plane]
+        } else {
+            [LOOKAHEAD + len - plane, plane]
+        };
+        let column = Column::<V, T, N, W> { slab: self.skip(start), ahead, vector: PhantomData };
+        kernel.run(column, &mut work.as_chunks_mut().0.as_chunks_mut().0[..planes]);
+    }
+
+    /// Works on copies of planes that are shorter than a vector.
+    ///
+    /// # Safety
+    /// The slab must lie within its tensors, and no other thread may write it.
+    #[inline(never)]
+    unsafe fn widened<V: Vector>(self, kernel: impl Kernel<N>, work: &mut [V]) {
+        let Self { plane, planes, .. } = self;
+        let room = || vec![[T::zeroed(); MAX_LANES]; planes];
+        let (mut inputs, mut output): ([_; N], _) = (from_fn(|_| room()), room());
+        for (wide, input) in inputs.iter_mut().zip(self.inputs) {
+            // SAFETY: the caller vouches for the slab.
+            let input = unsafe { slice::from_raw_parts(input, planes * plane) };
+            for (wide, values) in wide.iter_mut().zip(input.chunks_exact(plane)) {
+                wide[..plane].copy_from_slice(values);
+            }
+        }
+        let wide = Self {
+            inputs: inputs.each_ref().map(|input| input.as_ptr().cast()),
+            output: output.as_mut_ptr().cast(),
+            plane: MAX_LANES,
+            ..self
+        };
+        // SAFETY: each plane of the copies has room for a vector.
+        vectorized!(V, unsafe { wide.column::<V, 1>(0, kernel, work) });
+        // SAFETY: the caller vouches for the slab.
+        let target = unsafe { slice::from_raw_parts_mut(self.output, planes * plane) };
+        for (values, wide) in target.chunks_exact_mut(plane).zip(&output) {
+            values.copy_from_slice(&wide[..plane]);
+        }
+    }
+}
