@@ -31,7 +31,7 @@ pub(crate) fn convert<V: Vector, S: Stored, T: Stored>(source: &[S], target: &mu
 }
 
 /// A whole input as `f32`s.
-pub(crate) struct Input<'a>(Either<&'a [f32], Scratch>);
+pub(crate) struct Input<'a>(pub(crate) Either<&'a [f32], Scratch>);
 
 /// A whole output as `f32`s, which reach the view by the time that this is dropped.
 pub(crate) enum Output<'a> {

@@ -1,5 +1,6 @@
 //! Sixteen lanes of AVX-512.
 
+use std::arch::asm;
 use std::arch::x86_64::*;
 
 use super::math::polynomial;
@@ -133,6 +134,30 @@ impl Vector for Avx512 {
     #[inline(always)]
     fn mul_add(self, factor: Self, addend: Self) -> Self {
         Self(supported!(_mm512_fmadd_ps(self.0, factor.0, addend.0)))
+    }
+
+    fn multiplies_pairs() -> bool {
+        is_x86_feature_detected!("avx512bf16")
+    }
+
+    #[inline(always)]
+    unsafe fn mul_add_pairs(self, factor: Self, addend: Self) -> Self {
+        // The intrinsic would be inlined only into a second copy of every kernel.
+        #[inline]
+        #[target_feature(enable = "avx512f")]
+        unsafe fn dot(a: __m512, b: __m512, mut sum: __m512) -> __m512 {
+            // SAFETY: the caller vouches for the instruction, which touches only these registers.
+            unsafe {
+                asm!(
+                    "vdpbf16ps {}, {}, {}",
+                    inout(zmm_reg) sum, in(zmm_reg) a, in(zmm_reg) b,
+                    options(pure, nomem, nostack, preserves_flags),
+                );
+            }
+            sum
+        }
+        // SAFETY: the caller vouches for the instruction.
+        Self(unsafe { dot(self.0, factor.0, addend.0) })
     }
 
     #[inline(always)]

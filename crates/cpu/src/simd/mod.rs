@@ -166,6 +166,19 @@ pub(crate) trait Vector:
         math::exp2_by_polynomial(self, factor)
     }
 
+    /// Whether this processor has [`mul_add_pairs`](Self::mul_add_pairs).
+    fn multiplies_pairs() -> bool {
+        false
+    }
+
+    /// Adds two products to each lane of `addend`: `self` and `factor` hold pairs of `bf16`s.
+    ///
+    /// # Safety
+    /// The processor must [multiply pairs](Self::multiplies_pairs).
+    unsafe fn mul_add_pairs(self, _factor: Self, _addend: Self) -> Self {
+        unreachable!("{} has no products of pairs", Self::NAME)
+    }
+
     /// True for a NaN, too.
     #[inline(always)]
     fn not_lt(self, other: Self) -> Self::Mask {

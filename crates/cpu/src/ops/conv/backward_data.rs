@@ -6,7 +6,7 @@ use gsmax_core::backend::{Checked, Run};
 use gsmax_core::ops::conv::{BackwardData, Shape};
 
 use super::images::{Padded, Pass, grid, steps};
-use super::winograd;
+use super::operands::{Method, Operands};
 use crate::backend::Cpu;
 use crate::simd::Vector;
 
@@ -31,13 +31,17 @@ fn phases(shape: &Shape, len: usize, border: usize) -> Vec<Phase> {
 impl<V: Vector> Run<BackwardData<'_>> for Cpu<V> {
     fn run(&self, op: Checked<BackwardData>) -> Result<()> {
         let BackwardData { shape, w, dy, dx } = op.into_inner();
-        let (w, dy, mut dx) = (self.input(w)?, self.input(dy)?, self.output(dx)?);
+        let inputs = [(w, w.len() / shape.filters), (dy, 1)];
+        let Operands { shape, inputs: [w, dy], method } =
+            self.operands(shape, |it| &mut it.filters, inputs)?;
+        let mut dx = self.output(dx)?;
         let Shape { height, width, channels, filters, kernel, stride, padding, .. } = shape;
-        if winograd::suits(&shape) {
-            let turned = self.pack_filters(9 * filters, channels, |term, columns, row| {
-                let (tap, filter) = (8 - term / filters, term % filters);
-                row.copy_from_slice(&w[(filter * 9 + tap) * channels..][columns]);
-            })?;
+        if method == Method::Winograd {
+            let turned =
+                self.pack_filters([9 * filters, channels], method, |term, columns, row| {
+                    let (tap, filter) = (8 - term / filters, term % filters);
+                    row.copy_from_slice(&w[(filter * 9 + tap) * channels..][columns]);
+                })?;
             return self.winograd(shape.output(), turned, &dy, &mut dx);
         }
         let before = (kernel - 1 - padding) / stride;
@@ -62,9 +66,13 @@ impl<V: Vector> Run<BackwardData<'_>> for Cpu<V> {
                         steps(rows.count, stride * line).map(|row| origin + row),
                         steps(columns.count, stride * channels),
                     ),
-                    filters: self.pack_filters(terms.len(), channels, |term, channels, row| {
-                        row.copy_from_slice(&w[weights[term]..][channels]);
-                    })?,
+                    filters: self.pack_filters(
+                        [terms.len(), channels],
+                        method,
+                        |term, channels, row| {
+                            row.copy_from_slice(&w[weights[term]..][channels]);
+                        },
+                    )?,
                     terms,
                 });
             }

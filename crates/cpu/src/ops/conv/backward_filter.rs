@@ -9,8 +9,8 @@ use rayon::prelude::*;
 
 use super::forward::patches;
 use super::images::{grid, steps};
+use super::operands::{Method, Operands};
 use super::product::{DEPTH, Gathered, Mode, Panel, Scattered, multiply, panels};
-use super::winograd;
 use crate::backend::Cpu;
 use crate::simd::Vector;
 
@@ -25,8 +25,11 @@ const MAX_TAPS: usize = 1536;
 impl<V: Vector> Run<BackwardFilter<'_>> for Cpu<V> {
     fn run(&self, op: Checked<BackwardFilter>) -> Result<()> {
         let BackwardFilter { shape, x, dy, dw } = op.into_inner();
-        let (x, dy, dw) = (self.input(x)?, self.input(dy)?, dw.host::<f32>()?);
-        if winograd::suits(&shape) {
+        let inputs = [x, dy].map(|images| (images, images.len() / shape.batch));
+        let Operands { shape, inputs: [x, dy], method } =
+            self.operands(shape, |it| &mut it.batch, inputs)?;
+        let dw = dw.host::<f32>()?;
+        if method == Method::Winograd {
             return self.winograd_backward_filter(&shape, &x, &dy, dw);
         }
         let (padded, patches, taps) = patches(&shape);
@@ -66,7 +69,7 @@ impl<V: Vector> Run<BackwardFilter<'_>> for Cpu<V> {
         };
 
         // Splitting the taps further feeds more threads, and changes no sum.
-        let panels = panels::<V>(shape.filters);
+        let panels = panels::<V>(shape.filters, method.terms());
         let blocks = rayon::current_num_threads().div_ceil(panels.len() * slices);
         let block = taps.len().div_ceil(blocks.max(taps.len().div_ceil(MAX_TAPS)));
         let block = block.next_multiple_of(24);

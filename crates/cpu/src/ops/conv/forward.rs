@@ -5,7 +5,7 @@ use gsmax_core::backend::{Checked, Run};
 use gsmax_core::ops::conv::{Forward, Shape};
 
 use super::images::{Padded, Pass, grid, steps};
-use super::winograd;
+use super::operands::{Method, Operands};
 use crate::backend::Cpu;
 use crate::simd::Vector;
 
@@ -23,15 +23,17 @@ pub(super) fn patches(shape: &Shape) -> (Padded, Vec<usize>, Vec<usize>) {
 impl<V: Vector> Run<Forward<'_>> for Cpu<V> {
     fn run(&self, op: Checked<Forward>) -> Result<()> {
         let Forward { shape, x, w, y } = op.into_inner();
-        let (x, w, mut y) = (self.input(x)?, self.input(w)?, self.output(y)?);
+        let Operands { shape, inputs: [x, w], method } =
+            self.operands(shape, |it| &mut it.channels, [(x, 1), (w, 1)])?;
+        let mut y = self.output(y)?;
         let (padded, patches, terms) = patches(&shape);
         let (w, taps) = (&*w, terms.len());
-        let filters = self.pack_filters(taps, shape.filters, |tap, filters, row| {
+        let filters = self.pack_filters([taps, shape.filters], method, |tap, filters, row| {
             row.iter_mut()
                 .zip(filters)
                 .for_each(|(weight, filter)| *weight = w[filter * taps + tap]);
         })?;
-        if winograd::suits(&shape) {
+        if method == Method::Winograd {
             return self.winograd(shape.input(), filters, &x, &mut y);
         }
         let targets = steps(patches.len(), shape.filters).collect();

@@ -5,6 +5,7 @@ use std::ops::Range;
 use gsmax_core::Result;
 use rayon::prelude::*;
 
+use super::operands::Method;
 use super::product::{Gathered, Mode, Panel, Scattered, multiply, panels};
 use crate::backend::Cpu;
 use crate::memory::Scratch;
@@ -101,8 +102,8 @@ impl<V: Vector> Cpu<V> {
     /// Packs a matrix of `terms` rows; `fill(term, columns, row)` supplies a part of one.
     pub(super) fn pack_filters(
         &self,
-        terms: usize,
-        columns: usize,
+        [terms, columns]: [usize; 2],
+        method: Method,
         fill: impl Fn(usize, Range<usize>, &mut [f32]) + Sync,
     ) -> Result<Vec<(Panel, Scratch)>> {
         let pack = |panel: Panel| {
@@ -114,7 +115,7 @@ impl<V: Vector> Cpu<V> {
             }
             Ok((panel, packed))
         };
-        panels::<V>(columns).into_par_iter().map(pack).collect()
+        panels::<V>(columns, method.terms()).into_par_iter().map(pack).collect()
     }
 
     /// Runs passes that together cover the output, a few images per task.

@@ -9,5 +9,6 @@ mod backward_data;
 mod backward_filter;
 mod forward;
 mod images;
+mod operands;
 mod product;
 mod winograd;

@@ -25,19 +25,30 @@ pub(super) struct Scattered<'a> {
     pub rows: &'a [usize],
 }
 
+/// What each value of both operands holds.
+#[derive(Clone, Copy, PartialEq)]
+pub(super) enum Terms {
+    Singles,
+    /// Two `bf16`s, if the vector [multiplies pairs](Vector::multiplies_pairs).
+    Pairs,
+}
+
 /// Neighbouring columns of the dense operand, which one register tile spans.
 #[derive(Clone)]
 pub(super) struct Panel {
     pub columns: Range<usize>,
     /// The length of a packed row: the columns, then zeros up to the width of the tile.
     pub width: usize,
+    terms: Terms,
 }
 
-pub(super) fn panels<V: Vector>(columns: usize) -> Vec<Panel> {
+pub(super) fn panels<V: Vector>(columns: usize, terms: Terms) -> Vec<Panel> {
+    assert!(terms == Terms::Singles || V::multiplies_pairs());
     let (narrow, widest) = (2 * V::LANES, V::REGISTERS / 8 * V::LANES);
     let panel = |start: usize| Panel {
         columns: start..columns.min(start + widest),
         width: if columns - start > narrow { widest } else { narrow },
+        terms,
     };
     (0..columns).step_by(widest).map(panel).collect()
 }
@@ -61,14 +72,15 @@ pub(super) fn multiply<V: Vector>(a: Gathered, panel: &Panel, b: &[f32], c: Scat
             let (a, b) = (Gathered { rows, terms, ..a }, &b[first * width..]);
             let c = Scattered { values: c.values, rows: targets };
             let mode = if first == 0 { mode } else { Mode::Add };
-            // SAFETY: the assertion covers these parts of `a` and `b`, and a tile is `width` wide.
+            // SAFETY: the assertion covers these parts of `a` and `b`, a tile is `width` wide,
+            // and a panel has pairs only if the processor multiplies them.
             unsafe {
-                if V::REGISTERS < 32 {
-                    tiles::<V, 6, 2>(a, b, c, columns, mode);
-                } else if width == 4 * V::LANES {
-                    tiles::<V, 6, 4>(a, b, c, columns, mode);
-                } else {
-                    tiles::<V, 8, 2>(a, b, c, columns, mode);
+                match (panel.terms, width == 4 * V::LANES) {
+                    _ if V::REGISTERS < 32 => tiles::<V, 6, 2, false>(a, b, c, columns, mode),
+                    (Terms::Singles, true) => tiles::<V, 6, 4, false>(a, b, c, columns, mode),
+                    (Terms::Singles, false) => tiles::<V, 8, 2, false>(a, b, c, columns, mode),
+                    (Terms::Pairs, true) => tiles::<V, 6, 4, true>(a, b, c, columns, mode),
+                    (Terms::Pairs, false) => tiles::<V, 8, 2, true>(a, b, c, columns, mode),
                 }
             }
         }
@@ -84,7 +96,8 @@ fn furthest(offsets: &[usize]) -> usize {
 ///
 /// # Safety
 /// Every element of `a` must lie within its values, and `b` must hold `VECTORS` vectors per term.
-unsafe fn tiles<V: Vector, const ROWS: usize, const VECTORS: usize>(
+/// For `PAIRS`, the processor must multiply them.
+unsafe fn tiles<V: Vector, const ROWS: usize, const VECTORS: usize, const PAIRS: bool>(
     a: Gathered,
     b: &[f32],
     c: Scattered,
@@ -116,8 +129,12 @@ unsafe fn tiles<V: Vector, const ROWS: usize, const VECTORS: usize>(
                 for row in 0..ROWS {
                     // SAFETY: the caller vouches for every element of `a`.
                     let value = V::splat(unsafe { *starts[row].add(term) });
-                    for vector in 0..VECTORS {
-                        sums[row][vector] = value.mul_add(factors[vector], sums[row][vector]);
+                    for (sum, factor) in sums[row].iter_mut().zip(factors) {
+                        *sum = match PAIRS {
+                            // SAFETY: the caller vouches for the instruction.
+                            true => unsafe { value.mul_add_pairs(factor, *sum) },
+                            false => value.mul_add(factor, *sum),
+                        };
                     }
                 }
             }

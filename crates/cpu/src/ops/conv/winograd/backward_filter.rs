@@ -14,7 +14,7 @@ use super::transform::{POINTS, points_to_filter, square};
 use crate::backend::Cpu;
 use crate::memory::Scratch;
 use crate::ops::conv::images::steps;
-use crate::ops::conv::product::{Gathered, Mode, Panel, Scattered, multiply, panels};
+use crate::ops::conv::product::{Gathered, Mode, Panel, Scattered, Terms, multiply, panels};
 use crate::simd::{Vector, inlined, vectorized};
 
 /// The filters of a task.
@@ -35,7 +35,7 @@ impl<V: Vector> Cpu<V> {
     ) -> Result<()> {
         let (windows, blocks) = (Windows::new(shape.input()), Blocks::new(shape.output()));
         let count = shape.batch * windows.tiles_per_image();
-        let panels = panels::<V>(shape.channels);
+        let panels = panels::<V>(shape.channels, Terms::Singles);
         let slices = MAX_TASKS.div_ceil(panels.len() * shape.filters.div_ceil(FILTERS));
         let slice = count.div_ceil(slices).next_multiple_of(TILES).max(MIN_SLICE);
 
