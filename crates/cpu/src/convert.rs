@@ -30,10 +30,10 @@ pub(crate) fn convert<V: Vector, S: Stored, T: Stored>(source: &[S], target: &mu
     });
 }
 
-/// A whole input as `f32`s.
-pub(crate) struct Input<'a>(pub(crate) Either<&'a [f32], Scratch>);
+/// An input as `f32`s.
+pub(crate) struct Input<'a>(Either<&'a [f32], Scratch>);
 
-/// A whole output as `f32`s, which reach the view by the time that this is dropped.
+/// An output as `f32`s, which reach the view by the time that this is dropped.
 pub(crate) enum Output<'a> {
     Direct(&'a mut [f32]),
     Staged { wide: Scratch, narrow: Narrow<'a> },
@@ -63,6 +63,26 @@ impl<V: Vector> Cpu<V> {
             DType::F32 => view.host().map(Output::Direct),
             _ => Self::staged(self.widened(view.view())?, view),
         }
+    }
+
+    /// Has `fill` write each block of `len` values, given its number, on any thread. Another dtype is
+    /// converted while the block is in cache.
+    pub(crate) fn fill_blocks(
+        &self,
+        output: ViewMut,
+        len: usize,
+        fill: &(dyn Fn(usize, &mut [f32]) -> Result<()> + Sync),
+    ) -> Result<()> {
+        for_dtype!(output.view().dtype(), T => {
+            let blocks = output.host::<T>()?.par_chunks_mut(len).enumerate();
+            let blocks = blocks.with_min_len(TASK.div_ceil(len));
+            blocks.try_for_each(|(index, block)| fill(index, &mut self.output(block.into())?))
+        })
+    }
+
+    /// The input that goes with one of those blocks.
+    pub(crate) fn block<'a>(&self, input: View<'a>, len: usize, index: usize) -> Result<Input<'a>> {
+        self.input(input.slice(index * len..input.len().min((index + 1) * len)))
     }
 
     fn widened(&self, view: View) -> Result<Scratch> {

@@ -1,7 +1,6 @@
 //! Ops whose every output depends on the inputs at the same index.
 
 use gsmax_core::{Result, View, ViewMut};
-use rayon::prelude::*;
 
 use crate::backend::Cpu;
 use crate::simd::{Vector, vectorized};
@@ -17,15 +16,14 @@ impl<V: Vector> Cpu<V> {
         y: ViewMut,
         formula: impl Fn(f32, f32) -> f32 + Copy + Sync,
     ) -> Result<()> {
-        let (a, b, mut y) = (self.input(a)?, self.input(b)?, self.output(y)?);
-        let tasks = (y.par_chunks_mut(TASK), a.par_chunks(TASK), b.par_chunks(TASK));
-        tasks.into_par_iter().for_each(|(y, a, b)| {
+        self.fill_blocks(y, TASK, &|index, y| {
+            let (a, b) = (self.block(a, TASK, index)?, self.block(b, TASK, index)?);
             vectorized!(V, {
-                for ((y, &a), &b) in y.iter_mut().zip(a).zip(b) {
+                for ((y, &a), &b) in y.iter_mut().zip(&*a).zip(&*b) {
                     *y = formula(a, b);
                 }
             });
-        });
-        Ok(())
+            Ok(())
+        })
     }
 }

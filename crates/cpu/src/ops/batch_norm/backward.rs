@@ -12,7 +12,7 @@ use crate::columns::{Column, block_len, strips, totals};
 use crate::ops::gsmax;
 use crate::simd::{Vector, inlined, vectorized};
 
-/// What the two passes read.
+/// A block of what the two passes read.
 #[derive(Clone, Copy)]
 struct Inputs<'a> {
     normaliser: &'a Normaliser<'a>,
@@ -30,11 +30,6 @@ impl Inputs<'_> {
             (column.load_in_turn(self.x, row) - mean, column.load_in_turn(self.dy, row));
         let is_active = V::zero().lt(centred.mul_add(gain, shift));
         [centred, if self.is_rectified { dy.only(is_active) } else { dy }]
-    }
-
-    fn block(self, index: usize, len: usize) -> Self {
-        let range = index * len..self.x.len().min((index + 1) * len);
-        Self { x: &self.x[range.clone()], dy: &self.dy[range], ..self }
     }
 
     /// Writes two rows: the sums of `g (x - mean)` and of `g`.
@@ -91,32 +86,36 @@ impl<V: Vector> Run<Backward<'_>> for Cpu<V> {
             op.into_inner();
         let (means, inverse_deviations) = saved.host::<f32>()?.split_at(channels);
         let normaliser = &Normaliser::new(means, inverse_deviations, affine)?;
-        let (x, given) = (self.input(x)?, self.input(dy)?);
 
         let mut passed;
-        let dy: &[f32] = match activation {
-            Activation::Identity | Activation::Relu(None) => &given,
+        let dy = match activation {
+            Activation::Identity | Activation::Relu(None) => dy,
             Activation::Relu(Some(mask)) => {
                 passed = self.memory.scratch(x.len())?;
-                let (y, gain) = (self.input(y)?, mask.gain());
+                let gain = mask.gain();
                 let pass = |y, dy| if y > 0.0 { dy * gain } else { 0.0 };
-                self.zip_map([(&*y).into(), (&*given).into()], (&mut *passed).into(), pass)?;
-                &passed
+                self.zip_map([y, dy], (&mut *passed).into(), pass)?;
+                (&*passed).into()
             }
             Activation::Gsmax(groups, temperature) => {
                 passed = self.memory.scratch(x.len())?;
-                let (y, gradient) = (self.input(y)?, gsmax::Gradient::new(temperature));
-                self.grouped(groups, gradient, [&y, &given], &mut passed)?;
-                &passed
+                let (y, dy) = (self.input(y)?, self.input(dy)?);
+                self.grouped(groups, gsmax::Gradient::new(temperature), [&y, &dy], &mut passed)?;
+                (&*passed).into()
             }
         };
-        let is_rectified = matches!(activation, Activation::Relu(None));
-        let inputs = Inputs { normaliser, x: &x, dy, is_rectified };
+        let (block, is_rectified) =
+            (block_len(channels), matches!(activation, Activation::Relu(None)));
+        let with_block = |index: usize, pass: &mut dyn FnMut(Inputs)| {
+            let (x, dy) = (&self.block(x, block, index)?, &self.block(dy, block, index)?);
+            pass(Inputs { normaliser, x, dy, is_rectified });
+            Ok(())
+        };
 
-        let block = block_len(channels);
         let mut sums = self.memory.scratch(x.len().div_ceil(block) * 2 * channels)?;
         let tasks = sums.par_chunks_mut(2 * channels).enumerate().with_min_len(4);
-        tasks.for_each(|(index, sums)| inputs.block(index, block).sum::<V>(sums));
+        tasks
+            .try_for_each(|(index, sums)| with_block(index, &mut |inputs| inputs.sum::<V>(sums)))?;
         let mut sums = totals::<V>(&sums, 2 * channels);
         let standardise = |sums: &mut [f64]| {
             sums.iter_mut().zip(inverse_deviations).for_each(|(sum, &by)| *sum *= f64::from(by));
@@ -129,11 +128,9 @@ impl<V: Vector> Run<Backward<'_>> for Cpu<V> {
         let count = (x.len() / channels) as f64;
         let fit: Vec<f32> = sums.iter().map(|sum| (sum / count) as f32).collect();
 
-        let (skip, mut dx) = (skip.map(|skip| self.input(skip)).transpose()?, self.output(dx)?);
-        dx.par_chunks_mut(block).enumerate().with_min_len(4).for_each(|(index, dx)| {
-            let skip = skip.as_ref().map(|skip| &skip[index * block..]);
-            inputs.block(index, block).apply::<V>(&fit, skip, dx);
-        });
-        Ok(())
+        self.fill_blocks(dx, block, &|index, dx| {
+            let skip = skip.map(|skip| self.block(skip, block, index)).transpose()?;
+            with_block(index, &mut |inputs| inputs.apply::<V>(&fit, skip.as_deref(), dx))
+        })
     }
 }

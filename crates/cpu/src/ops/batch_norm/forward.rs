@@ -1,9 +1,8 @@
 //! Normalisation, with the ReLU and dropout applied while each block is in cache.
 
-use gsmax_core::Result;
 use gsmax_core::backend::{Checked, Run};
 use gsmax_core::ops::batch_norm::{Activation, EPSILON, Forward, Residual, Statistics};
-use rayon::prelude::*;
+use gsmax_core::{Result, View, ViewMut};
 
 use super::Normaliser;
 use super::moments::moments;
@@ -17,37 +16,34 @@ impl<V: Vector> Run<Forward<'_>> for Cpu<V> {
     fn run(&self, op: Checked<Forward>) -> Result<()> {
         let Forward { channels, x, mut residual, statistics, affine, activation, y } =
             op.into_inner();
-        let x = self.input(match &mut residual {
+        let x = match &mut residual {
             Some(Residual { addend, sum }) => {
                 self.zip_map([x, *addend], sum.reborrow(), |x, addend| x + addend)?;
                 sum.view()
             }
             None => x,
-        })?;
-        let statistics = self.statistics(statistics, &x, channels)?;
+        };
+        let statistics = self.statistics(statistics, x, channels)?;
         let (means, inverse_deviations) = statistics.split_at(channels);
         let normaliser = Normaliser::new(means, inverse_deviations, affine)?;
 
         match activation {
-            Activation::Identity => normaliser.apply::<V>(&x, false, None, &mut self.output(y)?),
+            Activation::Identity => normaliser.apply(self, x, false, None, y),
             Activation::Relu(mask) => {
-                let dropout = mask.map(Dropout::new).transpose()?;
-                normaliser.apply::<V>(&x, true, dropout, &mut self.output(y)?);
+                normaliser.apply(self, x, true, mask.map(Dropout::new).transpose()?, y)
             }
             Activation::Gsmax(groups, temperature) => {
                 let mut logits = self.memory.scratch(x.len())?;
-                normaliser.apply::<V>(&x, false, None, &mut logits);
-                let gsmax = Gsmax::new(temperature);
-                self.grouped(groups, gsmax, [&logits], &mut self.output(y)?)?;
+                normaliser.apply(self, x, false, None, (&mut *logits).into())?;
+                self.grouped(groups, Gsmax::new(temperature), [&logits], &mut self.output(y)?)
             }
         }
-        Ok(())
     }
 }
 
 impl<V: Vector> Cpu<V> {
     /// The means and then the inverse deviations; updates what a training batch updates.
-    fn statistics(&self, statistics: Statistics, x: &[f32], channels: usize) -> Result<Vec<f32>> {
+    fn statistics(&self, statistics: Statistics, x: View, channels: usize) -> Result<Vec<f32>> {
         let inverse_deviation =
             |variance: f64| (variance + f64::from(EPSILON)).sqrt().recip() as f32;
         match statistics {
@@ -62,7 +58,7 @@ impl<V: Vector> Cpu<V> {
                 let blend = |old: &mut f32, new: f64| {
                     *old = ((1.0 - momentum) * f64::from(*old) + momentum * new) as f32;
                 };
-                let [means, squares] = moments::<V>(&self.memory, x, channels)?;
+                let [means, squares] = moments(self, x, channels)?;
                 for (channel, (mean, squares)) in means.into_iter().zip(squares).enumerate() {
                     saved[channel] = mean as f32;
                     saved[channels + channel] = inverse_deviation(squares / count);
@@ -76,12 +72,19 @@ impl<V: Vector> Cpu<V> {
 }
 
 impl Normaliser<'_> {
-    fn apply<V: Vector>(&self, x: &[f32], rectify: bool, dropout: Option<Dropout>, y: &mut [f32]) {
+    fn apply<V: Vector>(
+        &self,
+        cpu: &Cpu<V>,
+        x: View,
+        rectify: bool,
+        dropout: Option<Dropout>,
+        y: ViewMut,
+    ) -> Result<()> {
         let channels = self.means.len();
         let block = block_len(channels);
         let floor = if rectify { 0.0 } else { f32::NEG_INFINITY };
-        let tasks = y.par_chunks_mut(block).zip(x.par_chunks(block)).enumerate();
-        tasks.with_min_len(4).for_each(|(index, (y, x))| {
+        cpu.fill_blocks(y, block, &|index, y| {
+            let x = &*cpu.block(x, block, index)?;
             vectorized!(V, {
                 strips::<V>(
                     x.len(),
@@ -99,6 +102,7 @@ impl Normaliser<'_> {
                     dropout.apply::<V>(index * block, y);
                 }
             });
-        });
+            Ok(())
+        })
     }
 }

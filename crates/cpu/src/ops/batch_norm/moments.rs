@@ -3,29 +3,27 @@
 //! Each block of rows is centred on its own rough mean while it is in cache, and the blocks are
 //! merged in `f64`.
 
-use gsmax_core::Result;
+use gsmax_core::{Result, View};
 use rayon::prelude::*;
 
+use crate::backend::Cpu;
 use crate::columns::{Column, block_len, columns, rows, strips};
-use crate::memory::Memory;
 use crate::simd::{Vector, inlined, vectorized};
 
 /// Each channel's mean, and its sum of squared deviations from that.
-pub(super) fn moments<V: Vector>(
-    memory: &Memory,
-    x: &[f32],
-    channels: usize,
-) -> Result<[Vec<f64>; 2]> {
+pub(super) fn moments<V: Vector>(cpu: &Cpu<V>, x: View, channels: usize) -> Result<[Vec<f64>; 2]> {
     let block = block_len(channels);
-    let mut summaries = memory.scratch(x.len().div_ceil(block) * 3 * channels)?;
-    let tasks = summaries.par_chunks_mut(3 * channels).zip(x.par_chunks(block));
-    tasks.with_min_len(4).for_each(|(summary, x)| summarise::<V>(x, channels, summary));
+    let mut summaries = cpu.memory.scratch(x.len().div_ceil(block) * 3 * channels)?;
+    let tasks = summaries.par_chunks_mut(3 * channels).enumerate().with_min_len(4);
+    tasks.try_for_each(|(index, summary)| {
+        cpu.block(x, block, index).map(|x| summarise::<V>(&x, channels, summary))
+    })?;
 
     // Deviations from the first block's centre: near enough to the mean for `f64`.
     let origins = &summaries[..channels];
     let (mut sums, mut squares) = (vec![0.0; channels], vec![0.0; channels]);
-    for (summary, x) in summaries.chunks(3 * channels).zip(x.chunks(block)) {
-        let count = (x.len() / channels) as f64;
+    for (index, summary) in summaries.chunks(3 * channels).enumerate() {
+        let count = (block.min(x.len() - index * block) / channels) as f64;
         let [centres, block_sums, block_squares] =
             [0, 1, 2].map(|part| &summary[part * channels..][..channels]);
         for channel in 0..channels {

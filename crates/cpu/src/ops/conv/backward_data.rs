@@ -34,7 +34,7 @@ impl<V: Vector> Run<BackwardData<'_>> for Cpu<V> {
         let inputs = [(w, w.len() / shape.filters), (dy, 1)];
         let Operands { shape, inputs: [w, dy], method } =
             self.operands(shape, |it| &mut it.filters, inputs)?;
-        let mut dx = self.output(dx)?;
+        let (w, dy) = (self.input(w.view())?, dy.view());
         let Shape { height, width, channels, filters, kernel, stride, padding, .. } = shape;
         if method == Method::Winograd {
             let turned =
@@ -42,7 +42,7 @@ impl<V: Vector> Run<BackwardData<'_>> for Cpu<V> {
                     let (tap, filter) = (8 - term / filters, term % filters);
                     row.copy_from_slice(&w[(filter * 9 + tap) * channels..][columns]);
                 })?;
-            return self.winograd(shape.output(), turned, &dy, &mut dx);
+            return self.winograd(shape.output(), turned, dy, dx);
         }
         let before = (kernel - 1 - padding) / stride;
         let padded = Padded::new(shape.output(), before, (kernel - 1 - padding).div_ceil(stride));
@@ -77,6 +77,6 @@ impl<V: Vector> Run<BackwardData<'_>> for Cpu<V> {
                 });
             }
         }
-        self.convolve(padded, passes, &dy, &mut dx)
+        self.convolve(padded, passes, dy, dx)
     }
 }

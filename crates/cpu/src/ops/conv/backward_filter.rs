@@ -28,7 +28,7 @@ impl<V: Vector> Run<BackwardFilter<'_>> for Cpu<V> {
         let inputs = [x, dy].map(|images| (images, images.len() / shape.batch));
         let Operands { shape, inputs: [x, dy], method } =
             self.operands(shape, |it| &mut it.batch, inputs)?;
-        let dw = dw.host::<f32>()?;
+        let (x, dy, dw) = (self.input(x.view())?, self.input(dy.view())?, dw.host::<f32>()?);
         if method == Method::Winograd {
             return self.winograd_backward_filter(&shape, &x, &dy, dw);
         }

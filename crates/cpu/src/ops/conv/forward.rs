@@ -25,7 +25,7 @@ impl<V: Vector> Run<Forward<'_>> for Cpu<V> {
         let Forward { shape, x, w, y } = op.into_inner();
         let Operands { shape, inputs: [x, w], method } =
             self.operands(shape, |it| &mut it.channels, [(x, 1), (w, 1)])?;
-        let mut y = self.output(y)?;
+        let (x, w) = (x.view(), self.input(w.view())?);
         let (padded, patches, terms) = patches(&shape);
         let (w, taps) = (&*w, terms.len());
         let filters = self.pack_filters([taps, shape.filters], method, |tap, filters, row| {
@@ -34,9 +34,9 @@ impl<V: Vector> Run<Forward<'_>> for Cpu<V> {
                 .for_each(|(weight, filter)| *weight = w[filter * taps + tap]);
         })?;
         if method == Method::Winograd {
-            return self.winograd(shape.input(), filters, &x, &mut y);
+            return self.winograd(shape.input(), filters, x, y);
         }
         let targets = steps(patches.len(), shape.filters).collect();
-        self.convolve(padded, vec![Pass { patches, terms, targets, filters }], &x, &mut y)
+        self.convolve(padded, vec![Pass { patches, terms, targets, filters }], x, y)
     }
 }

@@ -2,7 +2,7 @@
 
 use std::ops::Range;
 
-use gsmax_core::Result;
+use gsmax_core::{Result, View, ViewMut};
 use rayon::prelude::*;
 
 use super::operands::Method;
@@ -123,11 +123,11 @@ impl<V: Vector> Cpu<V> {
         &self,
         padded: Padded,
         mut passes: Vec<Pass>,
-        input: &[f32],
-        output: &mut [f32],
+        input: View,
+        output: ViewMut,
     ) -> Result<()> {
         let batch = input.len() / padded.unpadded_len();
-        let output_len = output.len() / batch;
+        let output_len = output.view().len() / batch;
         let share = batch.div_ceil(rayon::current_num_threads());
         let wanted = TASK_PIXELS.div_ceil(passes[0].patches.len());
         let images = share.div_ceil(share.div_ceil(wanted));
@@ -136,10 +136,10 @@ impl<V: Vector> Cpu<V> {
             *targets = grid(steps(images, output_len), targets.iter().copied());
         }
 
-        let inputs = input.par_chunks(images * padded.unpadded_len());
-        inputs.zip(output.par_chunks_mut(images * output_len)).try_for_each(|(input, output)| {
+        self.fill_blocks(output, images * output_len, &|index, output| {
+            let input = self.block(input, images * padded.unpadded_len(), index)?;
             let mut room = self.memory.scratch(padded.room(images))?;
-            let values = padded.pad(input, &mut room);
+            let values = padded.pad(&input, &mut room);
             for Pass { patches, terms, targets, filters } in &passes {
                 let pixels = patches.len() / images * (output.len() / output_len);
                 let patches = Gathered { values, rows: &patches[..pixels], terms };

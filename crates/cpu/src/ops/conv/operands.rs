@@ -5,21 +5,35 @@
 
 use gsmax_core::ops::conv::Shape;
 use gsmax_core::{DType, Result, View, bf16};
-use rayon::iter::Either;
+
 use rayon::prelude::*;
 
 use super::product::Terms;
 use super::winograd;
 use crate::backend::Cpu;
-use crate::convert::Input;
 use crate::elementwise::TASK;
+use crate::memory::Scratch;
 use crate::simd::{Vector, vectorized};
 
 /// A convolution's shape and inputs, in values or in pairs of them.
 pub(super) struct Operands<'a> {
     pub shape: Shape,
-    pub inputs: [Input<'a>; 2],
+    pub inputs: [Operand<'a>; 2],
     pub method: Method,
+}
+
+pub(super) enum Operand<'a> {
+    Given(View<'a>),
+    Paired(Scratch),
+}
+
+impl Operand<'_> {
+    pub(super) fn view(&self) -> View<'_> {
+        match self {
+            Self::Given(view) => *view,
+            Self::Paired(pairs) => (&**pairs).into(),
+        }
+    }
 }
 
 #[derive(Clone, Copy, PartialEq)]
@@ -53,13 +67,13 @@ impl<V: Vector> Cpu<V> {
         } else {
             Method::Direct(Terms::Singles)
         };
-        Ok(Operands { shape, inputs: [self.input(a)?, self.input(b)?], method })
+        Ok(Operands { shape, inputs: [a, b].map(Operand::Given), method })
     }
 
     /// Interleaves each two runs of `step` values.
-    fn paired<'a>(&self, values: &'a [bf16], step: usize) -> Result<Input<'a>> {
-        if let (1, Ok(pairs)) = (step, bytemuck::try_cast_slice(values)) {
-            return Ok(Input(Either::Left(pairs)));
+    fn paired<'a>(&self, values: &'a [bf16], step: usize) -> Result<Operand<'a>> {
+        if let (1, Ok(pairs)) = (step, bytemuck::try_cast_slice::<_, f32>(values)) {
+            return Ok(Operand::Given(pairs.into()));
         }
         let mut pairs = self.memory.scratch(values.len() / 2)?;
         let runs = pairs.par_chunks_mut(step).zip(values.par_chunks(2 * step));
@@ -72,6 +86,6 @@ impl<V: Vector> Cpu<V> {
                 }
             });
         });
-        Ok(Input(Either::Right(pairs)))
+        Ok(Operand::Paired(pairs))
     }
 }

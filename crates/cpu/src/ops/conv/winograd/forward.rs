@@ -1,6 +1,6 @@
 //! The output from the input. With the filters turned round, that is also the input's gradient.
 
-use gsmax_core::Result;
+use gsmax_core::{Result, View, ViewMut};
 use rayon::prelude::*;
 
 use super::tiling::{Blocks, Part, Points, Windows};
@@ -22,10 +22,10 @@ impl<V: Vector> Cpu<V> {
         &self,
         input @ [batch, height, width, channels]: [usize; 4],
         filters: Vec<(Panel, Scratch)>,
-        x: &[f32],
-        y: &mut [f32],
+        x: View,
+        y: ViewMut,
     ) -> Result<()> {
-        let outputs = y.len() / (batch * height * width);
+        let outputs = y.view().len() / (batch * height * width);
         let (windows, blocks) = (Windows::new(input), Blocks::new([batch, height, width, outputs]));
         let transform = |(panel, taps): (Panel, Scratch)| {
             let layout = Points::new(channels, panel.width);
@@ -41,8 +41,8 @@ impl<V: Vector> Cpu<V> {
         let terms: &Vec<usize> = &(0..channels).collect();
         let share = batch.div_ceil(rayon::current_num_threads());
         let images = share.div_ceil(share.div_ceil(TILES.div_ceil(windows.tiles_per_image())));
-        let tasks = x.par_chunks(images * windows.image_len);
-        tasks.zip(y.par_chunks_mut(images * blocks.image_len)).try_for_each(|(x, y)| {
+        self.fill_blocks(y, images * blocks.image_len, &|index, y| {
+            let x = &*self.block(x, images * windows.image_len, index)?;
             let mut room = self.memory.scratch(inputs.len() + sums.len())?;
             let (points, products) = room.split_at_mut(inputs.len());
             let count = x.len() / windows.image_len * windows.tiles_per_image();
