@@ -3,7 +3,7 @@
 use gsmax_core::rng::Rng;
 use rayon::prelude::*;
 
-use crate::rows::{dot_products, first_largest};
+use crate::rows::{dot_products, first_largest, part_means};
 
 const MAX_ROUNDS: usize = 300;
 
@@ -73,17 +73,11 @@ impl Centres {
 
     /// A centre without points stays where it is.
     fn move_to_means(&mut self, points: &[f32], clusters: &[usize]) {
-        let mut sums = vec![0.0; self.values.len()];
-        let mut sizes = vec![0u32; self.values.len() / self.width];
-        for (point, &cluster) in points.chunks_exact(self.width).zip(clusters) {
-            sizes[cluster] += 1;
-            let sums = sums[cluster * self.width..].iter_mut();
-            sums.zip(point).for_each(|(sum, &value)| *sum += f64::from(value));
-        }
-        for (at, (value, sum)) in self.values.iter_mut().zip(sums).enumerate() {
-            if let size @ 1.. = sizes[at / self.width] {
-                *value = (sum / f64::from(size)) as f32;
-            }
+        let (means, sizes) =
+            part_means(points, self.width, clusters, self.values.len() / self.width);
+        let moves = self.values.chunks_exact_mut(self.width).zip(means.chunks_exact(self.width));
+        for ((centre, mean), _) in moves.zip(sizes).filter(|(_, size)| *size > 0) {
+            centre.copy_from_slice(mean);
         }
     }
 }

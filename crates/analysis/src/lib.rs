@@ -64,6 +64,8 @@ pub use neighbours::nearest_neighbours;
 pub use orientation::Orientation;
 pub use placement::Placement;
 pub use rows::Rows;
+#[doc(hidden)]
+pub use rows::first_largest;
 pub use saliency::{most_exciting_inputs, saliency_map};
 pub use separability::{LinearProbe, ThresholdUnit};
 #[doc(hidden)]

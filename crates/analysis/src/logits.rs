@@ -62,15 +62,8 @@ impl<'a> Logits<'a> {
     /// the one with the highest logit first.
     pub fn best_items(&self, classes: &[u32], count: usize) -> Result<Vec<Vec<usize>>> {
         let readings = self.read(classes)?;
-        let mut order: Vec<usize> = (0..readings.len()).collect();
-        order.sort_by(|&a, &b| readings[b].logit.total_cmp(&readings[a].logit));
-        let mut best = vec![Vec::new(); self.groups.width()];
-        for item in order {
-            let items = &mut best[readings[item].neuron as usize];
-            if items.len() < count {
-                items.push(item);
-            }
-        }
+        let mut best = ranked_items(readings.iter().map(|it| (it.neuron, it.logit)), self.groups);
+        best.iter_mut().for_each(|items| items.truncate(count));
         Ok(best)
     }
 
@@ -109,4 +102,20 @@ impl<'a> Logits<'a> {
             log_odds: top + temperature * sum.ln(),
         }
     }
+}
+
+/// Each neuron's items, the one with the highest logit first, from each item's neuron and logit.
+pub(crate) fn ranked_items(
+    items: impl Iterator<Item = (u32, f32)>,
+    groups: &Groups,
+) -> Vec<Vec<usize>> {
+    let mut won = vec![Vec::new(); groups.width()];
+    for (item, (neuron, logit)) in items.enumerate() {
+        won[neuron as usize].push((logit, item));
+    }
+    let rank = |mut won: Vec<(f32, usize)>| {
+        won.sort_by(|a, b| b.0.total_cmp(&a.0));
+        won.into_iter().map(|(_, item)| item).collect()
+    };
+    won.into_iter().map(rank).collect()
 }

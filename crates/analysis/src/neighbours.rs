@@ -1,11 +1,13 @@
 //! Each item's nearest neighbours in its own class.
 
+use std::iter::repeat;
+
 use gsmax_core::Result;
 use gsmax_core::rng::Rng;
 use rayon::prelude::*;
 
 use crate::classes::members;
-use crate::rows::dot_products;
+use crate::rows::{cheapest_others, dot_products};
 use crate::{Rows, require};
 
 /// The most items of one class that are searched, so that time grows only linearly beyond it.
@@ -41,8 +43,10 @@ pub fn nearest_neighbours(
             let cosines = dot_products(&features.directions(block, &mean), &directions, mean.len());
             let mut found = Vec::with_capacity(block.len() * nearest);
             for (&item, cosines) in block.iter().zip(cosines.chunks_exact(candidates.len())) {
-                let best = best_others(item, &candidates, cosines, nearest);
-                found.extend(best.iter().cycle().map(|&(_, other)| other).take(nearest));
+                let costs = cosines.iter().map(|cosine| -cosine).zip(candidates.iter().copied());
+                let best = cheapest_others(item, costs, nearest);
+                let others = best.iter().cycle().map(|&(_, other)| other);
+                found.extend(others.chain(repeat(item)).take(nearest));
             }
             found
         };
@@ -65,24 +69,4 @@ fn sample(items: &[u32], rng: Rng) -> Vec<u32> {
     let mut sample: Vec<_> = places.map(|place| items[place as usize]).collect();
     sample.sort_unstable();
     sample
-}
-
-/// Up to `count` candidates other than `item`, each after its cosine, highest first; or else `item`.
-fn best_others(item: u32, candidates: &[u32], cosines: &[f32], count: usize) -> Vec<(f32, u32)> {
-    let mut best: Vec<(f32, u32)> = Vec::with_capacity(count + 1);
-    // Nearly every candidate fails this one comparison.
-    let mut bar = f32::NEG_INFINITY;
-    for (&cosine, &other) in cosines.iter().zip(candidates) {
-        if cosine > bar && other != item {
-            best.insert(best.partition_point(|&(kept, _)| kept >= cosine), (cosine, other));
-            best.truncate(count);
-            if best.len() == count {
-                bar = best[count - 1].0;
-            }
-        }
-    }
-    if best.is_empty() {
-        best.push((1.0, item));
-    }
-    best
 }

@@ -1,7 +1,8 @@
 //! Where a head puts an item.
 
-use gsmax_core::Result;
+use gsmax_core::{Groups, Result};
 
+use crate::logits::ranked_items;
 use crate::{Calibration, Logits};
 
 /// Where a head puts one item: a row of `assignments.csv`, and a little more.
@@ -20,6 +21,14 @@ pub struct Placement {
     pub confidence: f32,
     /// The chance that the item is none of that class's sub-classes.
     pub ground: f32,
+}
+
+impl Placement {
+    /// The items of each neuron in `groups`, the most typical first.
+    #[doc(hidden)]
+    pub fn members(placements: &[Self], groups: &Groups) -> Vec<Vec<usize>> {
+        ranked_items(placements.iter().map(|it| (it.subclass, it.logit)), groups)
+    }
 }
 
 impl Logits<'_> {

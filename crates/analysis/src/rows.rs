@@ -96,8 +96,43 @@ pub(crate) fn dot_products(left: &[f32], right: &[f32], width: usize) -> Vec<f32
     products
 }
 
+/// The mean of the rows in each of `count` parts, and its size. An empty part has zeros.
+pub(crate) fn part_means(
+    values: &[f32],
+    width: usize,
+    parts: &[usize],
+    count: usize,
+) -> (Vec<f32>, Vec<usize>) {
+    let (mut sums, mut sizes) = (vec![0.0; count * width], vec![0; count]);
+    for (row, &part) in values.chunks_exact(width).zip(parts) {
+        sizes[part] += 1;
+        sums[part * width..].iter_mut().zip(row).for_each(|(sum, &value)| *sum += f64::from(value));
+    }
+    let mean = |(at, sum): (usize, f64)| (sum / sizes[at / width].max(1) as f64) as f32;
+    (sums.into_iter().enumerate().map(mean).collect(), sizes)
+}
+
+/// The `count` candidates of least cost other than `own`, each after its cost, in rising order.
+pub(crate) fn cheapest_others<T: PartialEq>(
+    own: T,
+    candidates: impl Iterator<Item = (f32, T)>,
+    count: usize,
+) -> Vec<(f32, T)> {
+    let mut best: Vec<(f32, T)> = Vec::with_capacity(count + 1);
+    // Nearly every candidate fails this one comparison.
+    let mut bar = f32::INFINITY;
+    for (cost, other) in candidates {
+        if cost < bar && other != own {
+            best.insert(best.partition_point(|kept| kept.0 <= cost), (cost, other));
+            best.truncate(count);
+            bar = best.get(count - 1).map_or(bar, |last| last.0);
+        }
+    }
+    best
+}
+
 /// Where the largest value is; the first, if several tie.
-pub(crate) fn first_largest<T: PartialOrd>(values: impl IntoIterator<Item = T>) -> usize {
+pub fn first_largest<T: PartialOrd>(values: impl IntoIterator<Item = T>) -> usize {
     let values = values.into_iter().enumerate();
     values.reduce(|best, next| if next.1 > best.1 { next } else { best }).map_or(0, |best| best.0)
 }

@@ -1,13 +1,11 @@
 //! From image files to features.
 
-use std::path::Path;
-
 use gsmax_data::input::decode;
 use gsmax_data::{Images, Watcher};
-use gsmax_report::FirstLayer;
+
 use gsmax_train::probing::named;
-use gsmax_train::tensor_file::TensorFile;
-use gsmax_train::{Classifier, Error, Evaluation, MODEL_VERSION, Result, first_layer};
+
+use gsmax_train::{Classifier, Error, Evaluation, Result};
 
 use crate::backbone::Backbone;
 use crate::cache::{self, Cache, Key};
@@ -18,25 +16,13 @@ pub(crate) enum Encoder {
     /// The user's own embeddings.
     Given,
     Backbone(Box<Backbone>),
-    /// A network that was trained on the images, with the bytes of its model file.
-    Trained(Box<Classifier>, Vec<u8>),
+    /// A network that was trained on the images.
+    Trained(Box<Classifier>),
 }
 
 enum Lookup {
     Features(Vec<u8>),
     Pixels(Key, Vec<u8>),
-}
-
-impl Encoder {
-    pub fn first_layer(&self) -> Result<Option<FirstLayer>> {
-        match self {
-            Self::Given => Ok(None),
-            Self::Backbone(backbone) => Ok(Some(backbone.first_layer())),
-            Self::Trained(_, bytes) => {
-                first_layer(&TensorFile::decode(Path::new(""), bytes, MODEL_VERSION)?)
-            }
-        }
-    }
 }
 
 /// A row of features for each item that can be read.

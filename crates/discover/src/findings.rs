@@ -2,7 +2,7 @@
 
 use std::fmt::{self, Display, Formatter};
 
-use gsmax_analysis::{Classes, Rows, Scores, Subclasses};
+use gsmax_analysis::{Classes, Placement, Rows, Scores, Subclasses};
 use gsmax_data::Labels;
 use gsmax_data::input::named_classes;
 use gsmax_train::{Agreement, Baselines, Result};
@@ -137,7 +137,8 @@ impl Findings {
             typical: best.first().map(|&at| items[at].name.clone()),
             mostly: None,
         };
-        let mut subclasses: Vec<_> = (0..).zip(ranked(found)).map(describe).collect();
+        let members = Placement::members(&found.placements, groups);
+        let mut subclasses: Vec<_> = (0..).zip(members).map(describe).collect();
 
         let known: Vec<_> = (0..items.len()).filter(|&at| items[at].truth.is_some()).collect();
         let mut agreement = None;
@@ -180,16 +181,4 @@ impl Findings {
                 .collect(),
         })
     }
-}
-
-/// Each neuron's items, the most typical first.
-fn ranked(found: &Subclasses) -> Vec<Vec<usize>> {
-    let mut ranked = vec![Vec::new(); found.layer.groups().width()];
-    for (item, placement) in found.placements.iter().enumerate() {
-        ranked[placement.subclass as usize].push(item);
-    }
-    for items in &mut ranked {
-        items.sort_by(|&a, &b| found.placements[b].logit.total_cmp(&found.placements[a].logit));
-    }
-    ranked
 }

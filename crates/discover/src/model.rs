@@ -44,18 +44,16 @@ enum Source {
 }
 
 impl Model {
-    pub fn encode(&self) -> Result<Vec<u8>> {
+    /// `network` is the model file of a trained encoder.
+    pub fn encode(&self, network: Option<TensorFile>) -> Result<Vec<u8>> {
         let LayerParts { mean, scale, axes, radial, sizes, centres, gain, calibration } =
             self.layer.to_parts();
-        let (source, mut tensors) = match &self.encoder {
-            Encoder::Given => (Source::Embeddings, Tensors::default()),
-            Encoder::Backbone(it) => {
+        let (source, mut tensors) = match (&self.encoder, network) {
+            (_, Some(file)) => (Source::Network(file.description()?), file.into_tensors()),
+            (Encoder::Backbone(it), None) => {
                 (Source::Backbone(it.description.clone()), it.weights.tensors(it.network.layout()))
             }
-            Encoder::Trained(_, bytes) => {
-                let file = TensorFile::decode(Path::new(""), bytes, MODEL_VERSION)?;
-                (Source::Network(file.description()?), file.into_tensors())
-            }
+            (_, None) => (Source::Embeddings, Tensors::default()),
         };
         let (width, neurons) = (mean.len(), self.layer.groups().width());
         tensors.add("discover.mean", &[width], &mean);
@@ -97,7 +95,7 @@ impl Model {
             Source::Network(description) => {
                 let description =
                     serde_json::from_value(description).map_err(|it| Error::damaged(path, it))?;
-                Encoder::Trained(Box::new(Classifier::read(device, file, description)?), Vec::new())
+                Encoder::Trained(Box::new(Classifier::read(device, file, description)?))
             }
         };
         Ok(Some(Self { classes, encoder, layer }))

@@ -1,11 +1,14 @@
 //! The files of a finished search.
 
+use std::fs;
+
 use gsmax_analysis::{Placement, Subclasses};
 use gsmax_data::input::write_embeddings;
 use gsmax_data::{Labels, Watcher};
 use gsmax_report::{Study, write_assignments};
 use gsmax_train::folder::{self, Folder};
-use gsmax_train::{Error, Journal, Result, report};
+use gsmax_train::tensor_file::TensorFile;
+use gsmax_train::{Error, Journal, MODEL_VERSION, Result, first_layer, report};
 
 use crate::encoder::Encoder;
 use crate::items::Item;
@@ -31,13 +34,25 @@ pub(crate) struct Outputs<'a> {
 
 impl Outputs<'_> {
     pub fn write(mut self, folder: &mut Folder, watcher: &dyn Watcher) -> Result<()> {
-        let model = self.model.encode()?;
-        folder.write(folder::MODEL, &model)?;
-        let log = match self.model.encoder {
-            Encoder::Trained(..) => folder.read(&format!("{}/{}", scratch::FOLDER, folder::LOG))?,
-            _ => None,
+        let of_training = |name| match self.model.encoder {
+            Encoder::Trained(_) => {
+                let path = folder.path(scratch::FOLDER).join(name);
+                fs::read(&path).map_err(Error::at(&path)).map(|bytes| Some((path, bytes)))
+            }
+            _ => Ok(None),
         };
-        folder.write(folder::LOG, log.as_deref().unwrap_or_default())?;
+        let (network, log) = (of_training(folder::MODEL)?, of_training(folder::LOG)?);
+        let network =
+            network.as_ref().map(|(path, it)| TensorFile::decode(path, it, MODEL_VERSION));
+        let (network, (_, log)) = (network.transpose()?, log.unwrap_or_default());
+        let filters = match (&self.model.encoder, &network) {
+            (Encoder::Backbone(backbone), _) => Some(backbone.first_layer()),
+            (_, Some(file)) => first_layer(file)?,
+            (_, None) => None,
+        };
+        let model = self.model.encode(network)?;
+        folder.write(folder::MODEL, &model)?;
+        folder.write(folder::LOG, &log)?;
         let mut placements = [self.unlabelled.iter(), self.found.placements.iter()];
         let assignments = self.items.iter().filter_map(|item| {
             Some(item.assignment(
@@ -55,8 +70,7 @@ impl Outputs<'_> {
         folder.complete_metrics(self.findings)?;
 
         watcher.note("writing the report");
-        let journal =
-            Journal::from_log(&log.unwrap_or_default()).map_err(Error::about(folder::LOG))?;
+        let journal = Journal::from_log(&log).map_err(Error::about(folder::LOG))?;
         let doubts = self.findings.classes.iter().enumerate();
         let Self { searched: items, features, found, .. } = self;
         let study = Study {
@@ -74,7 +88,7 @@ impl Outputs<'_> {
                 .collect(),
             warnings: self.warnings(),
             epochs: journal.curves(),
-            filters: self.model.encoder.first_layer()?,
+            filters,
             seed: self.seed,
         };
         let encoder = &mut self.model.encoder;

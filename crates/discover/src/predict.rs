@@ -110,7 +110,7 @@ impl Predict {
                     (Encoder::Backbone(mut it), None) => {
                         encoder::by_backbone(&mut it, &mut items, watcher)?
                     }
-                    (Encoder::Trained(mut it, _), None) => {
+                    (Encoder::Trained(mut it), None) => {
                         encoder::by_classifier(&mut it, &mut items, watcher)?.features
                     }
                 };

@@ -83,7 +83,7 @@ pub(crate) fn train(
     let file = TensorFile::decode(&path, &bytes, MODEL_VERSION)?;
     let mut classifier = Classifier::read(device, &file, file.description()?)?;
     let features = classifier.evaluate(images)?.features;
-    Ok((Encoder::Trained(Box::new(classifier), bytes), features))
+    Ok((Encoder::Trained(Box::new(classifier)), features))
 }
 
 fn recipe(settings: &Discover, classes: usize, items: usize) -> Result<Recipe> {

@@ -24,13 +24,13 @@ impl Searched<'_> {
     fn row(&self, item: usize) -> &[f32] {
         &self.features[item * self.layer.width()..][..self.layer.width()]
     }
+}
 
-    fn images(&self, items: &[usize], shape: [usize; 3]) -> Result<Images> {
-        let read = |&item: &usize| {
-            self.items[item].read().and_then(|(path, bytes)| decode(path, &bytes, shape))
-        };
-        Ok(Images::new(shape, items.par_iter().map(read).collect::<Result<Vec<_>, _>>()?.concat())?)
-    }
+/// Some of `all`, in this shape.
+fn images(all: &[&Item], items: &[usize], shape: [usize; 3]) -> Result<Images> {
+    let read =
+        |&item: &usize| all[item].read().and_then(|(path, bytes)| decode(path, &bytes, shape));
+    Ok(Images::new(shape, items.par_iter().map(read).collect::<Result<Vec<_>, _>>()?.concat())?)
 }
 
 impl Subject for Searched<'_> {
@@ -46,16 +46,14 @@ impl Subject for Searched<'_> {
     }
 
     fn layers(&mut self, items: &[usize]) -> Result<Vec<(String, Vec<f32>)>> {
-        let images = match &self.encoder {
-            Encoder::Trained(it, _) => Some(self.images(items, it.description.image)?),
-            _ => None,
-        };
-        match (&mut *self.encoder, images) {
-            (Encoder::Trained(it, _), Some(images)) => it.model.layers(images),
-            (Encoder::Backbone(it), _) => {
+        match self.encoder {
+            Encoder::Trained(it) => {
+                it.model.layers(images(self.items, items, it.description.image)?)
+            }
+            Encoder::Backbone(it) => {
                 encoder::layers(it, items.iter().map(|&at| self.items[at].clone()).collect())
             }
-            _ => Ok(vec![(
+            Encoder::Given => Ok(vec![(
                 "embeddings".into(),
                 items.iter().flat_map(|&at| self.row(at)).copied().collect(),
             )]),
@@ -66,7 +64,7 @@ impl Subject for Searched<'_> {
         match &self.encoder {
             Encoder::Given => None,
             Encoder::Backbone(it) => Some(it.image()),
-            Encoder::Trained(it, _) => Some(it.description.image),
+            Encoder::Trained(it) => Some(it.description.image),
         }
     }
 
@@ -74,13 +72,16 @@ impl Subject for Searched<'_> {
         let at_features =
             pairs.iter().map(|&(item, neuron)| self.layer.saliency(self.row(item), neuron));
         let seeds = at_features.collect::<Result<Vec<_>, _>>()?.concat();
-        let Some(image) = self.image() else { return Ok(seeds) };
-        let images = self.images(&pairs.iter().map(|pair| pair.0).collect::<Vec<_>>(), image)?;
+        let items: Vec<_> = pairs.iter().map(|pair| pair.0).collect();
         match self.encoder {
             Encoder::Given => Ok(seeds),
-            Encoder::Backbone(it) => it.input_gradients(images.pixels(), &seeds),
-            Encoder::Trained(it, _) => {
-                it.model.input_gradients(&it.model.inputs(images)?, image, Target::Features, &seeds)
+            Encoder::Backbone(it) => {
+                it.input_gradients(images(self.items, &items, it.image())?.pixels(), &seeds)
+            }
+            Encoder::Trained(it) => {
+                let image = it.description.image;
+                let inputs = it.model.inputs(images(self.items, &items, image)?)?;
+                it.model.input_gradients(&inputs, image, Target::Features, &seeds)
             }
         }
     }

@@ -1,6 +1,6 @@
 //! A network with its head and its values on a device.
 
-use gsmax_analysis::{Logits, Rows};
+use gsmax_analysis::{Logits, Rows, first_largest};
 use gsmax_autograd::{Parameters, Tape, Tensor};
 use gsmax_core::ops::crop_flip::Draw;
 use gsmax_core::{DType, Device, Result};
@@ -67,7 +67,8 @@ impl Model {
         let width = head.groups.width();
         let logits = Tensor::new(device.upload(logits)?, &[logits.len() / width, width])?;
         let scores = head.scores(&mut Tape::evaluation(device, parameters), &logits)?;
-        Ok(device.download(scores.view())?.chunks(scores.channels()).map(first_largest).collect())
+        let rows: Vec<f32> = device.download(scores.view())?;
+        Ok(rows.chunks(scores.channels()).map(|row| first_largest(row) as u32).collect())
     }
 }
 
@@ -90,8 +91,4 @@ impl Evaluation {
     pub(crate) fn logits<'a>(&'a self, head: &'a Head) -> Result<Logits<'a>> {
         Logits::new(&self.logits, &head.groups, head.temperature)
     }
-}
-
-fn first_largest(scores: &[f32]) -> u32 {
-    (0..scores.len()).fold(0, |best, at| if scores[at] > scores[best] { at } else { best }) as u32
 }

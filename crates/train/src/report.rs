@@ -1,15 +1,15 @@
 //! A run folder's report, and the names that a user saves from it.
 
-use std::fs::File;
-use std::io::{Read, Write};
+use std::io::Write;
 use std::path::{Path, PathBuf};
 
+use gsmax_data::input::read_text;
 use gsmax_report::{Names, Report};
 
 use crate::folder::{self, Folder, write_whole};
 use crate::{Error, Result};
 
-const MAX_BYTES: u64 = 64 << 20;
+const MAX_MEBIBYTES: u64 = 64;
 
 /// What tells a model file from any other.
 pub fn model_id(bytes: &[u8]) -> String {
@@ -42,20 +42,11 @@ pub fn rewrite(run: &Path, names: Option<&Path>) -> Result<PathBuf> {
 /// The names in `file`, if there is one, for a model whose classes have `sizes` neurons.
 pub fn read_names(file: Option<&Path>, model: &str, sizes: &[usize]) -> Result<Names> {
     let Some(path) = file else { return Ok(Names::default()) };
-    Names::parse(&read_text(path)?, model, sizes).map_err(Error::about(&path.display().to_string()))
+    Names::parse(&read_text(path, MAX_MEBIBYTES)?, model, sizes)
+        .map_err(Error::about(&path.display().to_string()))
 }
 
 fn read(path: &Path) -> Result<Report> {
-    Report::from_json(&read_text(path)?).map_err(Error::about(&path.display().to_string()))
-}
-
-fn read_text(path: &Path) -> Result<String> {
-    let mut bytes = Vec::new();
-    File::open(path)
-        .and_then(|file| file.take(MAX_BYTES).read_to_end(&mut bytes))
-        .map_err(Error::at(path))?;
-    match encoding_rs::UTF_8.decode(&bytes) {
-        (text, _, false) => Ok(text.into_owned()),
-        _ => Err(Error::Recipe(format!("{} is not UTF-8 text", path.display()))),
-    }
+    Report::from_json(&read_text(path, MAX_MEBIBYTES)?)
+        .map_err(Error::about(&path.display().to_string()))
 }

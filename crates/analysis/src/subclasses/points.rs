@@ -1,7 +1,7 @@
 //! Points that the search has made for itself.
 
 use crate::linear::squared_length;
-use crate::rows::dot_products;
+use crate::rows::{cheapest_others, dot_products, part_means};
 
 #[derive(Debug, Clone, PartialEq)]
 pub(super) struct Points {
@@ -29,14 +29,8 @@ impl Points {
 
     /// The mean of each of `count` parts, and its size. An empty part has zeros.
     pub fn means(&self, parts: &[usize], count: usize) -> (Self, Vec<usize>) {
-        let (mut sums, mut sizes) = (vec![0.0; count * self.width], vec![0; count]);
-        for (row, &part) in self.rows().zip(parts) {
-            sizes[part] += 1;
-            let sums = sums[part * self.width..].iter_mut();
-            sums.zip(row).for_each(|(sum, &value)| *sum += f64::from(value));
-        }
-        let mean = |(at, sum): (usize, f64)| (sum / sizes[at / self.width].max(1) as f64) as f32;
-        (Self { values: sums.into_iter().enumerate().map(mean).collect(), ..*self }, sizes)
+        let (values, sizes) = part_means(&self.values, self.width, parts, count);
+        (Self { values, ..*self }, sizes)
     }
 
     /// Each point less the centre of its part.
@@ -68,17 +62,7 @@ impl Points {
     pub fn neighbours(&self, count: usize) -> Vec<Vec<(f32, usize)>> {
         let mut all = Vec::with_capacity(self.len());
         self.for_each_distances(self, |at, distances| {
-            let mut best: Vec<(f32, usize)> = Vec::with_capacity(count + 1);
-            // Nearly every point fails this one comparison.
-            let mut bar = f32::INFINITY;
-            for (other, &distance) in distances.iter().enumerate() {
-                if distance < bar && other != at {
-                    best.insert(best.partition_point(|kept| kept.0 <= distance), (distance, other));
-                    best.truncate(count);
-                    bar = best.get(count - 1).map_or(bar, |last| last.0);
-                }
-            }
-            all.push(best);
+            all.push(cheapest_others(at, distances.iter().copied().zip(0..), count));
         });
         all
     }

@@ -17,7 +17,7 @@ const ROOTS_OF_TWO: [f32; 32] = {
 };
 
 /// `2^x` from -1/64 to 1/64, within 6e-8. Exact at 0.
-const EXP2_NEAR_ZERO: [f32; 3] = [1.0, 0.69315734, 0.24022651];
+const EXP2_NEAR_ZERO: [f32; 3] = [1.0, 0.6931573, 0.2402265];
 
 pub(super) fn is_supported() -> bool {
     super::avx2::is_supported()

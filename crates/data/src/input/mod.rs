@@ -8,6 +8,7 @@ mod picture;
 mod rows;
 mod table;
 mod text;
+mod text_file;
 
 use std::path::{Path, PathBuf};
 
@@ -16,6 +17,7 @@ pub use self::label_file::{Wanted, read_labels};
 pub use self::npy::write_embeddings;
 pub use self::picture::decode;
 pub use self::text::named_classes;
+pub use self::text_file::read_text;
 use crate::error::refuse;
 use crate::{Error, Result};
 

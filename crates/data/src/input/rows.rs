@@ -1,15 +1,13 @@
 //! Rows of cells, from text as spreadsheets, scripts and people save it.
 
-use std::fs::File;
-use std::io::Read;
 use std::path::Path;
 
-use super::MAX_ITEMS;
 use super::guard::unguarded;
+use super::{MAX_ITEMS, read_text};
 use crate::error::refuse;
 use crate::{Error, Result};
 
-const MAX_BYTES: u64 = 2 << 30;
+const MAX_MEBIBYTES: u64 = 2048;
 /// A header may stand below a title, within this many rows.
 pub(super) const HEADER_WITHIN: usize = 10;
 
@@ -29,21 +27,6 @@ impl Row {
     }
 }
 
-fn read_text(path: &Path) -> Result<String> {
-    let failed = |error| Error::file(path, error);
-    let (file, mut bytes) = (File::open(path).map_err(failed)?, Vec::new());
-    if file.metadata().map_err(failed)?.len() > MAX_BYTES {
-        refuse!(path, "it is larger than the limit of {MAX_BYTES} bytes for a table");
-    }
-    file.take(MAX_BYTES).read_to_end(&mut bytes).map_err(failed)?;
-    match encoding_rs::UTF_8.decode(&bytes) {
-        (text, _, false) if !text.contains('\0') => {
-            Ok(text.replace("\r\n", "\n").replace('\r', "\n"))
-        }
-        _ => refuse!(path, "it is not UTF-8 text; in a spreadsheet, save it as \"CSV UTF-8\""),
-    }
-}
-
 /// The rows that are not blank, split at whichever separator suits the first ones best. Where the
 /// file's name does not say that it is a table, commas may belong to the labels.
 pub(super) fn read(
@@ -51,8 +34,8 @@ pub(super) fn read(
     is_header: impl Fn(&Row) -> bool,
     is_key: impl Fn(&str) -> bool,
 ) -> Result<Vec<Row>> {
-    let (text, extension) =
-        (&read_text(path)?, path.extension().unwrap_or_default().to_ascii_lowercase());
+    let text = &read_text(path, MAX_MEBIBYTES)?.replace("\r\n", "\n").replace('\r', "\n");
+    let extension = path.extension().unwrap_or_default().to_ascii_lowercase();
     let is_table = extension == "csv" || extension == "tsv";
     let suits = |separator: u8| {
         let rows: Vec<_> =

@@ -79,7 +79,8 @@ pub trait Subject {
 impl Study<'_> {
     /// Goes through all the items once, and runs the network on a sample of them.
     pub fn report<S: Subject>(&self, subject: &mut S) -> Result<Report, S::Error> {
-        let (members, mut gallery) = (self.members(), Gallery::default());
+        let (members, mut gallery) =
+            (Placement::members(self.placements, self.groups), Gallery::default());
         let mut largest: Vec<_> =
             (0..members.len()).filter(|&it| !members[it].is_empty()).collect();
         largest.sort_by_key(|&neuron| std::cmp::Reverse(members[neuron].len()));
@@ -111,17 +112,5 @@ impl Study<'_> {
             saliency,
             gallery: gallery.finish(self, subject)?,
         }))
-    }
-
-    /// Each neuron's items, the most typical first.
-    fn members(&self) -> Vec<Vec<usize>> {
-        let mut members = vec![Vec::new(); self.groups.width()];
-        for (item, placement) in self.placements.iter().enumerate() {
-            members[placement.subclass as usize].push(item);
-        }
-        for items in &mut members {
-            items.sort_by(|&a, &b| self.placements[b].logit.total_cmp(&self.placements[a].logit));
-        }
-        members
     }
 }

@@ -1,11 +1,10 @@
 //! From a name or a file, and the user's changes, to a recipe.
 
-use std::fs::File;
-use std::io::Read;
 use std::path::Path;
 use std::str::FromStr;
 
 use gsmax_data::Synsets;
+use gsmax_data::input::read_text;
 use toml::{Table, Value};
 
 use super::{Recipe, VERSION};
@@ -33,7 +32,7 @@ const BUILT_IN: &[(&str, &str)] = built_in![
 
 const SMALL_IMAGENET: &str = include_str!("../../recipes/small-imagenet-groups.toml");
 
-const MAX_FILE_BYTES: u64 = 1 << 20;
+const MAX_MEBIBYTES: u64 = 1;
 
 /// A change to one setting: `KEY=VALUE`, with a dotted key and a TOML value. Text needs no quotes,
 /// and an empty value removes the setting.
@@ -104,7 +103,7 @@ impl Recipe {
     pub fn text(path: &Path) -> Result<String> {
         match BUILT_IN.iter().find(|(name, _)| path.as_os_str() == *name) {
             Some((_, text)) => Ok(text.to_string()),
-            None if path.exists() => read(path),
+            None if path.exists() => Ok(read_text(path, MAX_MEBIBYTES)?),
             None => {
                 let (path, names) = (path.display(), Self::built_in());
                 Err(Error::Recipe(format!(
@@ -155,7 +154,7 @@ fn spell_out_kinds(recipe: &mut Table) {
 fn spell_out_groups(recipe: &mut Table) -> Result<()> {
     let Some(Value::Table(data)) = recipe.get_mut("data") else { return Ok(()) };
     let (source, text) = match data.get("groups") {
-        Some(Value::String(path)) => (path.clone(), read(Path::new(path))?),
+        Some(Value::String(path)) => (path.clone(), read_text(Path::new(path), MAX_MEBIBYTES)?),
         None if data.get("format") == Some(&"imagenet".into()) => {
             ("the built-in groups".into(), SMALL_IMAGENET.into())
         }
@@ -164,17 +163,6 @@ fn spell_out_groups(recipe: &mut Table) -> Result<()> {
     let groups: Synsets = toml::from_str(&text).map_err(Error::about(&source))?;
     data.insert("groups".into(), Value::try_from(groups).expect("it came from TOML"));
     Ok(())
-}
-
-fn read(path: &Path) -> Result<String> {
-    let file = File::open(path).map_err(Error::at(path))?;
-    let mut bytes = Vec::new();
-    file.take(MAX_FILE_BYTES + 1).read_to_end(&mut bytes).map_err(Error::at(path))?;
-    require!(bytes.len() as u64 <= MAX_FILE_BYTES, "{} is over the limit of 1 MiB", path.display());
-    // Windows tools save UTF-16, or UTF-8 with a byte-order mark.
-    let (text, _, malformed) = encoding_rs::UTF_8.decode(&bytes);
-    require!(!malformed, "{} is not UTF-8 text", path.display());
-    Ok(text.into_owned())
 }
 
 #[cfg(test)]
