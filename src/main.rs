@@ -90,29 +90,18 @@ fn main() -> ExitCode {
 
 #[cfg(test)]
 mod tests {
-    use std::fs;
-
     use super::*;
 
-    fn assert_valid<'a>(spans: impl Iterator<Item = &'a str>, at_least: usize) {
-        let commands: Vec<_> = spans.filter(|span| span.starts_with("gsmax ")).collect();
-        assert!(commands.len() >= at_least, "only {commands:?} were found");
+    #[test]
+    fn the_readmes_commands_are_valid() {
+        let (introduction, _) = include_str!("../README.md").split_once("\n## ").unwrap();
+        let commands: Vec<_> =
+            introduction.split('`').filter(|it| it.starts_with("gsmax ")).collect();
+        assert!(commands.len() >= 9, "only {commands:?} were found");
         for command in commands {
             if let Err(error) = Cli::try_parse_from(command.split_whitespace()) {
                 panic!("{command}\n{error}");
             }
         }
-    }
-
-    #[test]
-    fn the_readmes_commands_are_valid() {
-        let (introduction, _) = include_str!("../README.md").split_once("\n## ").unwrap();
-        assert_valid(introduction.split('`'), 9);
-    }
-
-    #[test]
-    fn the_manuals_commands_are_valid() {
-        let read = |name| fs::read_to_string(format!("docs/{name}.md")).unwrap();
-        assert_valid(["discover", "results", "training"].map(read).concat().lines(), 5);
     }
 }

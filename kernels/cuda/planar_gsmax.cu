@@ -13,6 +13,19 @@ struct Column {
     i64 available;
 };
 
+// Kahan's sum: one thread adds up a whole group, however large.
+struct Sum {
+    float value = 0.f, excess = 0.f;
+
+    DEVICE void add(float term) {
+        const float due = term - excess, next = value + due;
+        excess = (next - value) - due;
+        value = next;
+    }
+
+    DEVICE void scale(float factor) { value *= factor, excess *= factor; }
+};
+
 template <class T>
 struct Planar {
     static constexpr u32 THREADS = 256;
@@ -50,18 +63,22 @@ struct Forward : Planar<T> {
     DEVICE void run() const {
         const Column at = this->column();
         // The ground state comes first. The total is rescaled whenever the shift rises.
-        Floats<N> shift = each<N>([](int) { return 0.f; }),
-                  total = each<N>([](int) { return 1.f; });
+        Floats<N> shift = each<N>([](int) { return 0.f; });
+        Sum total[N];
+        UNROLL
+        for (int i = 0; i < N; i++) total[i].value = 1.f;
         for (u32 channel = 0; channel < at.planes; channel++) {
             const Floats<N> logits = this->read(x, at, channel);
             UNROLL
             for (int i = 0; i < N; i++) {
                 const float raised = fmaxf(shift[i], logits[i]);
-                total[i] = total[i] * weight(shift[i] - raised) + weight(logits[i] - raised);
+                total[i].scale(weight(shift[i] - raised));
+                total[i].add(weight(logits[i] - raised));
                 shift[i] = raised;
             }
         }
-        const Floats<N> share = each<N>([&](int i) { return approximate_reciprocal(total[i]); });
+        const Floats<N> share =
+            each<N>([&](int i) { return approximate_reciprocal(total[i].value); });
         for (u32 channel = 0; channel < at.planes; channel++) {
             const Floats<N> logits = this->read(x, at, channel);
             const auto result = [&](int i) { return weight(logits[i] - shift[i]) * share[i]; };
@@ -80,18 +97,18 @@ struct Backward : Planar<T> {
 
     DEVICE void run() const {
         const Column at = this->column();
-        Floats<N> expected = each<N>([](int) { return 0.f; });
+        Sum expected[N];
         for (u32 channel = 0; channel < at.planes; channel++) {
             const Floats<N> shares = this->read(y, at, channel),
                             slopes = this->read(dy, at, channel);
             UNROLL
-            for (int i = 0; i < N; i++) expected[i] += shares[i] * slopes[i];
+            for (int i = 0; i < N; i++) expected[i].add(shares[i] * slopes[i]);
         }
         for (u32 channel = 0; channel < at.planes; channel++) {
             const Floats<N> shares = this->read(y, at, channel),
                             slopes = this->read(dy, at, channel);
             const auto result = [&](int i) {
-                return formula.gradient(shares[i], slopes[i], expected[i]);
+                return formula.gradient(shares[i], slopes[i], expected[i].value);
             };
             this->write(dx, at, channel, each<N>(result));
         }

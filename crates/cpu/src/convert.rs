@@ -65,26 +65,6 @@ impl<V: Vector> Cpu<V> {
         }
     }
 
-    /// Has `fill` write each block of `len` values, given its number, on any thread. Another dtype is
-    /// converted while the block is in cache.
-    pub(crate) fn fill_blocks(
-        &self,
-        output: ViewMut,
-        len: usize,
-        fill: &(dyn Fn(usize, &mut [f32]) -> Result<()> + Sync),
-    ) -> Result<()> {
-        for_dtype!(output.view().dtype(), T => {
-            let blocks = output.host::<T>()?.par_chunks_mut(len).enumerate();
-            let blocks = blocks.with_min_len(TASK.div_ceil(len));
-            blocks.try_for_each(|(index, block)| fill(index, &mut self.output(block.into())?))
-        })
-    }
-
-    /// The input that goes with one of those blocks.
-    pub(crate) fn block<'a>(&self, input: View<'a>, len: usize, index: usize) -> Result<Input<'a>> {
-        self.input(input.slice(index * len..input.len().min((index + 1) * len)))
-    }
-
     fn widened(&self, view: View) -> Result<Scratch> {
         let mut wide = self.memory.scratch(view.len())?;
         for_dtype!(view.dtype(), T => convert::<V, T, f32>(view.host()?, &mut wide));

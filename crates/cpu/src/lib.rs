@@ -5,6 +5,7 @@
 //! threads gives the same bits.
 
 mod backend;
+mod blocks;
 mod columns;
 mod convert;
 mod elementwise;

@@ -8,13 +8,15 @@ use std::marker::PhantomData;
 use std::ops::Range;
 use std::slice;
 
-use gsmax_core::Groups;
+use bytemuck::cast_slice_mut;
+use gsmax_core::{Groups, Result};
 use rayon::prelude::*;
 
+use crate::backend::Cpu;
 use crate::elementwise::TASK;
 use crate::simd::stored::Stored;
 use crate::simd::traffic::{PAGE, prefetch_for_later};
-use crate::simd::{MAX_LANES, Vector, vectorized};
+use crate::simd::{Vector, vectorized};
 
 /// The vectors in a full column. Their sums are independent, which hides each other's latency.
 const WIDEST: usize = 4;
@@ -22,6 +24,9 @@ const WIDEST: usize = 4;
 const STRIP: usize = 4096;
 /// In a long plane, this many places are fetched ahead.
 const LOOKAHEAD: usize = 256;
+
+/// Sums restart after this many planes, which bounds their rounding error.
+const BLOCK: usize = 64;
 
 /// An op with `N` inputs. Its working space has a value of each for every plane.
 pub(crate) trait Kernel<const N: usize>: Copy + Sync {
@@ -78,6 +83,26 @@ impl<V: Vector, T: Stored, const N: usize, const W: usize> Column<V, T, N, W> {
         }
     }
 
+    /// What `add` adds up, when it is called for each plane in turn.
+    #[inline(always)]
+    pub(crate) fn sum(&self, mut add: impl FnMut(usize, &mut [V; W])) -> [V; W] {
+        let (mut totals, mut sums) = ([V::zero(); W], [V::zero(); W]);
+        for channel in 0..self.slab.planes {
+            add(channel, &mut sums);
+            if channel % BLOCK == BLOCK - 1 {
+                // As in Kahan's sum, what the total loses in rounding starts the next block.
+                for at in 0..W {
+                    let total = totals[at] + sums[at];
+                    (totals[at], sums[at]) = (total, sums[at] - (total - totals[at]));
+                }
+            }
+        }
+        for at in 0..W {
+            totals[at] = totals[at] + sums[at];
+        }
+        totals
+    }
+
     /// Also asks for a line that a later column needs.
     #[inline(always)]
     fn locate(&self, tensor: *const T, channel: usize, at: usize) -> usize {
@@ -88,40 +113,50 @@ impl<V: Vector, T: Stored, const N: usize, const W: usize> Column<V, T, N, W> {
     }
 }
 
-/// Runs a kernel on whole images.
-pub(crate) fn run<V: Vector, T: Stored, const N: usize>(
-    groups: &Groups,
-    plane: usize,
-    kernel: impl Kernel<N>,
-    inputs: [&[T]; N],
-    output: &mut [T],
-) {
-    assert!(inputs.iter().all(|input| input.len() == output.len()));
-    let (count, width, per_slab) = (groups.count(), groups.width(), (plane / STRIP).max(1));
-    let strips = output.len() / (width * plane) * count * per_slab;
-    let per_task = TASK.div_ceil(width / count * (plane / per_slab));
-    let (inputs, output) = (inputs.map(<[T]>::as_ptr), output.as_mut_ptr());
-    let whole = &Slab { inputs, output, plane, planes: 0, most_planes: groups.largest() };
+impl<V: Vector> Cpu<V> {
+    /// Runs a kernel on whole images.
+    pub(crate) fn planar<T: Stored, const N: usize>(
+        &self,
+        groups: &Groups,
+        plane: usize,
+        kernel: impl Kernel<N>,
+        inputs: [&[T]; N],
+        output: &mut [T],
+    ) -> Result<()> {
+        assert!(inputs.iter().all(|input| input.len() == output.len()));
+        let (count, width, per_slab) = (groups.count(), groups.width(), (plane / STRIP).max(1));
+        let strips = output.len() / (width * plane) * count * per_slab;
+        let per_task = TASK.div_ceil(width / count * (plane / per_slab));
+        let (inputs, output) = (inputs.map(<[T]>::as_ptr), output.as_mut_ptr());
+        let whole = &Slab { inputs, output, plane, planes: 0, most_planes: groups.largest() };
+        let column = groups.largest() * V::LANES;
+        let work_len = column * N * if plane < WIDEST * V::LANES { 1 } else { WIDEST };
+        let copies_len = if plane < V::LANES { column * (N + 1) } else { 0 };
 
-    (0..strips).into_par_iter().step_by(per_task).for_each(|first| {
-        vectorized!(V, {
-            let work = &mut vec![V::zero(); groups.largest() * N * WIDEST];
-            for strip in first..strips.min(first + per_task) {
-                let (number, part) = (strip / per_slab, strip % per_slab);
-                let channels = groups.range(number % count);
-                let start = (number / count * width + channels.start) * plane;
-                let slab = Slab { planes: channels.len(), ..whole.skip(start) };
-                let end = if part + 1 == per_slab { plane } else { (part + 1) * STRIP };
-                // SAFETY: the slabs tile whole images of the tensors, and strips do not overlap.
-                unsafe {
-                    match plane < V::LANES {
-                        true => slab.widened(kernel, work),
-                        false => slab.columns(part * STRIP..end, kernel, work),
+        (0..strips).into_par_iter().step_by(per_task).try_for_each(|first| {
+            let mut scratch = self.memory.scratch(work_len + copies_len)?;
+            let (work, copies) = scratch.split_at_mut(work_len);
+            // SAFETY: a vector is plain `f32`s. Scratch is aligned, so none is left over.
+            let (work, copies) = (unsafe { work.align_to_mut::<V>() }.1, cast_slice_mut(copies));
+            vectorized!(V, {
+                for strip in first..strips.min(first + per_task) {
+                    let (number, part) = (strip / per_slab, strip % per_slab);
+                    let channels = groups.range(number % count);
+                    let start = (number / count * width + channels.start) * plane;
+                    let slab = Slab { planes: channels.len(), ..whole.skip(start) };
+                    let end = if part + 1 == per_slab { plane } else { (part + 1) * STRIP };
+                    // SAFETY: the slabs tile whole images of the tensors, and strips do not overlap.
+                    unsafe {
+                        match plane < V::LANES {
+                            true => slab.widened(copies, kernel, work),
+                            false => slab.columns(part * STRIP..end, kernel, work),
+                        }
                     }
                 }
-            }
-        });
-    });
+            });
+            Ok(())
+        })
+    }
 }
 
 impl<T: Stored, const N: usize> Slab<T, N> {
@@ -182,28 +217,25 @@ impl<T: Stored, const N: usize> Slab<T, N> {
     /// # Safety
     /// The slab must lie within its tensors, and no other thread may write it.
     #[inline(never)]
-    unsafe fn widened<V: Vector>(self, kernel: impl Kernel<N>, work: &mut [V]) {
+    unsafe fn widened<V: Vector>(self, copies: &mut [T], kernel: impl Kernel<N>, work: &mut [V]) {
         let Self { plane, planes, .. } = self;
-        let room = || vec![[T::zeroed(); MAX_LANES]; planes];
-        let (mut inputs, mut output): ([_; N], _) = (from_fn(|_| room()), room());
-        for (wide, input) in inputs.iter_mut().zip(self.inputs) {
+        let (len, wide_len) = (planes * plane, planes * V::LANES);
+        let (inputs, output) = copies[..(N + 1) * wide_len].split_at_mut(N * wide_len);
+        inputs.fill(T::zeroed());
+        for (wide, input) in inputs.chunks_exact_mut(wide_len).zip(self.inputs) {
             // SAFETY: the caller vouches for the slab.
-            let input = unsafe { slice::from_raw_parts(input, planes * plane) };
-            for (wide, values) in wide.iter_mut().zip(input.chunks_exact(plane)) {
+            let input = unsafe { slice::from_raw_parts(input, len) };
+            for (wide, values) in wide.chunks_exact_mut(V::LANES).zip(input.chunks_exact(plane)) {
                 wide[..plane].copy_from_slice(values);
             }
         }
-        let wide = Self {
-            inputs: inputs.each_ref().map(|input| input.as_ptr().cast()),
-            output: output.as_mut_ptr().cast(),
-            plane: MAX_LANES,
-            ..self
-        };
-        // SAFETY: each plane of the copies has room for a vector.
+        let inputs = from_fn(|input| inputs[input * wide_len..].as_ptr());
+        let wide = Self { inputs, output: output.as_mut_ptr(), plane: V::LANES, ..self };
+        // SAFETY: each plane of the copies is one vector.
         vectorized!(V, unsafe { wide.column::<V, 1>(0, kernel, work) });
         // SAFETY: the caller vouches for the slab.
-        let target = unsafe { slice::from_raw_parts_mut(self.output, planes * plane) };
-        for (values, wide) in target.chunks_exact_mut(plane).zip(&output) {
+        let target = unsafe { slice::from_raw_parts_mut(self.output, len) };
+        for (values, wide) in target.chunks_exact_mut(plane).zip(output.chunks_exact(V::LANES)) {
             values.copy_from_slice(&wide[..plane]);
         }
     }

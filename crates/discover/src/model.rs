@@ -53,7 +53,8 @@ impl Model {
             (Encoder::Backbone(it), None) => {
                 (Source::Backbone(it.description.clone()), it.weights.tensors(it.network.layout()))
             }
-            (_, None) => (Source::Embeddings, Tensors::default()),
+            (Encoder::Given, None) => (Source::Embeddings, Tensors::default()),
+            (Encoder::Trained(_), None) => unreachable!("a trained encoder has a model file"),
         };
         let (width, neurons) = (mean.len(), self.layer.groups().width());
         tensors.add("discover.mean", &[width], &mean);

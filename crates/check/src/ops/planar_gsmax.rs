@@ -4,7 +4,7 @@ use std::fmt;
 
 use gsmax_core::ops::Op;
 use gsmax_core::ops::planar_gsmax::{Backward, Forward};
-use gsmax_core::{Groups, Temperature};
+use gsmax_core::{DType, Groups, Temperature};
 use gsmax_reference::planar_gsmax::{self, transposed};
 
 use super::grouped::{BENCH_ROW, Grouped, Logits};
@@ -26,14 +26,14 @@ impl fmt::Display for Planar {
 
 pub(super) fn plan(plan: &mut Plan) {
     let checks: [Check<Planar>; 2] = [(Forward::NAME, forward), (Backward::NAME, backward)];
-    let splits = [&[1][..], &[2], &[2; 3], &[5, 5], &BENCH_ROW, &[50], &[300, 2]];
+    let splits = [&[1][..], &[1, 2], &[2; 3], &[5, 5], &BENCH_ROW, &[50], &[300, 2]];
     let logits = [(Logits::Spread(2.0), 1.0), (Logits::Extreme, 0.5), (Logits::Spread(12.0), 0.25)];
     let mut turn = 0;
     for sizes in splits {
         let groups = Groups::ragged(sizes.iter().sum(), sizes).expect("the sizes add up");
         // Less than a vector, whole ones, a ragged last one, and planes that threads share.
         for plane in [1, 3, 16, 49, 85, 1040, 8209] {
-            if plane * groups.width() > if plan.effort == Effort::Quick { 1000 } else { 20_000 } {
+            if plane * groups.width() > if plan.effort == Effort::Quick { 1000 } else { 25_000 } {
                 continue;
             }
             for (logits, temperature) in logits.clone() {
@@ -44,6 +44,10 @@ pub(super) fn plan(plan: &mut Plan) {
             }
         }
     }
+    // Each of these weights is lost when it is added to the ground state's 1.
+    let (groups, temperature) = (Groups::uniform(3000, 3000).expect("it fits"), Temperature::ONE);
+    let rows = Grouped { groups, rows: 2, temperature, logits: Logits::Repeating(vec![-17.0]) };
+    plan.add(&checks, &[DType::F32], Planar(rows, 2));
 }
 
 fn forward(probe: &Probe, &Planar(ref rows, plane): &Planar) -> Step {

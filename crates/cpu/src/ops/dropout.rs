@@ -4,7 +4,6 @@ use gsmax_core::Result;
 use gsmax_core::backend::{Checked, Run};
 use gsmax_core::ops::dropout::{Forward, Mask};
 use gsmax_core::rng::Rng;
-use rayon::prelude::*;
 
 use super::step_number;
 use crate::backend::Cpu;
@@ -41,11 +40,11 @@ impl Dropout {
 impl<V: Vector> Run<Forward<'_>> for Cpu<V> {
     fn run(&self, op: Checked<Forward>) -> Result<()> {
         let Forward { mask, x, y } = op.into_inner();
-        let (dropout, x, mut y) = (Dropout::new(mask)?, self.input(x)?, self.output(y)?);
-        y.par_chunks_mut(TASK).zip(x.par_chunks(TASK)).enumerate().for_each(|(task, (y, x))| {
-            y.copy_from_slice(x);
-            dropout.apply::<V>(task * TASK, y);
-        });
-        Ok(())
+        let dropout = Dropout::new(mask)?;
+        self.fill_blocks(y, TASK, &|index, y| {
+            y.copy_from_slice(&self.block(x, TASK, index)?);
+            dropout.apply::<V>(index * TASK, y);
+            Ok(())
+        })
     }
 }

@@ -90,9 +90,15 @@ impl Kernel<1> for Gsmax {
 
     #[inline(always)]
     fn finish<V: Vector, T: Stored>(self, lanes: &Channels<V>, _: [&[T]; 1], work: &Work) -> V {
-        let share = lanes.load(work.per_channel) * lanes.spread(work.per_group[0]);
-        share.only(share.not_lt(V::splat(NEGLIGIBLE)))
+        share(lanes.load(work.per_channel), lanes.spread(work.per_group[0]))
     }
+}
+
+/// A weight times the inverse of its group's total, or zero if that is negligible.
+#[inline(always)]
+pub(super) fn share<V: Vector>(weight: V, factor: V) -> V {
+    let share = weight * factor;
+    share.only(share.not_lt(V::splat(NEGLIGIBLE)))
 }
 
 #[derive(Clone, Copy)]

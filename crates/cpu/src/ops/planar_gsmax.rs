@@ -2,15 +2,34 @@
 
 use gsmax_core::Result;
 use gsmax_core::backend::{Checked, Run};
-use gsmax_core::ops::gsmax::NEGLIGIBLE;
+
 use gsmax_core::ops::planar_gsmax::{Backward, Forward};
 
-use super::gsmax::{Gradient, Gsmax, SUSPECT_SUM};
+use super::gsmax::{Gradient, Gsmax, SUSPECT_SUM, share};
 use crate::backend::Cpu;
-use crate::planar::{self, Column, Kernel};
+use crate::planar::{Column, Kernel};
 use crate::simd::math::without_negligible;
 use crate::simd::stored::{Stored, for_dtype, on_host};
 use crate::simd::{Vector, inlined};
+
+impl Gsmax {
+    /// Leaves the weight of each `shifted` logit in `work`, and returns their sums.
+    #[inline(always)]
+    fn weigh<V: Vector, T: Stored, const W: usize>(
+        self,
+        column: &Column<V, T, 1, W>,
+        work: &mut [[[V; W]; 1]],
+        shifted: impl Fn(V, usize) -> V,
+    ) -> [V; W] {
+        column.sum(inlined!(|channel: usize, sums: &mut [V; W]| {
+            let (x, [weights]) = (column.load(0, channel), &mut work[channel]);
+            for at in 0..W {
+                weights[at] = self.exp.of(shifted(x[at], at));
+                sums[at] = sums[at] + weights[at];
+            }
+        }))
+    }
+}
 
 impl Kernel<1> for Gsmax {
     #[inline(always)]
@@ -19,39 +38,27 @@ impl Kernel<1> for Gsmax {
         column: Column<V, T, 1, W>,
         work: &mut [[[V; W]; 1]],
     ) {
-        let one = V::splat(1.0);
-        let mut totals = [one; W];
-        for (channel, [weights]) in work.iter_mut().enumerate() {
-            let x = column.load(0, channel);
-            for at in 0..W {
-                weights[at] = self.exp.of(x[at]);
-                totals[at] = totals[at] + weights[at];
-            }
+        let (one, mut shifts) = (V::splat(1.0), [V::zero(); W]);
+        let sums = self.weigh(&column, work, inlined!(|x: V, _| x));
+        let (mut factors, mut total) = ([one; W], V::zero());
+        for at in 0..W {
+            (factors[at], total) = (one / (one + sums[at]), total + sums[at]);
         }
-        let mut factors = [one; W];
-        for (at, mut total) in totals.into_iter().enumerate() {
-            if V::bits(total.not_lt(V::splat(SUSPECT_SUM))) != 0 {
-                // Only the lanes that need a shift get one, so no result depends on its neighbours.
-                let mut peak = V::zero();
-                for (channel, [weights]) in work.iter_mut().enumerate() {
-                    weights[at] = column.load(0, channel)[at];
-                    peak = weights[at].max(peak);
-                }
-                let is_large = V::splat(self.largest_unshifted).lt(peak);
-                total = one.only(!is_large);
-                for [weights] in work.iter_mut() {
-                    weights[at] = self.exp.of(weights[at] - peak.only(is_large));
-                    total = total + weights[at];
+        if V::bits(total.not_lt(V::splat(SUSPECT_SUM))) != 0 {
+            // Only the lanes that need a shift get one, so no result depends on its neighbours.
+            let limit = V::splat(self.largest_unshifted);
+            for channel in 0..work.len() {
+                for (shift, x) in shifts.iter_mut().zip(column.load(0, channel)) {
+                    *shift = x.only(limit.lt(x)).max(*shift);
                 }
             }
-            factors[at] = one / total;
+            let sums = self.weigh(&column, work, inlined!(|x: V, at: usize| x - shifts[at]));
+            for at in 0..W {
+                factors[at] = one / (one.only(!limit.lt(shifts[at])) + sums[at]);
+            }
         }
         for (channel, [weights]) in work.iter().enumerate() {
-            let share = inlined!(|at: usize| {
-                let share = weights[at] * factors[at];
-                share.only(share.not_lt(V::splat(NEGLIGIBLE)))
-            });
-            column.store(channel, share);
+            column.store(channel, inlined!(|at: usize| share(weights[at], factors[at])));
         }
     }
 }
@@ -63,13 +70,14 @@ impl Kernel<2> for Gradient {
         column: Column<V, T, 2, W>,
         work: &mut [[[V; W]; 2]],
     ) {
-        let (scale, mut means) = (V::splat(self.inverse_temperature), [V::zero(); W]);
-        for (channel, [y, dy]) in work.iter_mut().enumerate() {
+        let scale = V::splat(self.inverse_temperature);
+        let means = column.sum(inlined!(|channel: usize, sums: &mut [V; W]| {
+            let [y, dy] = &mut work[channel];
             (*y, *dy) = (column.load(0, channel), column.load(1, channel));
             for at in 0..W {
-                means[at] = y[at].mul_add(dy[at], means[at]);
+                sums[at] = y[at].mul_add(dy[at], sums[at]);
             }
-        }
+        }));
         for (channel, [y, dy]) in work.iter().enumerate() {
             let dx = inlined!(|at: usize| without_negligible(y[at] * scale * (dy[at] - means[at])));
             column.store(channel, dx);
@@ -81,10 +89,7 @@ impl<V: Vector> Run<Forward<'_>> for Cpu<V> {
     fn run(&self, op: Checked<Forward>) -> Result<()> {
         let Forward { groups, temperature, plane, x, y } = op.into_inner();
         let kernel = Gsmax::new(temperature);
-        for_dtype!(x.dtype(), T => {
-            planar::run::<V, T, 1>(groups, plane, kernel, on_host([x])?, y.host()?);
-        });
-        Ok(())
+        for_dtype!(x.dtype(), T => self.planar::<T, 1>(groups, plane, kernel, on_host([x])?, y.host()?))
     }
 }
 
@@ -93,8 +98,7 @@ impl<V: Vector> Run<Backward<'_>> for Cpu<V> {
         let Backward { groups, temperature, plane, y, dy, dx } = op.into_inner();
         let kernel = Gradient::new(temperature);
         for_dtype!(y.dtype(), T => {
-            planar::run::<V, T, 2>(groups, plane, kernel, on_host([y, dy])?, dx.host()?);
-        });
-        Ok(())
+            self.planar::<T, 2>(groups, plane, kernel, on_host([y, dy])?, dx.host()?)
+        })
     }
 }

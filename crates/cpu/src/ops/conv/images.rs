@@ -87,6 +87,12 @@ pub(super) fn steps(count: usize, step: usize) -> impl Iterator<Item = usize> + 
     (0..count).map(move |index| index * step)
 }
 
+/// At most `wanted`, and so that each thread's share of the batch splits evenly.
+pub(super) fn images_per_task(batch: usize, wanted: usize) -> usize {
+    let share = batch.div_ceil(rayon::current_num_threads());
+    share.div_ceil(share.div_ceil(wanted))
+}
+
 /// The output pixels of an image that share one matrix of filters.
 pub(super) struct Pass {
     /// Where each pixel's patch starts in the padded input.
@@ -128,9 +134,7 @@ impl<V: Vector> Cpu<V> {
     ) -> Result<()> {
         let batch = input.len() / padded.unpadded_len();
         let output_len = output.view().len() / batch;
-        let share = batch.div_ceil(rayon::current_num_threads());
-        let wanted = TASK_PIXELS.div_ceil(passes[0].patches.len());
-        let images = share.div_ceil(share.div_ceil(wanted));
+        let images = images_per_task(batch, TASK_PIXELS.div_ceil(passes[0].patches.len()));
         for Pass { patches, targets, .. } in &mut passes {
             *patches = grid(steps(images, padded.image_len()), patches.iter().copied());
             *targets = grid(steps(images, output_len), targets.iter().copied());

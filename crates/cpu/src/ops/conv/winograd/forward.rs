@@ -7,7 +7,7 @@ use super::tiling::{Blocks, Part, Points, Windows};
 use super::transform::{POINTS, filter_to_points, square};
 use crate::backend::Cpu;
 use crate::memory::Scratch;
-use crate::ops::conv::images::steps;
+use crate::ops::conv::images::{images_per_task, steps};
 use crate::ops::conv::product::{Gathered, Mode, Panel, Scattered, multiply};
 use crate::simd::{Vector, inlined, vectorized};
 
@@ -39,8 +39,7 @@ impl<V: Vector> Cpu<V> {
         let rows: Vec<usize> = steps(TILES, inputs.width).collect();
         let targets: Vec<usize> = steps(TILES, sums.width).collect();
         let terms: &Vec<usize> = &(0..channels).collect();
-        let share = batch.div_ceil(rayon::current_num_threads());
-        let images = share.div_ceil(share.div_ceil(TILES.div_ceil(windows.tiles_per_image())));
+        let images = images_per_task(batch, TILES.div_ceil(windows.tiles_per_image()));
         self.fill_blocks(y, images * blocks.image_len, &|index, y| {
             let x = &*self.block(x, images * windows.image_len, index)?;
             let mut room = self.memory.scratch(inputs.len() + sums.len())?;
