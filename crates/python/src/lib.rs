@@ -5,6 +5,7 @@
 
 mod devices;
 mod discover;
+mod openmp;
 mod operator;
 
 use gsmax_core::Error;
@@ -15,6 +16,8 @@ use pyo3::prelude::*;
 mod _native {
     #[pymodule_export]
     use super::discover::search;
+    #[pymodule_export]
+    use super::openmp::adopt_openmp;
     #[pymodule_export]
     use super::operator::gsmax;
 }

@@ -4,6 +4,7 @@ use gsmax_core::ops::{gsmax as rows, planar_gsmax as planes};
 use gsmax_core::{DType, Device, Error, Groups, Location, Result, Temperature, View, ViewMut};
 use pyo3::prelude::*;
 
+use crate::openmp::Team;
 use crate::{devices, exception};
 
 /// Up to this many elements are one task, which the caller's thread does sooner than it wakes another.
@@ -65,7 +66,10 @@ pub(crate) fn gsmax(
         match place {
             Place::Host(threads) if len > SMALL => {
                 gsmax_cpu::ask_for_huge_pages(output as usize, len * dtype.size());
-                devices::threads(threads)?.install(launch)
+                match Team::find() {
+                    Some(team) => team.run(threads, launch),
+                    None => devices::threads(threads)?.install(launch),
+                }
             }
             _ => launch(),
         }

@@ -1,9 +1,11 @@
 """The operator and the head."""
 
+import multiprocessing
 import os
 import re
 import subprocess
 import sys
+from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
 import pytest
@@ -60,6 +62,28 @@ def test_compile_has_no_graph_break_and_autocast_keeps_its_dtype():
         assert (model[:2](x).dtype, model(x).dtype) == (torch.bfloat16, torch.float32)
         model(x)[0, 0].backward()
     assert x.grad.isfinite().all()
+
+
+def test_any_threads_and_a_forked_child_give_the_same_bits():
+    x, threads = torch.randn(2, 6, 9000), torch.get_num_threads()
+
+    def results(count):
+        torch.set_num_threads(count)
+        return [gsmax(x, groups, dim=dim).numpy().tobytes() for groups, dim in ((6, 1), (5, 2))]
+
+    try:
+        expected = results(1)
+        with ThreadPoolExecutor(3) as pool:
+            assert all(it == expected for it in pool.map(results, [2, 3, 5] * 10))
+        assert results(3) == expected
+        child = multiprocessing.get_context("fork").Process(
+            target=lambda: sys.exit(results(3) != expected), daemon=True
+        )
+        child.start()
+        child.join(60)
+        assert child.exitcode == 0
+    finally:
+        torch.set_num_threads(threads)
 
 
 def test_no_rows_and_extremes():

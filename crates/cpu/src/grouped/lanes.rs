@@ -7,7 +7,7 @@ use std::marker::PhantomData;
 
 use crate::simd::Vector;
 use crate::simd::stored::Stored;
-use crate::simd::traffic::{PAGE, prefetch_ahead, prefetch_for_later, stream};
+use crate::simd::traffic::{prefetch_ahead, stream};
 
 /// Which group each lane of a vector of channels belongs to.
 pub(crate) struct Owners<'a, V: Vector> {
@@ -62,11 +62,10 @@ impl<V: Vector, O> Lanes<V, O> {
         vector.store(self.of(values));
     }
 
-    /// The first load from an input, which also asks for a later tile's. The second-level cache
-    /// can wait for more lines at once than the first.
+    /// The first load from an input, which also asks for a later tile's.
     #[inline(always)]
     pub(crate) fn fetch<T: Stored>(&self, input: &[T]) -> V {
-        prefetch_for_later(input.as_ptr().wrapping_add(self.start).wrapping_byte_add(PAGE));
+        prefetch_ahead(input.as_ptr().wrapping_add(self.start));
         self.load(input)
     }
 

@@ -8,7 +8,7 @@ use rayon::prelude::*;
 use crate::backend::Cpu;
 use crate::elementwise::TASK;
 use crate::simd::stored::for_dtype;
-use crate::simd::traffic::{STREAMED_FROM, end_streams, prefetch_ahead, stream};
+use crate::simd::traffic::{PAGE, STREAMED_FROM, end_streams, prefetch, stream};
 use crate::simd::{Vector, vectorized};
 
 impl<V: Vector> Run<Forward<'_>> for Cpu<V> {
@@ -34,7 +34,7 @@ fn copy_past_caches<V: Vector>(to: &mut [u8], from: &[u8]) {
     let targets = to[head..tail].chunks_exact_mut(size_of::<V>());
     vectorized!(V, {
         for (target, source) in targets.zip(from[head..].chunks_exact(size_of::<V>())) {
-            prefetch_ahead(source.as_ptr());
+            prefetch(source.as_ptr().wrapping_add(PAGE));
             // SAFETY: the source is a whole vector, the target is aligned, and the streams end below.
             unsafe {
                 let vector = source.as_ptr().cast::<V>().read_unaligned();

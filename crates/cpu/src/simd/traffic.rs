@@ -12,10 +12,11 @@ pub(crate) const STREAMED_FROM: usize = 32 << 20;
 /// The processor's own prefetcher stops at the end of a page.
 pub(crate) const PAGE: usize = 4096;
 
-/// Starts to load the cache line one page after `address`, which need not be valid.
+/// Starts to load the cache line one page after `address`, which need not be valid. It goes to the
+/// second-level cache, which can wait for more lines at once than the first.
 #[inline(always)]
 pub(crate) fn prefetch_ahead<T>(address: *const T) {
-    prefetch(address.wrapping_byte_add(PAGE));
+    prefetch_for_later(address.wrapping_byte_add(PAGE));
 }
 
 /// Starts to load a cache line, which need not be valid.

@@ -1,5 +1,6 @@
 from collections.abc import Sequence
 
+def adopt_openmp() -> None: ...
 def gsmax(
     inputs: Sequence[int],
     output: int,

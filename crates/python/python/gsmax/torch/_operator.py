@@ -130,5 +130,6 @@ def _register(name: str, tensors: str, kernel: Any, derivative: Any, keep: Any) 
     torch.library.register_autograd(name, derivative, setup_context=keep)
 
 
+_native.adopt_openmp()
 _register("gsmax::forward", "Tensor x", _forward, _first_derivative, _keep_output)
 _register("gsmax::backward", "Tensor y, Tensor dy", _backward, _second_derivative, _keep_inputs)
