@@ -16,6 +16,7 @@ use rayon::{ThreadBuilder, ThreadPoolBuilder};
 type Parallel =
     unsafe extern "C" fn(unsafe extern "C" fn(*mut c_void), *mut c_void, c_uint, c_uint);
 
+type Job<'a> = Box<dyn FnOnce() + Send + 'a>;
 type Workers = Mutex<Vec<ThreadBuilder>>;
 
 /// The runtime that PyTorch has loaded, and the process that it was found in.
@@ -56,10 +57,9 @@ impl Team {
             Ok(())
         });
         let pool = builder.build().map_err(|it| Error::Device(it.to_string()))?;
-        let job: Box<dyn FnOnce() + Send + '_> =
-            Box::new(|| outcome = panic::catch_unwind(AssertUnwindSafe(work)));
+        let job: Job = Box::new(|| outcome = panic::catch_unwind(AssertUnwindSafe(work)));
         // SAFETY: only the lifetime changes, and the workers end below, after their last job.
-        pool.spawn(unsafe { mem::transmute::<_, Box<dyn FnOnce() + Send + 'static>>(job) });
+        pool.spawn(unsafe { mem::transmute::<Job<'_>, Job<'static>>(job) });
         drop(pool);
 
         let workers: &Workers = &Mutex::new(workers);
