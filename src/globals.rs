@@ -29,9 +29,11 @@ pub struct Globals {
 }
 
 impl Globals {
+    /// The caller is one of them, so that no op begins and ends with waking a thread. It works only
+    /// inside rayon's calls: it must never wait in another way for a thread that uses the pool.
     pub fn start_threads(&self) -> Result<()> {
         let pool = rayon::ThreadPoolBuilder::new().num_threads(self.threads.map_or(0, usize::from));
-        pool.build_global().context("cannot start the threads")
+        pool.use_current_thread().build_global().context("cannot start the threads")
     }
 
     pub fn cuda_options(&self) -> gsmax_cuda::Options {

@@ -1,7 +1,6 @@
 //! `gsmax train`.
 
 use std::path::PathBuf;
-use std::thread;
 use std::time::Instant;
 
 use anyhow::{Context, Result, ensure};
@@ -64,10 +63,8 @@ impl Train {
         let recipe = &Recipe::load(&self.recipe, &overrides)?;
 
         // Waking a GPU takes about as long as reading the data.
-        let (device, data) = thread::scope(|scope| {
-            let reader = scope.spawn(|| data::read(recipe, self.data.as_deref()));
-            (globals.open_device(), reader.join().expect("the readers do not panic"))
-        });
+        let (device, data) =
+            rayon::join(|| globals.open_device(), || data::read(recipe, self.data.as_deref()));
         let (data, device) = (data?, &device?);
 
         let existing = match (self.overwrite, self.resume) {
