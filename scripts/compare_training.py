@@ -12,6 +12,7 @@ import torch.nn.functional as functional
 import torch_networks
 
 BATCH, CLASSES, SUBCLASSES, TEMPERATURE = 128, 20, 5, 0.25
+ROUNDS = 9
 
 
 def ours(binary: str, network: str, threads: int) -> float:
@@ -47,15 +48,22 @@ def main() -> None:
     arguments = parser.parse_args()
     binary, threads = arguments.binary, arguments.threads
     torch.set_num_threads(threads)
-    print("| images/s | gsmax | PyTorch, f32 | PyTorch, bf16 | gsmax on one thread |")
+    print("| images/s | gsmax | PyTorch, f32 | PyTorch, bf16 | gsmax on one thread | speed-up |")
+    print("| --- " * 6 + "|")
     for network in ("small", "wrn-16-4"):
-        rates = [
-            ours(binary, network, threads),
-            theirs(network, False, 3),
-            theirs(network, True, 3),
-            ours(binary, network, 1),
+        # They take turns, so that a change in the machine's load hits them all.
+        rounds = [
+            (
+                ours(binary, network, threads),
+                theirs(network, False, 3),
+                theirs(network, True, 3),
+                ours(binary, network, 1),
+            )
+            for _ in range(ROUNDS)
         ]
-        print(f"| {network} | " + " | ".join(f"{rate:,.0f}" for rate in rates) + " |", flush=True)
+        rates = [statistics.median(own) for own in zip(*rounds, strict=True)]
+        cells = " | ".join(f"{rate:,.0f}" for rate in rates)
+        print(f"| {network} | {cells} | {rates[0] / rates[-1]:.2f} |", flush=True)
 
 
 if __name__ == "__main__":
