@@ -9,12 +9,12 @@ use std::ops::Range;
 use std::slice;
 
 use bytemuck::cast_slice_mut;
-use gsmax_core::{Groups, Result};
+use gsmax_core::{Groups, Result, View, ViewMut};
 use rayon::prelude::*;
 
 use crate::backend::Cpu;
 use crate::elementwise::TASK;
-use crate::simd::stored::Stored;
+use crate::simd::stored::{Stored, for_dtype, on_host};
 use crate::simd::traffic::{PAGE, prefetch_for_later};
 use crate::simd::{Vector, vectorized};
 
@@ -114,8 +114,21 @@ impl<V: Vector, T: Stored, const N: usize, const W: usize> Column<V, T, N, W> {
 }
 
 impl<V: Vector> Cpu<V> {
-    /// Runs a kernel on whole images.
-    pub(crate) fn planar<T: Stored, const N: usize>(
+    /// Runs a kernel on whole images, in views of one floating-point dtype.
+    pub(crate) fn planar_views<const N: usize>(
+        &self,
+        groups: &Groups,
+        plane: usize,
+        kernel: impl Kernel<N>,
+        inputs: [View; N],
+        output: ViewMut,
+    ) -> Result<()> {
+        for_dtype!(inputs[0].dtype(), T => {
+            self.planar(groups, plane, kernel, on_host::<T, N>(inputs)?, output.host()?)
+        })
+    }
+
+    fn planar<T: Stored, const N: usize>(
         &self,
         groups: &Groups,
         plane: usize,

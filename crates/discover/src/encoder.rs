@@ -2,9 +2,7 @@
 
 use gsmax_data::input::decode;
 use gsmax_data::{Images, Watcher};
-
 use gsmax_train::probing::named;
-
 use gsmax_train::{Classifier, Error, Evaluation, Result};
 
 use crate::backbone::Backbone;

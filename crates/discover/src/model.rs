@@ -1,11 +1,13 @@
 //! The `model.safetensors` of a search. It holds its encoder too, so it needs nothing else.
 
+use std::fs;
 use std::path::Path;
 
 use gsmax_analysis::{Calibration, Layer, LayerParts};
 use gsmax_core::Device;
+use gsmax_report::FirstLayer;
 use gsmax_train::tensor_file::{TensorFile, Tensors};
-use gsmax_train::{Classifier, Error, MODEL_VERSION, Result, Weights};
+use gsmax_train::{Classifier, Error, MODEL_VERSION, Result, Weights, first_layer, folder};
 use serde::{Deserialize, Serialize};
 use serde_json::Value;
 
@@ -44,27 +46,32 @@ enum Source {
 }
 
 impl Model {
-    /// `network` is the model file of a trained encoder.
-    pub fn encode(&self, network: Option<TensorFile>) -> Result<Vec<u8>> {
+    /// The file, and the encoder's first layer. A trained encoder's are in its run, at `training`.
+    pub fn encode(&self, training: &Path) -> Result<(Vec<u8>, Option<FirstLayer>)> {
         let LayerParts { mean, scale, axes, radial, sizes, centres, gain, calibration } =
             self.layer.to_parts();
-        let (source, mut tensors) = match (&self.encoder, network) {
-            (_, Some(file)) => (Source::Network(file.description()?), file.into_tensors()),
-            (Encoder::Backbone(it), None) => {
-                (Source::Backbone(it.description.clone()), it.weights.tensors(it.network.layout()))
+        let bytes;
+        let (source, mut tensors, filters) = match &self.encoder {
+            Encoder::Given => (Source::Embeddings, Tensors::default(), None),
+            Encoder::Backbone(it) => {
+                let tensors = it.weights.tensors(it.network.layout());
+                (Source::Backbone(it.description.clone()), tensors, Some(it.first_layer()))
             }
-            (Encoder::Given, None) => (Source::Embeddings, Tensors::default()),
-            (Encoder::Trained(_), None) => unreachable!("a trained encoder has a model file"),
+            Encoder::Trained(_) => {
+                let path = training.join(folder::MODEL);
+                bytes = fs::read(&path).map_err(Error::at(&path))?;
+                let file = TensorFile::decode(&path, &bytes, MODEL_VERSION)?;
+                let filters = first_layer(&file)?;
+                (Source::Network(file.description()?), file.into_tensors(), filters)
+            }
         };
         let (width, neurons) = (mean.len(), self.layer.groups().width());
         tensors.add("discover.mean", &[width], &mean);
         tensors.add("discover.axes", &[axes.len() / width, width], &axes);
         tensors.add("discover.centres", &[neurons, centres.len() / neurons], &centres);
         let discover = Search { source, scale, radial, gain, calibration };
-        Ok(tensors.encode(
-            MODEL_VERSION,
-            Description { classes: self.classes.clone(), groups: sizes, discover },
-        ))
+        let description = Description { classes: self.classes.clone(), groups: sizes, discover };
+        Ok((tensors.encode(MODEL_VERSION, description), filters))
     }
 
     /// `None` if `file`, which lies at `path`, is a training run's.

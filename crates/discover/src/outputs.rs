@@ -1,14 +1,11 @@
 //! The files of a finished search.
 
-use std::fs;
-
 use gsmax_analysis::{Placement, Subclasses};
 use gsmax_data::input::write_embeddings;
 use gsmax_data::{Labels, Watcher};
 use gsmax_report::{Study, write_assignments};
 use gsmax_train::folder::{self, Folder};
-use gsmax_train::tensor_file::TensorFile;
-use gsmax_train::{Error, Journal, MODEL_VERSION, Result, first_layer, report};
+use gsmax_train::{Error, Journal, Result, report};
 
 use crate::encoder::Encoder;
 use crate::items::Item;
@@ -34,24 +31,13 @@ pub(crate) struct Outputs<'a> {
 
 impl Outputs<'_> {
     pub fn write(mut self, folder: &mut Folder, watcher: &dyn Watcher) -> Result<()> {
-        let of_training = |name| match self.model.encoder {
-            Encoder::Trained(_) => {
-                let path = folder.path(scratch::FOLDER).join(name);
-                fs::read(&path).map_err(Error::at(&path)).map(|bytes| Some((path, bytes)))
-            }
-            _ => Ok(None),
-        };
-        let (network, log) = (of_training(folder::MODEL)?, of_training(folder::LOG)?);
-        let network =
-            network.as_ref().map(|(path, it)| TensorFile::decode(path, it, MODEL_VERSION));
-        let (network, (_, log)) = (network.transpose()?, log.unwrap_or_default());
-        let filters = match (&self.model.encoder, &network) {
-            (Encoder::Backbone(backbone), _) => Some(backbone.first_layer()),
-            (_, Some(file)) => first_layer(file)?,
-            (_, None) => None,
-        };
-        let model = self.model.encode(network)?;
+        let (model, filters) = self.model.encode(&folder.path(scratch::FOLDER))?;
         folder.write(folder::MODEL, &model)?;
+        let log = match self.model.encoder {
+            Encoder::Trained(_) => folder.read(&format!("{}/{}", scratch::FOLDER, folder::LOG))?,
+            _ => None,
+        };
+        let log = log.unwrap_or_default();
         folder.write(folder::LOG, &log)?;
         let mut placements = [self.unlabelled.iter(), self.found.placements.iter()];
         let assignments = self.items.iter().filter_map(|item| {

@@ -2,14 +2,13 @@
 
 use gsmax_core::Result;
 use gsmax_core::backend::{Checked, Run};
-
 use gsmax_core::ops::planar_gsmax::{Backward, Forward};
 
 use super::gsmax::{Gradient, Gsmax, SUSPECT_SUM, share};
 use crate::backend::Cpu;
 use crate::planar::{Column, Kernel};
 use crate::simd::math::without_negligible;
-use crate::simd::stored::{Stored, for_dtype, on_host};
+use crate::simd::stored::Stored;
 use crate::simd::{Vector, inlined};
 
 impl Gsmax {
@@ -88,17 +87,13 @@ impl Kernel<2> for Gradient {
 impl<V: Vector> Run<Forward<'_>> for Cpu<V> {
     fn run(&self, op: Checked<Forward>) -> Result<()> {
         let Forward { groups, temperature, plane, x, y } = op.into_inner();
-        let kernel = Gsmax::new(temperature);
-        for_dtype!(x.dtype(), T => self.planar::<T, 1>(groups, plane, kernel, on_host([x])?, y.host()?))
+        self.planar_views(groups, plane, Gsmax::new(temperature), [x], y)
     }
 }
 
 impl<V: Vector> Run<Backward<'_>> for Cpu<V> {
     fn run(&self, op: Checked<Backward>) -> Result<()> {
         let Backward { groups, temperature, plane, y, dy, dx } = op.into_inner();
-        let kernel = Gradient::new(temperature);
-        for_dtype!(y.dtype(), T => {
-            self.planar::<T, 2>(groups, plane, kernel, on_host([y, dy])?, dx.host()?)
-        })
+        self.planar_views(groups, plane, Gradient::new(temperature), [y, dy], dx)
     }
 }

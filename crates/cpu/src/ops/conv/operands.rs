@@ -5,7 +5,6 @@
 
 use gsmax_core::ops::conv::Shape;
 use gsmax_core::{DType, Result, View, bf16};
-
 use rayon::prelude::*;
 
 use super::product::Terms;
