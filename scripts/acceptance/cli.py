@@ -13,7 +13,7 @@ from pathlib import Path
 
 from . import machine, report
 from .runner import Outcome, run_stages
-from .settings import DTYPES, GROUPS, SIZES, TORCH_MODES, Settings
+from .settings import DTYPES, EXPERIMENTS, GROUPS, SIZES, TORCH_MODES, Settings
 from .stages import STAGES
 
 
@@ -51,7 +51,9 @@ def _parser() -> argparse.ArgumentParser:
     add("--stage", action="append", choices=selectable, help="repeatable; default: all")
     add("--out", type=Path, default=Path("runs/acceptance"), help="default: %(default)s")
     add("--device", choices=SIZES, default="cuda", help="cpu rehearses at small sizes")
-    add("--data", type=_existing, metavar="CIFAR", help="CIFAR-100, for the cifar stage")
+    add("--data", type=_existing, metavar="CIFAR", help="CIFAR-100, for cifar and experiments")
+    add("--tests", type=_executable, help="the Rust tests' executable, for the suite stage")
+    add("--experiment", action="append", choices=EXPERIMENTS, help="a long run; repeatable")
     add("--cpu-match", type=_fraction, help="the CPU's masked match, for the cifar stage to meet")
     add("--commit", help="what the binary was built from; default: git's")
     add("--limit", action="append", type=_limit, metavar="STAGE=SECONDS", help=limits)
@@ -82,6 +84,8 @@ def _settings(arguments: argparse.Namespace) -> Settings:
         sizes=dataclasses.replace(sizes, network=network, batch=batch),
         out=arguments.out.resolve(),
         data=arguments.data,
+        tests=arguments.tests,
+        experiments=tuple(arguments.experiment or ()),
         cpu_match=arguments.cpu_match,
         groups=_chosen(arguments.group, GROUPS),
         dtypes=_chosen(arguments.dtype, DTYPES),

@@ -4,6 +4,7 @@ import json
 import pickle
 import pkgutil
 import sys
+from collections.abc import Iterable
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
@@ -36,6 +37,13 @@ class Job:
     def record(self, **fields: object) -> None:
         with (self.folder / "records.jsonl").open("a") as file:
             file.write(json.dumps(fields) + "\n")
+
+    def record_checks(self, checks: Iterable[tuple[str, bool]]) -> None:
+        """Records whether each named check passed, and then fails the stage if any did not."""
+        for name, passed in checks:
+            self.record(check=name, passed=passed)
+        if failed := [record["check"] for record in self.records() if not record["passed"]]:
+            raise StageError(f"{len(failed)} checks failed")
 
     def records(self) -> list[Record]:
         *whole_lines, _cut_short = (self.folder / "records.jsonl").read_text().split("\n")

@@ -7,6 +7,12 @@ GROUPS = ("2", "5", "8", "11", "50", "ragged")
 RAGGED = (3, 12, 5, 9, 4, 7, 11, 6, 2, 7)
 DTYPES = ("f32", "bf16")
 TORCH_MODES = ("whole-step", "reduce-overhead")
+EXPERIMENTS = {
+    "paper": "cifar100-wrn --head paper",
+    "paper-normalised": "cifar100-wrn --head paper --set head.normalise_logits=true",
+    "control": "cifar100-wrn --head control",
+    "best": "cifar100-best",
+}
 MEGABYTE = 1 << 20
 
 
@@ -18,11 +24,13 @@ class Sizes:
     batch: int
     cifar_epochs: int
     cifar_items: int
+    backbones: tuple[str, ...]
+    stacks: int
 
 
 SIZES = {
-    "cuda": Sizes("full", 1024, "wrn-28-10", 128, 10, 50_000),
-    "cpu": Sizes("quick", 1, "wrn-10-1", 8, 1, 256),
+    "cuda": Sizes("full", 1024, "wrn-28-10", 128, 10, 50_000, ("resnet18", "resnet50"), 3),
+    "cpu": Sizes("quick", 1, "wrn-10-1", 8, 1, 256, ("resnet18",), 1),
 }
 
 
@@ -34,6 +42,8 @@ class Settings:
     sizes: Sizes
     out: Path
     data: Path | None
+    tests: Path | None
+    experiments: tuple[str, ...]
     cpu_match: float | None
     groups: tuple[str, ...]
     dtypes: tuple[str, ...]

@@ -3,6 +3,8 @@
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 
+from .job import Record
+
 UNMEASURED = "not measured"
 
 
@@ -14,6 +16,13 @@ class Row:
     result: str
     target: str = ""
     met: bool | None = None
+
+
+def pass_count_row(what: str, checks: Sequence[Record], target: str) -> Row:
+    """Counts the records of `Job.record_checks`, and names the first few that failed."""
+    failed = [record["check"] for record in checks if not record["passed"]]
+    count = f"{len(checks) - len(failed)} of {len(checks)} pass"
+    return Row(what, count + "".join(f"; not {it}" for it in failed[:3]), target, not failed)
 
 
 def markdown(header: Sequence[str], rows: Iterable[Sequence[str]]) -> str:

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from ..job import Record
 from ..settings import Settings
 from ..table import Row
-from . import check, cifar, demo, kernels, operator, sanitizers, training
+from . import check, cifar, demo, experiments, kernels, operator, runs, sanitizers, suite, training
 
 
 @dataclass(frozen=True)
@@ -25,11 +25,14 @@ class Stage:
 
 STAGES = {
     "check": Stage(60, check.rows),
-    "operator": Stage(20, operator.rows, operator.obstacle),
+    "operator": Stage(60, operator.rows, operator.obstacle),
+    "runs": Stage(200, runs.rows, runs.obstacle, shares_machine=True),
+    "suite": Stage(120, suite.rows, suite.obstacle, shares_machine=True),
     "sanitizers": Stage(160, sanitizers.rows, sanitizers.obstacle, shares_machine=True),
     "precompile": Stage(100, shares_machine=True, serves=("kernels", "training")),
     "kernels": Stage(110, kernels.rows),
     "training": Stage(100, training.rows),
     "demo": Stage(30, demo.rows),
     "cifar": Stage(20, cifar.rows, cifar.obstacle),
+    "experiments": Stage(3600, experiments.rows, experiments.obstacle),
 }

@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING
 
 from ..job import Job, Record
 from ..settings import Settings
-from ..table import Row
+from ..table import Row, pass_count_row
 
 if TYPE_CHECKING:
     from torch import Tensor
@@ -20,8 +20,7 @@ def obstacle(_settings: Settings) -> str | None:
 
 
 def run(job: Job) -> None:
-    for name, passed in checks(job.settings.device):
-        job.record(check=name, passed=passed)
+    job.record_checks(checks(job.settings.device))
 
 
 def formula(x: "Tensor", sizes: Sequence[int], temperature: float, dim: int) -> "Tensor":
@@ -97,10 +96,6 @@ def checks(device: str) -> Iterator[tuple[str, bool]]:
 
 
 def rows(records: Sequence[Record], _settings: Settings) -> Iterator[Row]:
-    failed = [record["check"] for record in records if not record["passed"]]
-    result = f"{len(records) - len(failed)} of {len(records)} pass" + "".join(
-        f"; not {it}" for it in failed[:3]
-    )
-    yield Row(
-        "`gsmax.torch.gsmax`", result, "opcheck, and values and gradients as in f64", not failed
+    yield pass_count_row(
+        "`gsmax.torch.gsmax`", records, "opcheck, and values and gradients as in f64"
     )

@@ -45,6 +45,12 @@ def test_a_failing_stage_does_not_stop_the_next(start, fake):
     assert "no driver" in run.stderr
 
 
+def test_a_failing_run_does_not_hide_the_others(start, fake):
+    run = start("--binary", fake("gsmax", "exit 1"), "--device", "cpu", "--stage", "runs").wait()
+    assert run.code == 1
+    assert run.row("whole runs")[1].startswith("0 of 4 pass; not backbones (gsmax discover exited")
+
+
 def test_a_stage_that_times_out_ends_with_its_children(start, fake, tmp_path):
     binary, pid = hanging(fake, tmp_path)
     run = start("--binary", binary, *CHECK_THEN_DEMO, "--limit", "check=5").wait()

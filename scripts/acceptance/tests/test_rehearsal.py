@@ -21,6 +21,8 @@ def write_cifar(folder):
 def test_every_stage_on_the_cpu(start, tmp_path):
     options = "--device cpu --group 5 --group ragged --dtype bf16 --compiler aot_eager --profile"
     stages = ("check", "operator", "precompile", "kernels", "training", "demo", "cifar")
+    stages += ("runs", "experiments")
+    options += " --experiment paper"
     # A busy machine must not fail this test.
     limits = [f"--limit={stage}=1000" for stage in stages]
     data = write_cifar(tmp_path / "cifar")
@@ -28,8 +30,9 @@ def test_every_stage_on_the_cpu(start, tmp_path):
     run.wait()
 
     assert run.code == 0, run.stderr
-    assert run.statuses == dict.fromkeys(stages, "finished") | {"sanitizers": "skipped"}
-    files = {"acceptance.md", "acceptance.json", "acceptance.log", "torch-profile.txt"}
+    skipped = dict.fromkeys(("sanitizers", "suite"), "skipped")
+    assert run.statuses == dict.fromkeys(stages, "finished") | skipped
+    files = {"acceptance.md", "acceptance.json", "acceptance.log", "torch-profile.txt", "paper"}
     assert {path.name for path in run.out.iterdir()} == files
     assert (run.out / "acceptance.md").read_text() == run.stdout
     assert "| yes |" not in run.stdout
@@ -52,5 +55,7 @@ def test_every_stage_on_the_cpu(start, tmp_path):
 
     assert re.match(r"[\d.]+ times: gsmax [\d,]+; PyTorch", run.row("WRN-10-1")[1])
     assert "of 10 neurons alive" in run.row("`gsmax demo`")[1]
+    assert run.row("whole runs")[1] == "7 of 7 pass"
+    assert "masked vote" in run.row("`cifar100-wrn --head paper`")[1]
     (cifar,) = run.stages["cifar"]["records"]
     assert 0 < cifar["training_seconds"] < cifar["seconds"]

@@ -27,8 +27,10 @@ def verdicts(stage, records):
     return [row.met for row in stage.rows(records, ON_GPU) if row.target]
 
 
-def test_the_time_limits_add_up_to_ten_minutes():
-    assert sum(stage.limit for stage in STAGES.values()) <= 600
+def test_a_run_without_experiments_ends_within_ten_minutes():
+    stages = [stage for name, stage in STAGES.items() if name != "experiments"]
+    side_by_side = max(stage.limit for stage in stages if stage.shares_machine)
+    assert side_by_side + sum(stage.limit for stage in stages if not stage.shares_machine) <= 600
 
 
 @pytest.mark.parametrize(
