@@ -2,15 +2,11 @@
 //!
 //! `cargo bench -- cpu/gsmax_forward/f32` picks some by name.
 
-#[path = "../src/bench/workload.rs"]
-mod workload;
-
 use std::time::Duration;
 
 use criterion::{Criterion, SamplingMode, Throughput};
+use gsmax_cli::workload::{self, Group, Kernel, Workload, usual_megabytes};
 use gsmax_core::{DType, Device, Result};
-
-use crate::workload::{Group, Kernel, Workload, usual_megabytes};
 
 fn main() {
     let criterion = &mut Criterion::default()

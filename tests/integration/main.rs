@@ -3,6 +3,7 @@
 mod commands;
 mod cuda;
 mod kernels;
+mod library;
 mod nvidia;
 mod stripes;
 mod training;

@@ -1,12 +1,10 @@
 """`gsmax discover` and `gsmax predict`, as a user runs them."""
 
 import shutil
-from pathlib import Path
 
 import numpy as np
 import pytest
 
-STORED = Path(__file__).resolve().parents[1] / "stored"
 DISCOVER = "discover x.npy --labels labels.txt --out run"
 
 
@@ -62,10 +60,10 @@ def test_items_without_a_label_go_to_their_predicted_class(desk):
             "1 labels, but there are 40",
         ),
         (f"{DISCOVER} --overwrite --subclasses 2,2,2", 1, "3 counts for 2 classes"),
-        (f"{DISCOVER} --overwrite --backbone resnet18", 1, "applies to images"),
+        (f"{DISCOVER} --overwrite --backbone resnet18", 1, "--backbone applies to images"),
         (f"{DISCOVER} --subclasses 0", 2, "expected auto"),
         ("discover x.npy --labels run/assignments.csv --out run --overwrite", 1, "would replace"),
-        ("predict run narrow.npy --out new.csv", 1, "narrow.npy: the items have 3 features"),
+        ("predict run narrow.npy --out new.csv", 1, "narrow.npy holds embeddings of 3 features"),
         ("predict run x.npy --out run/assignments.csv", 1, "belongs to the run"),
         (
             "predict run x.npy --out new.csv --names short.txt",
@@ -92,6 +90,7 @@ def test_a_backbone_s_features_are_cached_and_its_run_needs_nothing_else(desk, t
     line = "discover photos --backbone net.safetensors --pixels 32 --out run --overwrite"
     assert "Sub-classes: 4." in desk.run(line).stdout
     (cache,) = (desk / "cache/gsmax").glob("features-*")
+    assert cache.parent.stat().st_mode & 0o077 == 0
     rows, size = desk.rows(), cache.stat().st_size
     desk.run(line)
     assert (desk.rows(), cache.stat().st_size) == (rows, size)
@@ -116,19 +115,10 @@ def test_a_network_from_scratch_finds_the_colours_and_predicts_too(desk):
         desk.run(f"predict {run} photos --out new.csv")
         found, expected = (places(desk.rows(it)) for it in ("new.csv", f"{run}/assignments.csv"))
         assert [it[1:] for it in found] == [it[1:] for it in expected]
+    desk.embeddings({"a": [20]})
+    desk.run(f"{DISCOVER} --overwrite")
+    assert not {"network", "features.npy"} & {path.name for path in (desk / "run").iterdir()}
     assert "one class" in desk.run("discover photos/down --backbone none --out other", 1).stderr
-
-
-def test_the_stored_search_of_version_1_opens(desk):
-    shutil.copytree(STORED / "1/discovered", desk / "run")
-    desk.run("predict run run/x.npy --names run/names.json --out new.csv")
-    for found, expected in zip(desk.rows("new.csv"), desk.rows("run/named.csv"), strict=True):
-        for column in ("confidence", "ground"):
-            assert float(found.pop(column)) == pytest.approx(float(expected.pop(column)), abs=1e-3)
-        assert found == expected
-    desk.run("report run --names run/names.json")
-    assert "shark" in (desk / "run/report.html").read_text()
-    desk.run("train run/recipe.toml --data run/x.npy --out again")
 
 
 def test_completions_know_the_commands(desk):

@@ -5,6 +5,7 @@ use gsmax_core::{Groups, Result};
 use rayon::prelude::*;
 
 use crate::kmeans::Centres;
+use crate::labels::{check_range, members};
 use crate::{Choices, Logits, Rows, require};
 
 /// Keep these draws apart from any others that are made from the same seed.
@@ -82,21 +83,4 @@ impl<'a> Classes<'a> {
         let neurons = |classes: &[u32]| classes.par_iter().enumerate().map(neuron).collect();
         Choices::new(self.groups, neurons(self.labels), neurons(self.predicted))
     }
-}
-
-pub(crate) fn check_range(classes: &[u32], groups: &Groups) -> Result<()> {
-    let count = groups.count();
-    for (item, &class) in classes.iter().enumerate() {
-        require!((class as usize) < count, "item {item} has class {class}, but there are {count}");
-    }
-    Ok(())
-}
-
-/// Each class that occurs in `labels`, with its items; both in rising order.
-pub(crate) fn members(labels: &[u32]) -> Vec<(usize, Vec<u32>)> {
-    let mut members = std::collections::BTreeMap::<_, Vec<_>>::new();
-    for (item, &label) in (0..).zip(labels) {
-        members.entry(label as usize).or_default().push(item);
-    }
-    members.into_iter().collect()
 }

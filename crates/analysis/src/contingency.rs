@@ -3,8 +3,8 @@
 use gsmax_core::Result;
 use pathfinding::prelude::{Matrix, kuhn_munkres};
 
+use crate::ranking::first_largest;
 use crate::require;
-use crate::rows::first_largest;
 
 /// The table is dense, and a match takes cubic time.
 const MAX_CELLS: usize = 1 << 26;

@@ -3,7 +3,8 @@
 use gsmax_core::rng::Rng;
 use rayon::prelude::*;
 
-use crate::rows::{dot_products, first_largest, part_means};
+use crate::products::{dot_products, part_means};
+use crate::ranking::first_largest;
 
 const MAX_ROUNDS: usize = 300;
 

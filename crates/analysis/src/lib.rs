@@ -3,14 +3,14 @@
 //! | to | use |
 //! | --- | --- |
 //! | find sub-classes in features | [`Search`] |
-//! | score them | [`Classes`], [`Choices`] |
+//! | score them | [`Classes`], [`Choices`], [`Agreement`] |
 //! | test linear separability | [`LinearProbe`], [`ThresholdUnit`] |
 //! | see what drives a neuron | [`saliency_map`], [`most_exciting_inputs`], [`Layer::saliency`] |
 //! | learn principal components | [`Components`], [`hebbian_change`] |
 //! | measure generalisation | [`similarity_correlation`] |
 //! | cluster hierarchically | [`dendrogram`] |
 //! | lay items out on a map | [`TopographicMap`] |
-//! | measure filters | [`Orientation`], [`GroupAngles`] |
+//! | measure filters | [`FirstLayer`], [`Orientation`], [`GroupAngles`] |
 //!
 //! Every result is the same for any number of threads, and ties go to the lowest index. A *neuron*
 //! is a channel of the logits, so its number is unique across classes.
@@ -30,21 +30,26 @@
 //! # Ok::<(), gsmax_core::Error>(())
 //! ```
 
+mod agreement;
 mod calibration;
 mod choices;
 mod classes;
 mod contingency;
+mod factorisations;
+mod first_layer;
 mod generalisation;
 mod group_angles;
 mod hebbian;
 mod hierarchy;
 mod inverse_root;
 mod kmeans;
-mod linear;
+mod labels;
 mod logits;
 mod neighbours;
 mod orientation;
 mod placement;
+mod products;
+mod ranking;
 mod rows;
 mod saliency;
 mod separability;
@@ -52,9 +57,11 @@ mod subclasses;
 mod topography;
 mod whitening;
 
+pub use agreement::{Agreement, Baselines};
 pub use calibration::Calibration;
 pub use choices::{Choices, Neuron, Scores, Vote};
 pub use classes::Classes;
+pub use first_layer::FirstLayer;
 pub use generalisation::similarity_correlation;
 pub use group_angles::GroupAngles;
 pub use hebbian::{Components, hebbian_change};
@@ -63,14 +70,11 @@ pub use logits::{Logits, Reading};
 pub use neighbours::nearest_neighbours;
 pub use orientation::Orientation;
 pub use placement::Placement;
+pub use ranking::first_largest;
 pub use rows::Rows;
-#[doc(hidden)]
-pub use rows::first_largest;
 pub use saliency::{most_exciting_inputs, saliency_map};
 pub use separability::{LinearProbe, ThresholdUnit};
-#[doc(hidden)]
-pub use subclasses::LayerParts;
-pub use subclasses::{Layer, Search, Subclasses};
+pub use subclasses::{Layer, LayerParts, Search, Subclasses};
 pub use topography::TopographicMap;
 pub use whitening::Whitening;
 

@@ -4,7 +4,7 @@ use std::ops::Range;
 
 use gsmax_core::{Groups, Result, Temperature};
 
-use crate::rows::first_largest;
+use crate::ranking::first_largest;
 use crate::{Rows, require};
 
 /// The logits of some items, after any batch norm: a row each, with a group for each class.
@@ -81,7 +81,7 @@ impl<'a> Logits<'a> {
     pub(crate) fn check(&self, classes: &[u32]) -> Result<()> {
         let (rows, labels) = (self.rows.len(), classes.len());
         require!(rows == labels, "there are {rows} rows of logits but {labels} labels");
-        crate::classes::check_range(classes, self.groups)
+        crate::labels::check_range(classes, self.groups)
     }
 
     fn reading(&self, row: &[f32], class: usize) -> Reading {

@@ -6,8 +6,9 @@ use gsmax_core::Result;
 use gsmax_core::rng::Rng;
 use rayon::prelude::*;
 
-use crate::classes::members;
-use crate::rows::{cheapest_others, dot_products};
+use crate::labels::members;
+use crate::products::dot_products;
+use crate::ranking::cheapest_others;
 use crate::{Rows, require};
 
 /// The most items of one class that are searched, so that time grows only linearly beyond it.

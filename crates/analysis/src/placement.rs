@@ -25,7 +25,6 @@ pub struct Placement {
 
 impl Placement {
     /// The items of each neuron in `groups`, the most typical first.
-    #[doc(hidden)]
     pub fn members(placements: &[Self], groups: &Groups) -> Vec<Vec<usize>> {
         ranked_items(placements.iter().map(|it| (it.subclass, it.logit)), groups)
     }

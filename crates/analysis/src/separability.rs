@@ -3,8 +3,8 @@
 use gsmax_core::Result;
 use gsmax_core::rng::Rng;
 
-use crate::linear::{parallel_dot_products, transposed};
-use crate::rows::first_largest;
+use crate::products::{parallel_dot_products, transposed};
+use crate::ranking::first_largest;
 use crate::{Rows, require};
 
 const STEPS: i32 = 60;

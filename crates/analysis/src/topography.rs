@@ -2,8 +2,8 @@
 
 use gsmax_core::Result;
 
-use crate::linear::{parallel_dot_products, squared_length, transposed};
-use crate::rows::first_largest;
+use crate::products::{parallel_dot_products, squared_length, transposed};
+use crate::ranking::first_largest;
 use crate::{Components, Rows, require};
 
 const EPOCHS: usize = 24;

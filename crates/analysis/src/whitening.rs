@@ -4,9 +4,8 @@ use gsmax_core::{Error, Result, f16};
 use rayon::prelude::*;
 
 use crate::inverse_root::inverse_root;
-use crate::linear::{PANEL_ROWS, transposed};
+use crate::products::{PANEL_ROWS, dot_products, transposed};
 use crate::require;
-use crate::rows::dot_products;
 
 /// The matrix has the square of this many values, and finding it takes their cube in time.
 const MAX_VALUES: usize = 8192;

@@ -4,8 +4,7 @@
 //! [`Tape::backward`] unwinds those closures, freeing every activation and gradient as soon as it
 //! has been used, and leaves the parameters' gradients in one flat buffer.
 //!
-//! This crate joins the workspace's crates to each other and changes with them.
-#![doc(hidden)]
+//! The crate `gsmax-nn` shows how to define a network with it, and train that.
 
 mod ops;
 mod parameters;

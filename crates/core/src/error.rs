@@ -19,6 +19,9 @@ pub enum Error {
     /// The device, its driver or a library is missing or has failed.
     #[error("{0}")]
     Device(String),
+    /// The caller asked for a stop.
+    #[error("the work was cancelled")]
+    Cancelled,
 }
 
 /// Returns [`Error::Invalid`] with a formatted message unless the condition holds.

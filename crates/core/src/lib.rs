@@ -3,8 +3,8 @@
 //! An op is a plain struct that names its settings, inputs and outputs. [`Device::run`] checks it
 //! and hands it to a back end; `gsmax-cpu` and `gsmax-cuda` provide the devices.
 //!
-//! The documented items are the stable interface. Hidden ones join the workspace's crates to each
-//! other and change with them.
+//! The ops that only training uses, and the contract between a device and its back end, are hidden
+//! from these pages, so that adding an op breaks no one.
 
 mod device;
 mod dtype;
@@ -12,14 +12,13 @@ mod error;
 mod groups;
 mod memory;
 pub mod ops;
+pub mod rng;
 mod temperature;
 
 #[doc(hidden)]
 pub mod backend;
 #[doc(hidden)]
 pub mod pool;
-#[doc(hidden)]
-pub mod rng;
 
 pub use device::Device;
 pub use dtype::{DType, Element, Float};

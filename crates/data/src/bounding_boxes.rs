@@ -5,7 +5,7 @@ use std::path::Path;
 
 use serde::Deserialize;
 
-use crate::{Error, Result, locate};
+use crate::{Error, Result, files};
 
 #[derive(Deserialize)]
 struct Annotation {
@@ -45,7 +45,7 @@ pub struct Object {
 }
 
 pub fn read(path: &Path) -> Result<Vec<Object>> {
-    let annotation = quick_xml::de::from_reader(BufReader::new(locate::open(path)?));
+    let annotation = quick_xml::de::from_reader(BufReader::new(files::open(path)?));
     let Annotation { size, object } = annotation.map_err(|error| Error::file(path, error))?;
     let placed = |Entry { name, bndbox }| Object { class: name, corners: bndbox, canvas: size };
     Ok(object.into_iter().map(placed).collect())

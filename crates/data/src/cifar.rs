@@ -5,7 +5,7 @@ use std::io::{BufReader, Read};
 use std::path::{Path, PathBuf};
 
 use crate::error::refuse;
-use crate::locate::{self, Layout};
+use crate::files::{self, Layout};
 use crate::{Dataset, Error, Images, Labelled, Labels, MAX_BYTES, Result, Split};
 
 const SHAPE: [usize; 3] = [32, 32, 3];
@@ -64,8 +64,7 @@ impl Cifar {
         }
     }
 
-    pub fn read(&self, path: &Path) -> Result<Dataset> {
-        let folder = locate::folder(path, &self.layout())?;
+    pub fn read(&self, folder: &Path) -> Result<Dataset> {
         let names = (self.name_files.iter().zip(self.official_names))
             .map(|(file, official)| class_names(&folder.join(file), official))
             .collect::<Result<Vec<_>>>()?;
@@ -87,7 +86,7 @@ impl Cifar {
         let mut record = vec![0; self.record_size()];
         for path in paths {
             let failed = |error| Error::file(path, error);
-            let file = locate::open(path)?;
+            let file = files::open(path)?;
             let records = self.count_records(path, file.metadata().map_err(failed)?.len())?;
             pixels.try_reserve_exact(records * IMAGE).map_err(|error| Error::file(path, error))?;
             let mut file = BufReader::with_capacity(1 << 18, file);
@@ -161,7 +160,7 @@ fn class_names(path: &Path, official: &str) -> Result<Vec<String>> {
         return Ok(official);
     }
     let mut bytes = Vec::new();
-    let read = locate::open(path)?.take(MAX_NAMES_BYTES + 1).read_to_end(&mut bytes);
+    let read = files::open(path)?.take(MAX_NAMES_BYTES + 1).read_to_end(&mut bytes);
     if read.map_err(|error| Error::file(path, error))? as u64 > MAX_NAMES_BYTES {
         refuse!(path, "a list of class names has at most {MAX_NAMES_BYTES} bytes");
     }

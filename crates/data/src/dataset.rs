@@ -1,28 +1,6 @@
 //! A data set, its splits, and the part of a split that training may see.
 
-use std::path::Path;
-
-use crate::{
-    Error, Grouping, Images, Labels, Result, Synsets, Watcher, cifar, fashion, idx, imagenet,
-};
-
-/// Which data set a path should hold.
-#[derive(Debug, Clone, PartialEq, Eq)]
-#[non_exhaustive]
-pub enum Format {
-    /// CIFAR-10's binary version, with any of its five training files. It has no fine labels.
-    Cifar10,
-    /// CIFAR-100's binary version: 20 coarse classes of five fine ones.
-    Cifar100,
-    /// Fashion-MNIST's IDX files, with the ten labels grouped as tops, footwear and the rest.
-    FashionMnist,
-    /// IDX files named as MNIST's are. With a grouping, the files' labels are the fine ones;
-    /// without, they are the coarse ones and there are no fine labels.
-    Idx(Option<Grouping>),
-    /// These classes of an ILSVRC 2012 folder, cropped to their boxes where they have any, at
-    /// 32×32 pixels. The validation images are the test split.
-    Imagenet(Synsets),
-}
+use crate::{Error, Images, Labels, Result};
 
 /// Images with one label each: all that training code receives.
 #[derive(Debug, Clone, PartialEq, Eq)]
@@ -122,33 +100,5 @@ impl Dataset {
     pub fn unsplit(items: Labelled) -> Self {
         let split = Split { coarse: items, fine: None };
         Self { test: split.clone(), train: split, subclass_counts: None }
-    }
-
-    /// Reads the data set at `path`: its folder, a folder one or two levels above that, or one of
-    /// its files. A file may hold up to 8 GiB.
-    pub fn read(format: &Format, path: impl AsRef<Path>) -> Result<Self> {
-        Self::read_watched(format, path, &())
-    }
-
-    /// As [`read`](Self::read), with news of a read that takes long.
-    pub fn read_watched(
-        format: &Format,
-        path: impl AsRef<Path>,
-        watcher: &dyn Watcher,
-    ) -> Result<Self> {
-        let path = path.as_ref();
-        match format {
-            Format::Cifar10 => cifar::CIFAR_10.read(path),
-            Format::Cifar100 => cifar::CIFAR_100.read(path),
-            Format::FashionMnist => idx::read(path, Some(&fashion::grouping())),
-            Format::Idx(grouping) => idx::read(path, grouping.as_ref()),
-            Format::Imagenet(synsets) => imagenet::read(path, synsets, watcher),
-        }
-    }
-
-    /// The bundled sample of [`Format::FashionMnist`]: 400 training and 100 test images of each
-    /// fine class. Fashion-MNIST is by Zalando Research, under the MIT licence.
-    pub fn sample() -> Self {
-        fashion::sample().expect("the bundled files are sound")
     }
 }

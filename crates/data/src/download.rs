@@ -5,9 +5,10 @@ use std::io::{self, Seek};
 use std::path::{Path, PathBuf};
 
 use flate2::read::GzDecoder;
+use gsmax_observe::Observer;
 
 use crate::remote::Remote;
-use crate::{Format, Result, Watcher};
+use crate::{Format, Result};
 
 const CIFAR_SITE: &str = "https://www.cs.toronto.edu/~kriz";
 
@@ -45,11 +46,11 @@ impl Archive {
 
     /// The folder in `cache` that holds the archive's contents, downloaded if need be. A download
     /// that was cut off, in this process or an earlier one, goes on from where it stopped.
-    pub fn fetch(&self, cache: &Path, watcher: &dyn Watcher) -> Result<PathBuf> {
+    pub fn fetch(&self, cache: &Path, observer: &dyn Observer) -> Result<PathBuf> {
         let (folder, part) = (cache.join(&self.name), cache.join(format!("{}.part", self.name)));
         let url = format!("{}/{}.tar.gz", self.site.trim_end_matches('/'), self.name);
         let remote = Remote { url, bytes: self.bytes, sha256: self.sha256.clone() };
-        remote.fetch([&part, &folder], watcher, |file| unpack(file, cache, &folder))?;
+        remote.fetch([&part, &folder], observer, |file| unpack(file, cache, &folder))?;
         Ok(folder)
     }
 }

@@ -1,12 +1,16 @@
-//! Why a data set could not be read.
+//! Why data could not be read.
 
 use std::fmt::Display;
 use std::path::{Path, PathBuf};
 
+use gsmax_observe::Observer;
+
+use crate::MAX_ITEMS;
+
 /// A result whose error is this crate's [`Error`].
 pub type Result<T, E = Error> = std::result::Result<T, E>;
 
-/// Why a data set could not be read or put together.
+/// Why data could not be read or put together.
 #[derive(Debug, Clone, PartialEq, Eq, thiserror::Error)]
 #[non_exhaustive]
 pub enum Error {
@@ -18,6 +22,41 @@ pub enum Error {
         /// What is wrong with it.
         cause: String,
     },
+    /// An input or a table is over the limit of [`MAX_ITEMS`].
+    #[error("{}: it holds more items than the limit of {MAX_ITEMS}", .0.display())]
+    TooManyItems(PathBuf),
+    /// A table's key column does not name the items that it was to be joined to.
+    #[error(
+        "{}: its {column} does not name the items: it has {key:?} where they have {item:?}; \
+         to join it by row, delete that column",
+        path.display()
+    )]
+    Unmatched {
+        /// The table.
+        path: PathBuf,
+        /// Which of its columns is the key.
+        column: String,
+        /// A key that names no item.
+        key: String,
+        /// The id of an item.
+        item: String,
+    },
+    /// There are two ways to label the items, and they differ.
+    #[error("{}: {readings}; {choice}", path.display())]
+    Ambiguous {
+        /// The table.
+        path: PathBuf,
+        /// What each way makes of one item.
+        readings: String,
+        /// How to choose between them.
+        choice: String,
+    },
+    /// Not one of so many pictures can be decoded.
+    #[error("none of the {0} images can be read")]
+    Unreadable(usize),
+    /// The observer asked for a stop.
+    #[error("the work was cancelled")]
+    Cancelled,
     /// The arguments are out of range or do not fit each other.
     #[error("{0}")]
     Invalid(String),
@@ -27,6 +66,10 @@ impl Error {
     pub(crate) fn file(path: &Path, cause: impl Display) -> Self {
         Self::File { path: path.to_owned(), cause: cause.to_string() }
     }
+}
+
+pub(crate) fn go_on(observer: &dyn Observer) -> Result<()> {
+    if observer.is_cancelled() { Err(Error::Cancelled) } else { Ok(()) }
 }
 
 /// Returns [`Error::File`] with a formatted cause.

@@ -7,8 +7,8 @@ use std::path::{Path, PathBuf};
 use flate2::bufread::MultiGzDecoder;
 
 use crate::error::refuse;
+use crate::files::{self, Layout};
 use crate::labels::numbered;
-use crate::locate::{self, Layout};
 use crate::{Dataset, Error, Grouping, Images, Labelled, Labels, MAX_BYTES, Result, Split};
 
 const GZIP_MAGIC: [u8; 2] = [0x1f, 0x8b];
@@ -36,14 +36,13 @@ fn spellings(name: &str) -> [String; 4] {
     [name.to_owned(), format!("{name}.gz"), format!("{dotted}.gz"), dotted]
 }
 
-pub fn read(path: &Path, grouping: Option<&Grouping>) -> Result<Dataset> {
-    let folder = locate::folder(path, &layout())?;
+pub fn read(folder: &Path, grouping: Option<&Grouping>) -> Result<Dataset> {
     let [train_images, train_labels, test_images, test_labels] = FILES.map(|name| {
         let mut paths = spellings(name).into_iter().map(|name| folder.join(name));
         let Some(path) = paths.find(|path| path.is_file()) else {
             refuse!(&folder.join(name), "the file is missing, with or without .gz");
         };
-        Array::new(&path, BufReader::new(locate::open(&path)?))
+        Array::new(&path, BufReader::new(files::open(&path)?))
     });
     assemble([train_images?, train_labels?], [test_images?, test_labels?], grouping)
 }

@@ -4,14 +4,15 @@ use std::collections::{BTreeMap, HashMap};
 use std::fs;
 use std::path::{Path, PathBuf};
 
+use gsmax_observe::{Event, Observer};
 use image::imageops::FilterType;
 use image::{DynamicImage, ImageReader};
 use rayon::prelude::*;
 
 use crate::bounding_boxes::{self, Object};
-use crate::error::refuse;
-use crate::locate::is_litter;
-use crate::{Dataset, Error, Images, Labelled, Labels, Result, Split, Watcher};
+use crate::error::{go_on, refuse};
+use crate::files::is_litter;
+use crate::{Dataset, Error, Images, Labelled, Labels, Result, Split};
 
 const SIDE: u32 = 32;
 const EXTENSIONS: [&str; 3] = ["jpeg", "jpg", "png"];
@@ -37,7 +38,7 @@ struct Class<'a> {
 /// An image file, with its fine class and its box.
 type Item = (PathBuf, u32, Option<Object>);
 
-pub fn read(path: &Path, synsets: &Synsets, watcher: &dyn Watcher) -> Result<Dataset> {
+pub fn read(path: &Path, synsets: &Synsets, observer: &dyn Observer) -> Result<Dataset> {
     let classes = classes(synsets)?;
     let mut layouts = LAYOUTS.map(|pair| pair.map(|part| path.join(part))).to_vec();
     layouts.retain(|[images, _]| images.join("train").is_dir());
@@ -52,9 +53,13 @@ pub fn read(path: &Path, synsets: &Synsets, watcher: &dyn Watcher) -> Result<Dat
         false => by_annotation(&val, &val_boxes, &classes)?,
     };
 
-    watcher.start("reading images", (train.len() + test.len()) as u64);
+    observer
+        .on(Event::Started { task: "reading images", total: (train.len() + test.len()) as u64 });
     let split = |items: &[Item]| -> Result<Split> {
-        let pixels = items.par_iter().map(|item| shrink(item).inspect(|_| watcher.advance(1)));
+        let pixels = items.par_iter().map(|item| {
+            go_on(observer)?;
+            shrink(item).inspect(|_| observer.on(Event::Advanced(1)))
+        });
         let images = [SIDE as usize, SIDE as usize, 3];
         let images = Images::new(images, pixels.collect::<Result<Vec<_>>>()?.concat())?;
         let fine: Vec<_> = items.iter().map(|item| item.1).collect();

@@ -1,5 +1,8 @@
-//! Data set readers for gsmax: CIFAR-10, CIFAR-100, IDX files, Small ImageNet and a bundled sample
-//! of Fashion-MNIST.
+//! Reads a user's own items, and the public data sets that gsmax trains on.
+//!
+//! [`Items`] is a table of pictures or embeddings with their labels, from a folder, a list of paths
+//! or a `.npy` file. A [`Dataset`] is CIFAR-10, CIFAR-100, IDX files, Small ImageNet or the bundled
+//! sample of Fashion-MNIST.
 //!
 //! Training code receives a [`Labelled`], which has images and one label for each. Fine labels
 //! are a separate value beside it in a [`Split`], so a network cannot learn from them by accident.
@@ -14,30 +17,48 @@
 
 mod bounding_boxes;
 mod cifar;
+mod column;
 mod dataset;
+mod decode;
 mod download;
 mod error;
 mod fashion;
+mod files;
+mod format;
 mod grouping;
+mod guard;
 mod idx;
 mod imagenet;
 mod images;
-#[doc(hidden)]
-pub mod input;
+mod items;
 mod labels;
 mod locate;
-#[doc(hidden)]
-pub mod remote;
-mod watcher;
+mod npy;
+mod numbering;
+mod remote;
+mod table;
+mod text;
+mod text_file;
 
-pub use dataset::{Dataset, Format, Labelled, Split};
+pub use column::Column;
+pub use dataset::{Dataset, Labelled, Split};
+pub use decode::decode;
 pub use download::Archive;
 pub use error::{Error, Result};
+pub use format::Format;
 pub use grouping::Grouping;
+pub use guard::guarded;
 pub use imagenet::Synsets;
 pub use images::{ChannelStatistics, Images};
+pub use items::{Content, Items, Labelling};
 pub use labels::Labels;
-pub use watcher::Watcher;
+pub use npy::write_embeddings;
+pub use numbering::Numbering;
+pub use remote::{Remote, agent};
+pub use table::Role;
+pub use text_file::read_text;
 
+/// The most items that an input or a table may hold.
+pub const MAX_ITEMS: usize = 20_000_000;
 /// The most bytes that one data file may hold, unpacked: a data set is kept in memory.
 const MAX_BYTES: u64 = 8 << 30;

@@ -1,11 +1,12 @@
 //! Finds a data set's folder from the path that a person gave, or says what is there instead.
 
-use std::fs::{self, File};
+use std::fs;
 use std::io::ErrorKind;
 use std::path::{Path, PathBuf};
 
 use crate::cifar::{CIFAR_10, CIFAR_100};
 use crate::error::refuse;
+use crate::files::{Layout, is_litter, lowercase_name};
 use crate::{Error, Result, idx};
 
 /// Entries looked at in one folder, so that a wrong path such as a tree of photos fails quickly.
@@ -13,35 +14,6 @@ const MAX_ENTRIES: usize = 1000;
 
 const ARCHIVE_ENDINGS: [&str; 9] =
     [".tar", ".tar.gz", ".tgz", ".tar.xz", ".tar.bz2", ".tar.zst", ".zip", ".7z", ".bin.gz"];
-
-/// The files by which a data set is known.
-pub struct Layout {
-    pub name: &'static str,
-    /// A folder with any of these holds the data set, whole or not.
-    pub files: Vec<String>,
-    /// Other files that belong to it.
-    pub extras: &'static [&'static str],
-}
-
-impl Layout {
-    fn is_in(&self, folder: &Path) -> bool {
-        self.files.iter().any(|file| folder.join(file).is_file())
-    }
-
-    fn has(&self, file: &Path) -> bool {
-        let mut names = self.files.iter().map(String::as_str).chain(self.extras.iter().copied());
-        names.any(|name| file.ends_with(name))
-    }
-}
-
-/// Opens a plain file. Anything else is refused, since opening a pipe can wait for ever.
-pub fn open(path: &Path) -> Result<File> {
-    match fs::metadata(path) {
-        Ok(metadata) if !metadata.is_file() => refuse!(path, "this is not a plain file"),
-        Err(error) if error.kind() == ErrorKind::NotFound => refuse!(path, "the file is missing"),
-        _ => File::open(path).map_err(|error| Error::file(path, error)),
-    }
-}
 
 /// The folder that holds `wanted`: `path`, a folder up to two levels below it, or the one that
 /// `path` is a file of.
@@ -162,15 +134,6 @@ fn is_named_after(path: &Path, wanted: &Layout) -> bool {
     let name = lowercase_name(path);
     let rest = name.strip_prefix(&wanted.name.to_lowercase());
     rest.is_some_and(|rest| !rest.starts_with(|next: char| next.is_ascii_digit()))
-}
-
-fn lowercase_name(path: &Path) -> String {
-    path.file_name().unwrap_or_default().to_string_lossy().to_lowercase()
-}
-
-/// Whether this is hidden, or something that an archiver left behind.
-pub fn is_litter(path: &Path) -> bool {
-    lowercase_name(path).starts_with('.') || path.ends_with("__MACOSX")
 }
 
 /// What is in a folder, sorted, without hidden entries. One that cannot be read has nothing.

@@ -6,13 +6,14 @@ use std::path::Path;
 use std::sync::Arc;
 use std::time::Duration;
 
+use gsmax_observe::{Event, Observer};
 use sha2::{Digest, Sha256};
 use ureq::Agent;
 use ureq::http::StatusCode;
 use ureq::tls::{RootCerts, TlsConfig};
 
-use crate::error::refuse;
-use crate::{Error, Result, Watcher};
+use crate::error::{go_on, refuse};
+use crate::{Error, Result};
 
 /// A download gives up after so many connections in a row that bring it no further.
 const FRUITLESS_TRIES: usize = 3;
@@ -20,6 +21,7 @@ const FRUITLESS_TRIES: usize = 3;
 const CONNECTION_TIME: Duration = Duration::from_secs(60);
 
 /// A file on the web.
+#[derive(Debug, Clone)]
 pub struct Remote {
     /// Its address.
     pub url: String,
@@ -46,7 +48,7 @@ impl Remote {
     pub fn fetch(
         &self,
         [part, target]: [&Path; 2],
-        watcher: &dyn Watcher,
+        observer: &dyn Observer,
         install: impl FnOnce(&mut File) -> io::Result<()>,
     ) -> Result<()> {
         if target.exists() {
@@ -60,7 +62,7 @@ impl Remote {
         // Not every file system has locks, and without them the checksum still guards the result.
         file.lock().ok();
         if !target.exists() {
-            self.download(&mut file, part, watcher)?;
+            self.download(&mut file, part, observer)?;
             if sha256(&mut file).map_err(failed)? != self.sha256 {
                 fs::remove_file(part).map_err(failed)?;
                 refuse!(Path::new(&self.url), "the download has the wrong checksum");
@@ -72,12 +74,13 @@ impl Remote {
         Ok(())
     }
 
-    fn download(&self, file: &mut File, path: &Path, watcher: &dyn Watcher) -> Result<()> {
+    fn download(&self, file: &mut File, path: &Path, observer: &dyn Observer) -> Result<()> {
         let length =
             |file: &File| file.metadata().map_err(|it| Error::file(path, it)).map(|it| it.len());
         let (mut furthest, mut fruitless) = (length(file)?, 0);
         while length(file)? < self.bytes {
-            let outcome = self.request(file, watcher);
+            let outcome = self.request(file, observer);
+            go_on(observer)?;
             fruitless = if length(file)? > furthest { 0 } else { fruitless + 1 };
             furthest = furthest.max(length(file)?);
             if fruitless == FRUITLESS_TRIES {
@@ -89,20 +92,23 @@ impl Remote {
     }
 
     /// Adds what one connection brings.
-    fn request(&self, file: &mut File, watcher: &dyn Watcher) -> Result<(), ureq::Error> {
+    fn request(&self, file: &mut File, observer: &dyn Observer) -> Result<(), ureq::Error> {
         let range = format!("bytes={}-", file.metadata()?.len());
         let response = agent().get(&self.url).header("Range", range).call()?;
         if response.status() != StatusCode::PARTIAL_CONTENT {
             file.set_len(0)?;
         }
         let done = file.metadata()?.len();
-        watcher.start(&format!("downloading {}", self.url), self.bytes);
-        watcher.advance(done);
+        observer
+            .on(Event::Started { task: &format!("downloading {}", self.url), total: self.bytes });
+        observer.on(Event::Advanced(done));
         let mut body = response.into_body().into_reader().take(self.bytes - done);
         let mut chunk = vec![0; 1 << 16];
-        while let count @ 1.. = body.read(&mut chunk)? {
+        while !observer.is_cancelled()
+            && let count @ 1.. = body.read(&mut chunk)?
+        {
             file.write_all(&chunk[..count])?;
-            watcher.advance(count as u64);
+            observer.on(Event::Advanced(count as u64));
         }
         Ok(())
     }

@@ -1,15 +1,15 @@
 //! What a run found, class by class.
 
 use std::fmt::{self, Display, Formatter};
+use std::mem::discriminant;
 
-use gsmax_analysis::{Classes, Placement, Rows, Scores, Subclasses};
-use gsmax_data::Labels;
-use gsmax_data::input::named_classes;
-use gsmax_train::{Agreement, Baselines, Result};
+use gsmax_analysis::{Agreement, Classes, Placement, Rows, Scores, Subclasses};
+use gsmax_core::Result;
+use gsmax_data::{Items, Numbering};
 use serde::Serialize;
 
-use crate::items::Item;
-
+/// A warning names so many sub-classes at most.
+const LISTED: usize = 12;
 /// Below this, other seeds do not find the same sub-class.
 const STABLE: f32 = 0.6;
 
@@ -17,7 +17,7 @@ const STABLE: f32 = 0.6;
 #[derive(Debug, Clone, Serialize)]
 #[non_exhaustive]
 pub struct Findings {
-    /// The hardware and the kernels.
+    /// The hardware and the kernels, or nothing if the encoder was the caller's own.
     pub device: String,
     /// The items over the time that it took to read them and get their features.
     pub images_per_second: f64,
@@ -104,7 +104,10 @@ impl Display for Warning {
                 write!(f, "its split is arbitrary, since it has no more structure than noise")
             }
             Self::Unstable(numbers) => {
-                let list = numbers.iter().map(u32::to_string).collect::<Vec<_>>().join(", ");
+                let more =
+                    (numbers.len() > LISTED).then(|| format!("{} more", numbers.len() - LISTED));
+                let listed = numbers.iter().take(LISTED).map(u32::to_string).chain(more);
+                let list = listed.collect::<Vec<_>>().join(", ");
                 let subject = if numbers.len() == 1 { "sub-class" } else { "sub-classes" };
                 write!(f, "other seeds do not find {subject} {list}, which may be arbitrary")
             }
@@ -119,14 +122,33 @@ impl Findings {
         self.agreement.map(Agreement::rows)
     }
 
-    /// `items` are those of the search. The caller fills in what concerns the rest of the run.
+    /// Each kind of warning once, with the names of the classes that it is for.
+    pub fn warnings(&self) -> Vec<(Warning, Vec<&str>)> {
+        let mut all = Vec::<(Warning, Vec<_>)>::new();
+        for (name, warning) in self.classes.iter().filter_map(|it| Some((&*it.name, it.warning()?)))
+        {
+            match all.iter_mut().find(|(kind, _)| discriminant(kind) == discriminant(&warning)) {
+                Some((kind, names)) => {
+                    names.push(name);
+                    if let (Warning::Unstable(numbers), Warning::Unstable(more)) = (kind, warning) {
+                        numbers.extend(more);
+                    }
+                }
+                None => all.push((warning, vec![name])),
+            }
+        }
+        all
+    }
+
+    /// `features` are those of the labelled items. The caller fills in what concerns the encoding.
     pub(crate) fn new(
         found: &Subclasses,
-        items: &[&Item],
-        labels: &Labels,
+        items: &Items,
+        numbering: &Numbering,
         features: Rows,
         seed: u64,
     ) -> Result<Self> {
+        let (searched, labels) = (numbering.labelled(), numbering.labels());
         let (groups, choices) = (found.layer.groups(), found.choices());
         let predicted: Vec<_> = found.placements.iter().map(|it| it.predicted).collect();
         let classes = Classes::new(groups, labels.ids(), &predicted)?;
@@ -134,27 +156,22 @@ impl Findings {
             subclass,
             items: best.len(),
             stability: found.stability[subclass as usize],
-            typical: best.first().map(|&at| items[at].name.clone()),
+            typical: best.first().map(|&at| items.ids().cell(searched[at]).into()),
             mostly: None,
         };
         let members = Placement::members(&found.placements, groups);
         let mut subclasses: Vec<_> = (0..).zip(members).map(describe).collect();
 
-        let known: Vec<_> = (0..items.len()).filter(|&at| items[at].truth.is_some()).collect();
-        let mut agreement = None;
+        let truths = Numbering::new(&items.truths().select(&searched));
+        let (known, fine, mut agreement) = (truths.labelled(), truths.labels(), None);
         if !known.is_empty() {
-            let (fine, ours) = (
-                named_classes(items.iter().filter_map(|it| it.truth.as_deref())),
-                choices.select(&known),
-            );
-            for (subclass, vote) in subclasses.iter_mut().zip(ours.votes(fine.ids())?) {
+            for (subclass, vote) in
+                subclasses.iter_mut().zip(choices.select(&known).votes(fine.ids())?)
+            {
                 subclass.mostly = vote.map(|it| (fine.names()[it.fine as usize].clone(), it.share));
             }
-            let baselines = Baselines {
-                kmeans: classes.kmeans(features, seed)?.select(&known).scores(fine.ids())?,
-                random: classes.random(seed).select(&known).scores(fine.ids())?,
-            };
-            agreement = Some(Agreement { fine: ours.scores(fine.ids())?, baselines });
+            agreement =
+                Some(Agreement::new(&choices, &classes, features, (&known, fine.ids()), seed)?);
         }
 
         let class = |((name, range), &supported): ((&String, _), _)| {
@@ -165,8 +182,8 @@ impl Findings {
         Ok(Self {
             device: String::new(),
             images_per_second: 0.0,
-            items: items.len(),
-            unlabelled: 0,
+            items: searched.len(),
+            unlabelled: items.len() - searched.len(),
             skipped: 0,
             coarse_accuracy: classes.accuracy(),
             neurons: groups.width(),

@@ -12,33 +12,44 @@
 //! # Ok::<(), gsmax_discover::Error>(())
 //! ```
 //!
-//! For embeddings that are already in memory, use [`gsmax_analysis::Search`].
+//! That is [`read`](Discover::read), [`search`](Discover::search) and [`save`](Discovery::save) in
+//! one. Taken apart, they work on items in memory and write nothing:
+//!
+//! ```
+//! use gsmax_data::Items;
+//! use gsmax_discover::Discover;
+//!
+//! // One class, made of two rings of points that lie far apart.
+//! let point = |at: u16| [f32::from(at).cos() + f32::from(at % 2 * 50), f32::from(at).sin()];
+//! let items = Items::from_vectors((0..60).flat_map(point).collect(), 2)?.with_labels(["ring"; 60])?;
+//!
+//! let found = Discover::default().search(&gsmax_cpu::device(), items, &())?;
+//! assert_eq!(found.findings.neurons, 2);
+//! assert_ne!(found.placements[0].subclass, found.placements[1].subclass);
+//! # Ok::<(), gsmax_discover::Error>(())
+//! ```
 
-mod backbone;
-mod cache;
-mod encoder;
+mod discovery;
+mod error;
 mod findings;
-mod hub;
-mod items;
-mod model;
-mod outputs;
+mod input;
+mod inspection;
+mod own_network;
 mod predict;
-mod pretrained;
+mod prediction_file;
+mod recipe;
+mod resolve;
 mod run;
-mod scratch;
+mod save;
+mod search;
 mod settings;
-mod study;
-mod thumbnails;
 
+pub use discovery::Discovery;
+pub use error::{Error, Result};
 pub use findings::{Class, Findings, Subclass, Warning};
-pub use predict::{Predict, Predicted};
+pub use predict::{Predict, Predicted, Prediction};
 pub use settings::{Count, Discover};
 
 #[cfg(doctest)]
 #[doc = include_str!("../../../docs/discover.md")]
 struct Guide;
-
-/// Why a run did not finish. Its message names the file or the setting, and the cause.
-#[derive(Debug, thiserror::Error)]
-#[error(transparent)]
-pub struct Error(gsmax_train::Error);

@@ -1,22 +1,18 @@
 //! Places new items with a finished run's model.
 
-use std::collections::HashMap;
 use std::fs;
 use std::path::{Path, PathBuf};
 
-use gsmax_analysis::{Calibration, Rows};
+use gsmax_analysis::{Placement, Rows};
 use gsmax_core::Device;
-use gsmax_data::Watcher;
-use gsmax_data::input::{Input, Wanted, read_labels};
-use gsmax_report::write_named_assignments;
-use gsmax_train::folder::{self, write_whole};
-use gsmax_train::tensor_file::TensorFile;
-use gsmax_train::{Classifier, Error, MODEL_VERSION, Result, report};
-use serde::Deserialize;
+use gsmax_data::{Content, Items, Numbering};
+use gsmax_encode::{Classifier, Encoder, Evaluation, features, for_each_batch};
+use gsmax_observe::Observer;
+use gsmax_report::{Assignment, Names, write_assignments};
+use gsmax_run::{Kind, Model, files, is_same_file, read_names, write_whole};
 
-use crate::encoder::{self, Encoder};
-use crate::items::Item;
-use crate::model::Model;
+use crate::prediction_file::is_replaceable;
+use crate::{Error, Result, input};
 
 /// The settings of a prediction, by a run of `discover`, `train` or `demo`.
 #[derive(Debug, Clone)]
@@ -24,6 +20,21 @@ pub struct Predict {
     run: PathBuf,
     labels: Option<PathBuf>,
     names: Option<PathBuf>,
+    overwrite: bool,
+}
+
+/// Where a run's model puts some items.
+#[derive(Debug, Clone)]
+#[non_exhaustive]
+pub struct Prediction {
+    /// The items that could be read.
+    pub items: Items,
+    /// The run's classes, and each item's among them if it has a label that the run knows.
+    pub classes: Numbering,
+    /// Where each item is placed.
+    pub placements: Vec<Placement>,
+    /// What the user calls the sub-classes, if a [file](Predict::names) was given.
+    pub names: Option<Names>,
 }
 
 /// How a prediction went.
@@ -38,17 +49,10 @@ pub struct Predicted {
     pub unknown: usize,
 }
 
-/// What every model file says about its neurons.
-#[derive(Deserialize)]
-struct Shape {
-    classes: Vec<String>,
-    groups: Vec<usize>,
-}
-
 impl Predict {
     /// Predicts with the run in this folder.
     pub fn new(run: impl Into<PathBuf>) -> Self {
-        Self { run: run.into(), labels: None, names: None }
+        Self { run: run.into(), labels: None, names: None, overwrite: false }
     }
 
     /// A file of the items' coarse labels. An item that has one is placed inside that class.
@@ -64,110 +68,144 @@ impl Predict {
         Self { names: Some(file.into()), ..self }
     }
 
+    /// Whether the output may replace a file that is not an earlier prediction.
+    #[must_use]
+    pub fn overwrite(self, overwrite: bool) -> Self {
+        Self { overwrite, ..self }
+    }
+
     /// Places the items of `input`, and writes them to `out` in the columns of `assignments.csv`.
     pub fn run(
         &self,
         device: &Device,
         input: impl AsRef<Path>,
         out: impl AsRef<Path>,
-        watcher: &dyn Watcher,
-    ) -> Result<Predicted, crate::Error> {
-        self.execute(device, input.as_ref(), out.as_ref(), watcher).map_err(crate::Error)
+        observer: &dyn Observer,
+    ) -> Result<Predicted> {
+        self.execute(device, input.as_ref(), out.as_ref(), observer)
+    }
+
+    /// Places items that are in memory, by their own labels, and writes nothing.
+    pub fn place(
+        &self,
+        device: &Device,
+        mut items: Items,
+        observer: &dyn Observer,
+    ) -> Result<Prediction> {
+        let (model, id) = Model::open(&self.run)?;
+        let names =
+            self.names.as_ref().map(|it| read_names(it, &id.0, model.groups())).transpose()?;
+        let merged = names.as_ref().map_or(&[][..], Names::merged);
+        let known = |items: &Items| {
+            let classes = Numbering::among(items.labels(), &model.classes);
+            (0..items.len()).map(|item| classes.id(item)).collect::<Vec<_>>()
+        };
+        let placements = match &model.kind {
+            Kind::Trained(trained) => {
+                self.require_width(&items, None)?;
+                let unfinished = || gsmax_run::Error::Unfinished(self.run.join(files::METRICS));
+                let calibration = trained.calibration.ok_or_else(unfinished)?;
+                let classifier =
+                    Classifier::restore(device, trained.classifier.clone(), &model.tensors);
+                let (mut classifier, mut all) =
+                    (classifier.map_err(|it| self.blame(it))?, Evaluation::default());
+                for_each_batch(classifier.input(), &mut items, observer, &mut |batch, _| {
+                    all.append(classifier.evaluate(batch.pictures()?)?);
+                    Ok(())
+                })?;
+                let logits = all.logits(&classifier.head)?.merging(merged)?;
+                logits.place(known(&items), &all.predicted, calibration)?
+            }
+            Kind::Searched(searched) => {
+                let layer = searched.layer(&model.tensors).map_err(|it| self.damaged(it))?;
+                self.require_width(&items, searched.encoder.is_none().then(|| layer.width()))?;
+                let features = match (&searched.encoder, items.content()) {
+                    (None, Content::Vectors { values, .. }) => values.clone(),
+                    (stored, _) => {
+                        let stored = stored.as_ref().expect("the items fit the model");
+                        let encoder = gsmax_encode::restore(device, stored, &model.tensors);
+                        features(&mut *encoder.map_err(|it| self.blame(it))?, &mut items, observer)?
+                            .into()
+                    }
+                };
+                layer.place_merged(Rows::new(&features, layer.width())?, &known(&items), merged)?
+            }
+        };
+        Ok(Prediction {
+            classes: Numbering::among(items.labels(), &model.classes),
+            items,
+            placements,
+            names,
+        })
     }
 
     fn execute(
         &self,
         device: &Device,
-        path: &Path,
+        input: &Path,
         out: &Path,
-        watcher: &dyn Watcher,
+        observer: &dyn Observer,
     ) -> Result<Predicted> {
-        self.check_output(path, out)?;
-        let model_path = self.run.join(folder::MODEL);
-        let bytes = fs::read(&model_path).map_err(Error::at(&model_path))?;
-        let file = TensorFile::decode(&model_path, &bytes, MODEL_VERSION)?;
-        let input = Input::read(path)?;
-        let given = self.labels.as_deref().map(|it| read_labels(it, Wanted::Coarse, &input, path));
-        let (labels, listed) = (given.transpose()?.unwrap_or(input.labels), input.names.len());
-        let (files, embeddings) = input.source.into_parts();
-        let mut items = Item::list(input.names, labels, Vec::new(), files);
-        let mismatch = |run: &str, input: &str| {
-            Error::Recipe(format!(
-                "{} was made from {run}, but {} holds {input}",
-                self.run.display(),
-                path.display()
-            ))
-        };
-
-        let Shape { classes, groups } = file.description()?;
-        let names = report::read_names(self.names.as_deref(), &report::model_id(&bytes), &groups)?;
-        let placements = match Model::read(device, &model_path, &file)? {
-            Some(Model { encoder, layer, .. }) => {
-                let features = match (encoder, embeddings) {
-                    (Encoder::Given, Some(values)) => values,
-                    (Encoder::Given, None) => return Err(mismatch("embeddings", "images")),
-                    (_, Some(_)) => return Err(mismatch("images", "embeddings")),
-                    (Encoder::Backbone(mut it), None) => {
-                        encoder::by_backbone(&mut it, &mut items, watcher)?
-                    }
-                    (Encoder::Trained(mut it), None) => {
-                        encoder::by_classifier(&mut it, &mut items, watcher)?.features
-                    }
-                };
-                let rows = Rows::new(&features, features.len() / items.len())?;
-                let placements =
-                    layer.place_merged(rows, &known_labels(&items, &classes), names.merged());
-                placements.map_err(Error::about(&path.display().to_string()))?
-            }
-            None if embeddings.is_some() => return Err(mismatch("images", "embeddings")),
-            None => {
-                let mut classifier = Classifier::read(device, &file, file.description()?)?;
-                let evaluation = encoder::by_classifier(&mut classifier, &mut items, watcher)?;
-                let logits = classifier.logits(&evaluation)?.merging(names.merged())?;
-                logits.place(
-                    known_labels(&items, &classes),
-                    &evaluation.predicted,
-                    self.calibration()?,
-                )?
-            }
-        };
-        let rows = items.iter().zip(&placements).map(|(item, it)| item.assignment(it, &classes));
-        write_whole(out, |file| {
-            write_named_assignments(file, rows, self.names.as_ref().map(|_| &names))
-        })?;
-        let known = known_labels(&items, &classes).into_iter().flatten().count();
-        let unknown = items.iter().filter(|item| item.label.is_some()).count() - known;
+        self.check_output(input, out)?;
+        let items = input::read(input, self.labels.as_deref())?;
+        input::announce(&items, observer);
+        let listed = items.len();
+        let Prediction { items, classes, placements, names } =
+            self.place(device, items, observer)?;
+        let mut rows = placements.iter().enumerate().map(|(item, placement)| {
+            let label = classes.name(item).or(items.labels().get(item));
+            Assignment::new(items.ids().cell(item).into(), label, placement, classes.names())
+        });
+        out.parent().map_or(Ok(()), fs::create_dir_all).map_err(gsmax_run::Error::at(out))?;
+        write_whole(out, &mut |file| write_assignments(file, &mut rows, names.as_ref()))?;
+        let labelled = items.labels().iter().filter(|label| !label.is_empty()).count();
+        let unknown = labelled - classes.labelled().len();
         Ok(Predicted { items: items.len(), skipped: listed - items.len(), unknown })
     }
 
-    /// The output may replace an earlier prediction, but nothing that this one is made from.
+    /// The output never replaces what it is made from, and anything else only if it is asked to.
     fn check_output(&self, input: &Path, out: &Path) -> Result<()> {
-        let sources = folder::FILES.map(|name| self.run.join(name)).into_iter();
+        let own = files::ALL.map(|name| self.run.join(name)).into_iter();
         let mut sources =
-            sources.chain([input.into()]).chain(self.labels.clone()).chain(self.names.clone());
-        if sources.any(|source| folder::is_same_file(&source, out)) {
-            return Err(Error::Recipe(format!(
-                "{} belongs to the run or the input; choose another --out",
-                out.display()
-            )));
+            own.chain([input.into()]).chain(self.labels.clone()).chain(self.names.clone());
+        if sources.any(|source| is_same_file(&source, out)) {
+            return Err(Error::WouldReplace(out.into()));
         }
-        out.parent().map_or(Ok(()), fs::create_dir_all).map_err(Error::at(out))
+        let may_replace = self.overwrite && out.is_file();
+        if may_replace || is_replaceable(out) {
+            Ok(())
+        } else {
+            Err(Error::NotAPrediction(out.into()))
+        }
     }
 
-    /// A training run's calibration was fitted as it was scored.
-    fn calibration(&self) -> Result<Calibration> {
-        #[derive(Deserialize)]
-        struct Metrics {
-            ground_calibration: Calibration,
+    /// The items must be embeddings of this width, or pictures if there is none.
+    fn require_width(&self, items: &Items, wanted: Option<usize>) -> Result<()> {
+        let found =
+            if let Content::Vectors { width, .. } = items.content() { Some(*width) } else { None };
+        let [made_from, holds] = [wanted, found].map(|width| {
+            width.map_or("images".into(), |it| format!("embeddings of {it} features"))
+        });
+        match found == wanted {
+            true => Ok(()),
+            false => Err(Error::OtherItems {
+                run: self.run.clone(),
+                made_from,
+                input: items.name().into(),
+                holds,
+            }),
         }
-        let path = self.run.join(folder::METRICS);
-        let metrics =
-            serde_json::from_slice::<Metrics>(&fs::read(&path).map_err(Error::at(&path))?);
-        Ok(metrics.map_err(|cause| Error::damaged(&path, cause))?.ground_calibration)
     }
-}
 
-fn known_labels(items: &[Item], classes: &[String]) -> Vec<Option<u32>> {
-    let ids: HashMap<_, _> = classes.iter().zip(0..).collect();
-    items.iter().map(|item| ids.get(item.label.as_ref()?).copied()).collect()
+    fn blame(&self, error: gsmax_encode::Error) -> Error {
+        if let gsmax_encode::Error::Stored(cause) = error {
+            self.damaged(cause)
+        } else {
+            error.into()
+        }
+    }
+
+    fn damaged(&self, cause: impl ToString) -> Error {
+        gsmax_run::Error::damaged(&self.run.join(files::MODEL), cause).into()
+    }
 }

@@ -1,15 +1,12 @@
-//! What can be asked of a run, and its `recipe.toml`.
+//! What can be asked of a run.
 
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
 use std::str::FromStr;
 
 use gsmax_analysis::Search;
-use gsmax_train::tensor_file::Versioned;
-use gsmax_train::{Error, Recipe, Result};
-use serde::{Deserialize, Serialize};
+use serde::{Deserialize, Deserializer, Serialize};
 
-const VERSION: u32 = 1;
-pub(crate) const FROM_SCRATCH: &str = "none";
+pub(crate) const NO_BACKBONE: &str = "none";
 
 /// The settings of a search through a folder of images, a table of them, or a `.npy` file.
 #[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
@@ -27,7 +24,7 @@ pub struct Discover {
 }
 
 /// How many sub-classes each class gets. As text it is `auto`, `5` or `4,3,3`.
-#[derive(Debug, Clone, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Debug, Clone, Default, PartialEq, Eq, Serialize)]
 #[serde(rename_all = "lowercase")]
 #[non_exhaustive]
 pub enum Count {
@@ -42,9 +39,21 @@ pub enum Count {
     PerClass(Vec<usize>),
 }
 
-#[derive(Serialize, Deserialize)]
-struct Stored {
-    discover: Discover,
+impl<'de> Deserialize<'de> for Count {
+    fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
+        let count = match toml::Value::deserialize(deserializer)? {
+            toml::Value::String(text) => text.parse(),
+            toml::Value::Array(counts) => {
+                counts.iter().map(|it| it.to_string()).collect::<Vec<_>>().join(",").parse().map(
+                    |count| {
+                        if let Self::Each(one) = count { Self::PerClass(vec![one]) } else { count }
+                    },
+                )
+            }
+            other => other.to_string().parse(),
+        };
+        count.map_err(serde::de::Error::custom)
+    }
 }
 
 impl FromStr for Count {
@@ -56,7 +65,7 @@ impl FromStr for Count {
         match text.split(',').map(count).collect::<Option<Vec<_>>>().as_deref() {
             Some(&[count]) => Ok(Self::Each(count)),
             Some(counts) => Ok(Self::PerClass(counts.to_vec())),
-            None if text.eq_ignore_ascii_case("auto") => Ok(Self::Auto),
+            None if text.trim().eq_ignore_ascii_case("auto") => Ok(Self::Auto),
             None => Err(format!(
                 "expected auto, or one count or a list of them from 1 to {}",
                 Search::MAX_COUNT
@@ -109,39 +118,17 @@ impl Discover {
         Self { epochs: Some(epochs), ..self }
     }
 
-    /// Whether to replace a run that is already in the folder.
+    /// Whether to replace a run that is already in the folder, once the new one is finished.
     #[must_use]
     pub fn overwrite(self, overwrite: bool) -> Self {
         Self { overwrite, ..self }
     }
 
-    /// The settings in a run's `recipe.toml`; `None` if `path` is no such file.
-    pub fn from_recipe(path: impl AsRef<Path>) -> Result<Option<Self>, crate::Error> {
-        let path = path.as_ref();
-        let table = Recipe::text(path).ok().and_then(|text| text.parse::<toml::Table>().ok());
-        let Some(table) = table.filter(|table| table.contains_key("discover")) else {
-            return Ok(None);
-        };
-        let Versioned { version, contents: Stored { discover } } = table
-            .try_into()
-            .map_err(Error::about(&format!("recipe {}", path.display())))
-            .map_err(crate::Error)?;
-        match version {
-            VERSION => Ok(Some(discover)),
-            found => Err(crate::Error(Error::Version { path: path.into(), found, known: VERSION })),
-        }
+    pub(crate) fn trains(&self) -> bool {
+        self.backbone.as_deref() == Some(NO_BACKBONE)
     }
 
-    pub(crate) fn to_toml(&self) -> Result<String> {
-        let absolute =
-            |path: &Option<PathBuf>| path.as_ref().and_then(|it| std::path::absolute(it).ok());
-        let discover =
-            Self { labels: absolute(&self.labels), truth: absolute(&self.truth), ..self.clone() };
-        let stored = Versioned { version: VERSION, contents: Stored { discover } };
-        toml::to_string(&stored).map_err(Error::about("the settings cannot be stored"))
-    }
-
-    pub(crate) fn search(&self) -> Search<'static> {
+    pub(crate) fn searcher(&self) -> Search {
         let search = Search::default().seed(self.seed);
         match &self.subclasses {
             Count::Auto => search,

@@ -2,14 +2,28 @@
 
 use gsmax_autograd::{Activation, BatchNorm, Conv, Layout, Linear, Parameter};
 use gsmax_core::rng::Rng;
-use gsmax_core::{Error, Groups, Result};
+use gsmax_core::{Error, Groups, Result, Temperature};
 use rayon::prelude::*;
 
-use crate::Hidden;
+/// The activation of each of the body's layers.
+#[derive(Debug, Clone, Copy)]
+pub enum Hidden {
+    /// The rectifier.
+    Relu,
+    /// GSMax.
+    Gsmax {
+        /// Channels per group; it must divide every width. A stack's layers have their own.
+        group_size: usize,
+        /// The divisor of the logits.
+        temperature: Temperature,
+    },
+    /// The maximum of each group, in a stack.
+    Maxout,
+}
 
 /// How weights are scaled at the start. All draw from a uniform distribution.
-#[derive(Clone, Copy)]
-pub(crate) enum Scheme {
+#[derive(Debug, Clone, Copy)]
+pub enum Scheme {
     /// Within `±1 / sqrt(inputs)`: PyTorch's default.
     Plain,
     /// Convolutions with He's variance of `2 / inputs`, and biases of zero.
@@ -23,7 +37,8 @@ enum Init {
     ScaleAndShift,
 }
 
-pub(crate) struct Builder {
+/// Lays out layers one after another. Each has a name, under which a model file holds its values.
+pub struct Builder {
     pub(crate) layout: Layout,
     inits: Vec<Init>,
     scheme: Scheme,
@@ -31,12 +46,18 @@ pub(crate) struct Builder {
 }
 
 impl Builder {
-    pub(crate) fn new(scheme: Scheme, hidden: Hidden) -> Self {
+    /// `hidden` is the activation that follows each [`norm`](Self::norm).
+    pub fn new(scheme: Scheme, hidden: Hidden) -> Self {
         Self { layout: Layout::default(), inits: Vec::new(), scheme, hidden }
     }
 
+    /// Where each parameter and running statistic lies.
+    pub fn layout(&self) -> &Layout {
+        &self.layout
+    }
+
     /// A convolution that keeps the size of the image, but for its stride.
-    pub(crate) fn conv(
+    pub fn conv(
         &mut self,
         name: &str,
         [channels, filters]: [usize; 2],
@@ -53,7 +74,8 @@ impl Builder {
         Conv { weight, bias: None, stride, padding: kernel / 2 }
     }
 
-    pub(crate) fn linear(&mut self, name: &str, inputs: usize, outputs: usize) -> Linear {
+    /// A linear layer with a bias.
+    pub fn linear(&mut self, name: &str, inputs: usize, outputs: usize) -> Linear {
         let bound = match self.scheme {
             Scheme::Plain | Scheme::He => (inputs as f64).sqrt().recip(),
             Scheme::Within(bound) => bound,
@@ -62,7 +84,8 @@ impl Builder {
         Linear { weight, bias: self.bias(name, inputs, outputs) }
     }
 
-    pub(crate) fn bias(&mut self, name: &str, inputs: usize, outputs: usize) -> Parameter {
+    /// A bias for a layer that sums so many `inputs`.
+    pub fn bias(&mut self, name: &str, inputs: usize, outputs: usize) -> Parameter {
         let bound = match self.scheme {
             Scheme::Plain => (inputs as f64).sqrt().recip(),
             Scheme::He | Scheme::Within(_) => 0.0,
@@ -71,7 +94,7 @@ impl Builder {
     }
 
     /// A batch norm with scale and shift, then the hidden activation, then dropout.
-    pub(crate) fn norm(&mut self, name: &str, channels: usize, dropout: f32) -> Result<BatchNorm> {
+    pub fn norm(&mut self, name: &str, channels: usize, dropout: f32) -> Result<BatchNorm> {
         let activation = match self.hidden {
             Hidden::Relu => Activation::Relu,
             Hidden::Gsmax { group_size, temperature } => {
@@ -86,13 +109,13 @@ impl Builder {
     }
 
     /// A batch norm and nothing else.
-    pub(crate) fn bare_norm(&mut self, name: &str, channels: usize) -> BatchNorm {
+    pub fn bare_norm(&mut self, name: &str, channels: usize) -> BatchNorm {
         let running = self.layout.add_running(format!("{name}.running"), channels);
         BatchNorm { affine: None, running, activation: Activation::Identity, dropout: 0.0 }
     }
 
     /// The flat buffer of parameters. Each value depends on `rng` and its place alone.
-    pub(crate) fn initial_values(&self, rng: Rng) -> Vec<f32> {
+    pub fn initial_values(&self, rng: Rng) -> Vec<f32> {
         let mut flat = vec![0.0; self.layout.flat_len()];
         for ((region, init), branch) in self.layout.parameters().iter().zip(&self.inits).zip(0..) {
             let (values, rng) = (&mut flat[region.range.clone()], rng.fork(branch));

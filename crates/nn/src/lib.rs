@@ -1,15 +1,55 @@
-//! The networks: a small convolutional one, ResNets, wide ones, and stacks like Maxout and AlexNet.
+//! Networks and their heads: a small convolutional one, ResNets, wide ones, and stacks like Maxout
+//! and AlexNet.
 //!
-//! This crate joins the workspace's crates to each other and changes with them.
-#![doc(hidden)]
+//! A network of your own takes its layers from a [`Builder`], and runs them on a tape. This one is
+//! a single linear layer, with two neurons for each of two classes:
+//!
+//! ```
+//! use gsmax_autograd::{Parameters, Sgd, Tape, Tensor};
+//! use gsmax_core::rng::Rng;
+//! use gsmax_core::{DType, Groups};
+//! use gsmax_nn::{Builder, Head, HeadSettings, Hidden, Scheme};
+//!
+//! let device = &gsmax_cpu::device();
+//! let mut builder = Builder::new(Scheme::Plain, Hidden::Relu);
+//! let linear = builder.linear("linear", 2, 4);
+//! let head = Head::new(&HeadSettings::default(), Groups::uniform(4, 2)?)?;
+//! let values = builder.initial_values(Rng::new(0));
+//! let mut parameters = Parameters::new(device, builder.layout(), &values, DType::F32)?;
+//!
+//! let x = Tensor::new(device.upload(&[1f32, 0.0, 0.0, 1.0])?, &[2, 2])?;
+//! let (labels, rates) = (device.upload(&[0u32, 1])?, device.upload(&[0.5f32; 50])?);
+//! let sgd = Sgd { momentum: 0.9, nesterov: true, weight_decay: 0.0 };
+//! let mut losses = Vec::new();
+//! for step in 0..50u32 {
+//!     let step = device.upload(&[step])?;
+//!     let mut tape = Tape::training(device, &mut parameters, Rng::new(1), step.view());
+//!     let logits = tape.linear(&x, linear)?;
+//!     let loss = head.loss(device, logits.view(), labels.view(), None)?;
+//!     losses = device.download::<f32>(loss.losses.view())?;
+//!     tape.backward(logits, loss.dlogits)?;
+//!     parameters.update(device, sgd, rates.view(), step.view())?;
+//! }
+//! assert!(losses.iter().all(|&loss| loss < 0.01));
+//! # Ok::<(), gsmax_core::Error>(())
+//! ```
 
+mod architecture;
 mod builder;
+mod head;
 mod network;
 mod resnet;
 mod small;
 mod stack;
+mod tensors;
+mod weights;
 mod wide_resnet;
 
-pub use network::{Body, Description, Hidden, Network, Output};
+pub use architecture::{Architecture, HiddenGsmax, StackLayer, StackSettings};
+pub use builder::{Builder, Hidden, Scheme};
+pub use head::{Head, HeadKind, HeadSettings, Loss, NeighbourSettings};
+pub use network::{Blueprint, Body, Network, Output};
 pub use resnet::Resnet;
 pub use stack::{Layer, Plan, Window};
+pub use tensors::{Stored, Tensors};
+pub use weights::Weights;

@@ -2,9 +2,9 @@
 
 use gsmax_autograd::{BatchNorm, Layout, Linear, Tape, Tensor};
 use gsmax_core::rng::Rng;
-use gsmax_core::{Error, Result, Temperature};
+use gsmax_core::{Error, Result};
 
-use crate::builder::{Builder, Scheme};
+use crate::builder::{Builder, Hidden, Scheme};
 use crate::small::Small;
 use crate::stack::{Plan, Stack};
 use crate::wide_resnet::WideResnet;
@@ -28,25 +28,9 @@ pub enum Body {
     Stack(Plan),
 }
 
-/// The activation of each of the body's layers.
-#[derive(Debug, Clone, Copy)]
-pub enum Hidden {
-    /// The rectifier.
-    Relu,
-    /// GSMax.
-    Gsmax {
-        /// Channels per group; it must divide every width. A stack's layers have their own.
-        group_size: usize,
-        /// The divisor of the logits.
-        temperature: Temperature,
-    },
-    /// The maximum of each group, in a stack.
-    Maxout,
-}
-
 /// Everything that decides a network's shape.
 #[derive(Debug, Clone)]
-pub struct Description {
+pub struct Blueprint {
     /// Height, width and channels of one image.
     pub image: [usize; 3],
     /// The convolutional part.
@@ -67,6 +51,7 @@ pub struct Description {
 pub struct Network {
     builder: Builder,
     body: Layers,
+    width: usize,
     linear: Linear,
     logit_norm: Option<BatchNorm>,
 }
@@ -87,15 +72,15 @@ pub struct Output {
 
 impl Network {
     /// Lays the network out, without allocating its values.
-    pub fn new(description: &Description) -> Result<Self> {
-        let &Description { image, hidden, dropout, outputs, normalise_logits, .. } = description;
-        let scheme = match (description.initial_weights, &description.body) {
+    pub fn new(blueprint: &Blueprint) -> Result<Self> {
+        let &Blueprint { image, hidden, dropout, outputs, normalise_logits, .. } = blueprint;
+        let scheme = match (blueprint.initial_weights, &blueprint.body) {
             (Some(bound), _) => Scheme::Within(bound),
             (None, Body::WideResnet { .. }) => Scheme::He,
             (None, Body::Small(_) | Body::Stack(_)) => Scheme::Plain,
         };
         let mut builder = Builder::new(scheme, hidden);
-        let (body, features) = match description.body {
+        let (body, features) = match blueprint.body {
             Body::Small(ref widths) => {
                 let (body, features) = Small::new(&mut builder, image, widths, dropout)?;
                 (Layers::Small(body), features)
@@ -118,12 +103,17 @@ impl Network {
                 "the network has {count} parameters, but the limit is {MAX_PARAMETERS}"
             )));
         }
-        Ok(Self { builder, body, linear, logit_norm })
+        Ok(Self { builder, body, width: features, linear, logit_norm })
     }
 
     /// Where each parameter and running statistic lies.
     pub fn layout(&self) -> &Layout {
         &self.builder.layout
+    }
+
+    /// The number of features.
+    pub fn width(&self) -> usize {
+        self.width
     }
 
     /// The flat buffer of parameters to start training from.

@@ -29,13 +29,13 @@ pub(crate) fn search(
     counts: Option<Vec<usize>>,
     seed: u64,
 ) -> PyResult<Found<'_>> {
-    let ((rows, width), stop) = (shape, AtomicBool::new(false));
+    let ((rows, width), stop) = (shape, &AtomicBool::new(false));
     // SAFETY: the caller holds both arrays, of these lengths, until this returns.
     let (features, labels) = unsafe {
         let features = slice::from_raw_parts(ptr::with_exposed_provenance(features), rows * width);
         (features, slice::from_raw_parts(ptr::with_exposed_provenance(labels), rows))
     };
-    let search = Search::default().seed(seed).stop_on(&stop);
+    let search = Search::default().seed(seed);
     let search = counts.iter().fold(search, |search, counts| search.counts(counts));
     let pool = devices::threads(0).map_err(exception)?;
 
@@ -44,7 +44,9 @@ pub(crate) fn search(
         pool.in_place_scope(|scope| {
             let (sender, receiver) = mpsc::channel();
             scope.spawn(move |_| {
-                drop(sender.send(Rows::new(features, width).and_then(|it| search.run(it, labels))))
+                drop(sender.send(
+                    Rows::new(features, width).and_then(|it| search.run_observed(it, labels, stop)),
+                ))
             });
             loop {
                 match receiver.recv_timeout(LOOK_EVERY) {

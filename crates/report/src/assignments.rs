@@ -2,11 +2,13 @@
 
 use std::io::{self, Write};
 
-use gsmax_data::input::guarded;
+use gsmax_analysis::Placement;
+use gsmax_data::guarded;
 
 use crate::Names;
 
 const COLUMNS: [&str; 6] = ["item", "label", "predicted", "subclass", "confidence", "ground"];
+const NAME: &str = "name";
 
 /// One row of `assignments.csv`.
 #[derive(Debug, Clone, PartialEq)]
@@ -25,25 +27,37 @@ pub struct Assignment<'a> {
     pub ground: f32,
 }
 
-/// Writes the header and the rows as UTF-8 CSV.
+impl<'a> Assignment<'a> {
+    /// The row of an item that was placed among these `classes`.
+    pub fn new(
+        item: String,
+        label: Option<&'a str>,
+        placement: &Placement,
+        classes: &'a [String],
+    ) -> Self {
+        let &Placement { predicted, subclass, confidence, ground, .. } = placement;
+        Self { item, label, predicted: &classes[predicted as usize], subclass, confidence, ground }
+    }
+}
+
+/// Whether this is a first line that [`write_assignments`] writes.
+pub fn is_assignments_header(line: &str) -> bool {
+    let columns = || line.trim_end().split(',');
+    columns().eq(COLUMNS) || columns().eq(COLUMNS.into_iter().chain([NAME]))
+}
+
+/// Writes the header and the rows as UTF-8 CSV. With `names`, a last column has the name of each
+/// row's sub-class.
 ///
 /// Text that a spreadsheet would run as a formula gets a leading `'`; numbers such as `-1` do not.
 /// Text that already looks so guarded gets another, so a reader can always restore the original.
 pub fn write_assignments<'a>(
-    out: impl Write,
-    rows: impl IntoIterator<Item = Assignment<'a>>,
-) -> io::Result<()> {
-    write_named_assignments(out, rows, None)
-}
-
-/// As [`write_assignments`]. With `names`, a last column has the name of each row's sub-class.
-pub fn write_named_assignments<'a>(
-    out: impl Write,
-    rows: impl IntoIterator<Item = Assignment<'a>>,
+    out: &mut dyn Write,
+    rows: &mut dyn Iterator<Item = Assignment<'a>>,
     names: Option<&Names>,
 ) -> io::Result<()> {
     let mut table = csv::Writer::from_writer(out);
-    table.write_record(COLUMNS.into_iter().chain(names.map(|_| "name")))?;
+    table.write_record(COLUMNS.into_iter().chain(names.map(|_| NAME)))?;
     for row in rows {
         let texts = [&row.item, row.label.unwrap_or_default(), row.predicted].map(guarded);
         let name = names.map(|names| guarded(names.of(row.subclass)));

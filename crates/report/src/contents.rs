@@ -4,6 +4,8 @@
 use gsmax_analysis::{Merge, Scores};
 use serde::{Deserialize, Serialize};
 
+use crate::Error;
+
 const VERSION: u32 = 1;
 
 /// All that a run's page shows.
@@ -24,12 +26,12 @@ impl Report {
             .expect("it is plain data")
     }
 
-    /// The reverse of [`to_json`](Self::to_json). The error says what is wrong.
-    pub fn from_json(json: &str) -> Result<Self, String> {
-        let damaged = |error| format!("it is damaged: {error}");
+    /// The reverse of [`to_json`](Self::to_json).
+    pub fn from_json(json: &str) -> Result<Self, Error> {
+        let damaged = |error: serde_json::Error| Error::Damaged(error.to_string());
         match serde_json::from_str::<Stored<()>>(json).map_err(damaged)?.version {
             VERSION => serde_json::from_str(json).map(Self).map_err(damaged),
-            found => Err(format!("it has format version {found}, but this gsmax reads {VERSION}")),
+            found => Err(Error::Version { found, known: VERSION }),
         }
     }
 

@@ -1,23 +1,21 @@
 //! The page, the pictures and the tables of a finished gsmax run.
 //!
-//! Each writer takes any [`Write`](std::io::Write), so the caller decides how a file is replaced.
+//! [`Results`] and an [`Inspector`] make a [`Report`], which writes the page. Each writer takes any
+//! [`Write`](std::io::Write), so the caller decides how a file is replaced.
 
 mod assignments;
 mod canvas;
+mod compose;
+mod contact_sheet;
 mod contents;
+mod error;
 mod names;
 mod page;
-mod picture;
-mod study;
+mod results;
 
-pub use assignments::{Assignment, write_assignments};
-pub use picture::{Panel, Strip, write_picture};
-
-// These join the workspace's crates to each other, and change with them.
-#[doc(hidden)]
-pub use self::{
-    assignments::write_named_assignments,
-    contents::Report,
-    names::Names,
-    study::{FirstLayer, Study, Subject},
-};
+pub use assignments::{Assignment, is_assignments_header, write_assignments};
+pub use contact_sheet::{Panel, Strip, write_contact_sheet};
+pub use contents::Report;
+pub use error::Error;
+pub use names::Names;
+pub use results::{Gradients, Inspector, Results};

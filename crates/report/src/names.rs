@@ -2,6 +2,8 @@
 
 use serde::{Deserialize, Serialize};
 
+use crate::Error;
+
 const VERSION: u32 = 1;
 
 /// What a user calls a run's sub-classes, and which of them are one.
@@ -36,20 +38,16 @@ struct Entry {
 }
 
 impl Names {
-    /// Reads the file's text for the run of this `model`, whose classes have `sizes` neurons. The
-    /// error says what is wrong.
-    pub fn parse(json: &str, model: &str, sizes: &[usize]) -> Result<Self, String> {
-        let unreadable = |error| format!("it is not a file of names: {error}");
+    /// Reads the file's text for the run of this `model`, whose classes have `sizes` neurons.
+    pub fn parse(json: &str, model: &str, sizes: &[usize]) -> Result<Self, Error> {
+        let unreadable = |error: serde_json::Error| Error::NotNames(error.to_string());
         let Version { version } = serde_json::from_str(json).map_err(unreadable)?;
         if let Some(found) = version.filter(|&it| it != VERSION) {
-            return Err(format!("it has format version {found}, but this gsmax reads {VERSION}"));
+            return Err(Error::Version { found, known: VERSION });
         }
         let file: File = serde_json::from_str(json).map_err(unreadable)?;
         if file.model.is_some_and(|it| it != model) {
-            return Err(
-                "it was saved from another run's report; to use it anyway, delete its \"model\""
-                    .into(),
-            );
+            return Err(Error::OtherModel);
         }
 
         let classes: Vec<_> =
@@ -62,15 +60,11 @@ impl Names {
             let Some(&first) = subclasses.iter().min() else { continue };
             for neuron in subclasses.into_iter().map(|it| it as usize) {
                 if neuron >= count {
-                    return Err(format!(
-                        "there is no sub-class {neuron}; the run has {count}, from 0"
-                    ));
+                    return Err(Error::NoSuchSubclass { subclass: neuron, count });
                 } else if classes[neuron] != classes[first as usize] {
-                    return Err(format!(
-                        "sub-classes {first} and {neuron} are in different classes"
-                    ));
+                    return Err(Error::AcrossClasses(first as usize, neuron));
                 } else if std::mem::replace(&mut is_listed[neuron], true) {
-                    return Err(format!("sub-class {neuron} is listed twice"));
+                    return Err(Error::ListedTwice(neuron));
                 }
                 names.merged[neuron] = first;
             }

@@ -2,28 +2,30 @@
 //!
 //! Random numbers follow from the seed and the step, so they have no state to keep.
 
+use std::path::Path;
+
 use gsmax_autograd::Layout;
 use gsmax_data::Labelled;
+use gsmax_nn::{Tensors, Weights};
+use gsmax_run::{Error, Result, TensorFile};
 use serde::{Deserialize, Serialize};
 
-use crate::Result;
 use crate::journal::Journal;
-use crate::tensor_file::TensorFile;
-use crate::weights::Weights;
 
-pub(crate) const VERSION: u32 = 1;
+const VERSION: u32 = 1;
 
 const VELOCITY: &str = "velocity.";
 const TABLE: &str = "neighbours.table";
 const MEMORY: &str = "neighbours.memory";
 
 pub(crate) struct Checkpoint {
-    pub(crate) description: Description,
+    pub(crate) progress: Progress,
     pub(crate) state: State,
 }
 
+/// How far which run has come.
 #[derive(Serialize, Deserialize)]
-pub(crate) struct Description {
+pub(crate) struct Progress {
     #[serde(flatten)]
     pub(crate) origin: Origin,
     pub(crate) steps: usize,
@@ -48,7 +50,7 @@ pub(crate) struct State {
     pub(crate) neighbours: Option<(Vec<u32>, Vec<f32>)>,
 }
 
-/// A checksum of the items that a run trains on.
+/// A checksum of some images and their labels.
 pub(crate) fn fingerprint(data: &Labelled) -> u32 {
     let mut crc = crc32fast::Hasher::new();
     crc.update(data.images().pixels());
@@ -65,16 +67,22 @@ impl Checkpoint {
             tensors.add(TABLE, &[table.len()], table);
             tensors.add(MEMORY, &[memory.len()], memory);
         }
-        tensors.encode(VERSION, &self.description)
+        TensorFile::encode(VERSION, &self.progress, &tensors)
+    }
+
+    /// The progress in the file at `path`, and the tensors of its [`State`].
+    pub(crate) fn decode(path: &Path, bytes: &[u8]) -> Result<(Progress, Tensors)> {
+        let TensorFile { description, tensors, .. } = TensorFile::decode(path, bytes, VERSION)?;
+        Ok((Progress::deserialize(description).map_err(|it| Error::damaged(path, it))?, tensors))
     }
 }
 
 impl State {
-    pub(crate) fn read(file: &TensorFile, layout: &Layout) -> Result<Self> {
+    pub(crate) fn read(tensors: &Tensors, layout: &Layout) -> gsmax_core::Result<Self> {
         Ok(Self {
-            weights: Weights::read(file, layout)?,
-            velocity: file.regions(VELOCITY, layout.parameters())?,
-            neighbours: file.values(TABLE).ok().zip(file.values(MEMORY).ok()),
+            weights: Weights::read(tensors, layout)?,
+            velocity: tensors.regions(VELOCITY, layout.parameters())?,
+            neighbours: tensors.values(TABLE).ok().zip(tensors.values(MEMORY).ok()),
         })
     }
 }

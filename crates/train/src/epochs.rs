@@ -1,12 +1,13 @@
 //! The training loop, and what it tells its caller on the way.
 
-use std::sync::atomic::{AtomicBool, Ordering};
 use std::time::{Duration, Instant};
 
 use gsmax_analysis::Classes;
+use gsmax_observe::{Event, Observer};
+use gsmax_run::Epoch;
 
-use crate::checkpoint::{Checkpoint, Description, Origin};
-use crate::journal::{Epoch, Journal};
+use crate::checkpoint::{Checkpoint, Origin, Progress};
+use crate::journal::Journal;
 use crate::saver::Saver;
 use crate::trainer::Trainer;
 use crate::{Error, Result};
@@ -17,71 +18,30 @@ const LOOK_EVERY: Duration = Duration::from_millis(200);
 const CENSUS_EPOCHS: usize = 10;
 const CENSUS_ITEMS: usize = 5000;
 
-/// News of a run in progress.
-#[derive(Debug, Clone, Copy)]
-pub enum Event {
-    /// Training starts.
-    Started {
-        /// The number of trained values.
-        parameters: usize,
-        /// The number of epochs.
-        epochs: usize,
-        /// The number of images in all the epochs together.
-        images: u64,
-        /// How many of them a resumed run has behind it.
-        images_done: u64,
-    },
-    /// Some more steps are done.
-    Progressed {
-        /// The current epoch, from 1.
-        epoch: usize,
-        /// The number of images in those steps.
-        images: u64,
-        /// Their mean loss.
-        loss: f64,
-    },
-    /// An epoch is done.
-    Completed(Epoch),
-    /// Training is over, and scoring starts.
-    Trained {
-        /// From the start of the process.
-        seconds: f64,
-    },
-    /// Fewer neurons are alive than before.
-    NeuronsDied {
-        /// How many win at least 1% of their class's items.
-        alive: usize,
-        /// How many there are.
-        neurons: usize,
-    },
-}
-
 /// What the loop needs besides the trainer.
 pub(crate) struct Epochs<'a> {
     pub(crate) origin: Origin,
     pub(crate) journal: Journal,
     /// The coarse labels of the training set.
-    pub(crate) labels: &'a [u32],
-    pub(crate) stop: &'a AtomicBool,
-    /// Whether a checkpoint would take the place of another run.
-    pub(crate) would_replace: bool,
-    pub(crate) observer: &'a mut dyn FnMut(Event),
+    pub(crate) labels: Vec<u32>,
+    pub(crate) observer: &'a dyn Observer,
     /// The fewest living neurons that the observer has heard of.
     pub(crate) alive: usize,
 }
 
 impl Epochs<'_> {
-    /// Takes the steps that are left, and saves after each epoch and before a stop.
-    pub(crate) fn train(&mut self, trainer: &mut Trainer, saver: &Saver) -> Result<()> {
-        let (per_epoch, batch) = (trainer.steps_per_epoch(), trainer.model().batch);
-        (self.observer)(Event::Started {
-            parameters: trainer.model().network.layout().count(),
+    /// Takes the steps that are left. With a saver, it saves after each epoch and before a stop.
+    pub(crate) fn train(&mut self, trainer: &mut Trainer, saver: Option<&Saver>) -> Result<()> {
+        let (per_epoch, batch) = (trainer.steps_per_epoch(), trainer.batch());
+        self.observer.on(Event::TrainingStarted {
+            device: &trainer.classifier().device.name(),
+            parameters: trainer.classifier().network.layout().count(),
             epochs: trainer.total_steps() / per_epoch,
             images: (trainer.total_steps() * batch) as u64,
             images_done: (trainer.steps() * batch) as u64,
         });
         let mut stride = 1;
-        while trainer.steps() < trainer.total_steps() && !saver.has_failed() {
+        while trainer.steps() < trainer.total_steps() && !saver.is_some_and(Saver::has_failed) {
             let left = per_epoch - trainer.steps() % per_epoch;
             if left == per_epoch {
                 self.begin_epoch(trainer)?;
@@ -91,17 +51,14 @@ impl Epochs<'_> {
             stride = ((count as f64 * LOOK_EVERY.div_duration_f64(took)) as usize).max(1);
 
             let is_stopping =
-                self.stop.load(Ordering::Relaxed) && trainer.steps() < trainer.total_steps();
-            if is_stopping && self.would_replace {
-                return Err(Error::Abandoned);
-            }
+                self.observer.is_cancelled() && trainer.steps() < trainer.total_steps();
             if count == left {
-                let record = self.journal.end_epoch(per_epoch, batch, trainer.rate());
-                (self.observer)(Event::Completed(record));
+                let Epoch { epoch, loss, seconds, images_per_second, .. } =
+                    self.journal.end_epoch(per_epoch, batch, trainer.rate());
+                self.observer.on(Event::EpochEnded { epoch, loss, seconds, images_per_second });
             }
-            if count == left || is_stopping {
+            if let Some(saver) = saver.filter(|_| count == left || is_stopping) {
                 saver.save(self.checkpoint(trainer)?);
-                self.would_replace = false;
             }
             if is_stopping {
                 return Err(Error::Stopped { step: trainer.steps(), epoch: trainer.epoch() });
@@ -126,28 +83,28 @@ impl Epochs<'_> {
         let losses = trainer.take_steps(count)?;
         let took = started.elapsed();
         self.journal.add_steps(&losses, took.as_secs_f64());
-        (self.observer)(Event::Progressed {
+        self.observer.on(Event::Stepped {
             epoch: trainer.epoch(),
-            images: (count * trainer.model().batch) as u64,
+            images: (count * trainer.batch()) as u64,
             loss: losses.into_iter().map(f64::from).sum::<f64>() / count as f64,
         });
         Ok(took)
     }
 
     fn checkpoint(&self, trainer: &Trainer) -> Result<Checkpoint> {
-        let description = Description {
+        let progress = Progress {
             origin: self.origin.clone(),
             steps: trainer.steps(),
             journal: self.journal.clone(),
-            tuning: trainer.model().device.backend().tuning(),
+            tuning: trainer.classifier().device.backend().tuning(),
         };
-        Ok(Checkpoint { description, state: trainer.state()? })
+        Ok(Checkpoint { progress, state: trainer.state()? })
     }
 
     fn census(&mut self, trainer: &mut Trainer) -> Result<()> {
         let labels = &self.labels[..self.labels.len().min(CENSUS_ITEMS)];
         let evaluation = trainer.evaluate_training_items(labels.len())?;
-        let head = &trainer.model().head;
+        let head = &trainer.classifier().head;
         let classes = Classes::new(&head.groups, labels, &evaluation.predicted)?;
         let alive = classes.strongest(&evaluation.logits(head)?)?.alive();
         self.report_alive(alive, head.groups.width());
@@ -157,7 +114,7 @@ impl Epochs<'_> {
     pub(crate) fn report_alive(&mut self, alive: usize, neurons: usize) {
         if alive < self.alive {
             self.alive = alive;
-            (self.observer)(Event::NeuronsDied { alive, neurons });
+            self.observer.on(Event::NeuronsDied { alive, neurons });
         }
     }
 }

@@ -1,7 +1,6 @@
 //! Why a run did not finish.
 
-use std::io;
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
 
 /// A result whose error is this crate's [`Error`].
 pub type Result<T, E = Error> = std::result::Result<T, E>;
@@ -10,60 +9,33 @@ pub type Result<T, E = Error> = std::result::Result<T, E>;
 #[derive(Debug, thiserror::Error)]
 #[non_exhaustive]
 pub enum Error {
-    /// A setting is unknown, out of range, or does not fit the data.
-    #[error("{0}")]
-    Recipe(String),
-    /// A file or folder cannot be read or written.
-    #[error("{}: {cause}", path.display())]
-    File {
-        /// The file or folder at fault.
-        path: PathBuf,
+    /// There is no recipe of this name.
+    #[error("{} is neither a file nor a built-in recipe ({built_in})", name.display())]
+    UnknownRecipe {
+        /// What was asked for.
+        name: PathBuf,
+        /// The names that there are.
+        built_in: String,
+    },
+    /// A recipe is wrong in itself.
+    #[error("recipe {}: {fault}", name.display())]
+    Recipe {
+        /// Its name or its path.
+        name: PathBuf,
         /// What is wrong with it.
-        cause: io::Error,
+        fault: Fault,
     },
-    /// The output folder has this file of another run.
-    #[error("{} belongs to another run; choose another --out, or add --overwrite", .0.display())]
-    Occupied(PathBuf),
-    /// Another process is writing to the output folder.
-    #[error("another gsmax is running in {}", .0.display())]
-    Busy(PathBuf),
-    /// The run to resume is not the one that was asked for.
-    #[error("cannot resume from {}, which belongs to another run: {difference}", path.display())]
-    OtherRun {
-        /// The file that shows it.
-        path: PathBuf,
-        /// How that run differs.
-        difference: String,
-    },
-    /// A stored file is not as it was written.
-    #[error("{} is damaged: {cause}", path.display())]
-    Damaged {
-        /// The file.
-        path: PathBuf,
-        /// What is wrong with it.
-        cause: String,
-    },
-    /// A stored file is from a later release.
-    #[error("{} has format version {found}, but this gsmax reads {known}", path.display())]
-    Version {
-        /// The file.
-        path: PathBuf,
-        /// Its version.
-        found: u32,
-        /// The latest one that this release knows.
-        known: u32,
-    },
-    /// The caller asked for a stop, and the run is saved.
-    #[error("stopped after step {step} (epoch {epoch}); the same command with --resume goes on")]
+    /// A setting does not fit the data.
+    #[error(transparent)]
+    Unfit(#[from] Fault),
+    /// The observer asked for a stop. A [`Run`](crate::Run) has saved itself, and can be resumed.
+    #[error("stopped after step {step} (epoch {epoch})")]
     Stopped {
         /// The last step, from 1.
         step: usize,
         /// Its epoch, from 1.
         epoch: usize,
     },
-    /// The caller asked for a stop before the run had replaced an earlier one.
-    #[error("stopped in the first epoch; the earlier run in the folder is untouched")]
-    Abandoned,
     /// The numbers stopped being finite.
     #[error("training diverged: {what} at step {step} (epoch {epoch}); try a lower optimiser.rate")]
     Diverged {
@@ -74,6 +46,17 @@ pub enum Error {
         /// Its epoch, from 1.
         epoch: usize,
     },
+    /// A model's first filters cannot be measured.
+    #[error("{}: {cause}", path.display())]
+    NoFilters {
+        /// The model file.
+        path: PathBuf,
+        /// Why not.
+        cause: String,
+    },
+    /// The folder cannot be read or written, or holds another run.
+    #[error(transparent)]
+    Run(#[from] gsmax_run::Error),
     /// The data set cannot be read.
     #[error(transparent)]
     Data(#[from] gsmax_data::Error),
@@ -82,27 +65,64 @@ pub enum Error {
     Device(#[from] gsmax_core::Error),
 }
 
-impl Error {
-    /// Blames an I/O error on `path`.
-    pub fn at(path: &Path) -> impl FnOnce(io::Error) -> Self {
-        move |cause| Self::File { path: path.to_owned(), cause }
-    }
+/// What is wrong with a recipe.
+#[derive(Debug, Clone, PartialEq, Eq, thiserror::Error)]
+#[non_exhaustive]
+pub enum Fault {
+    /// It is not TOML, or has a key that is unknown or a value of the wrong type.
+    #[error("{0}")]
+    Syntax(String),
+    /// It is from another release.
+    #[error("its format is version {found}, but this gsmax reads version {known}")]
+    Version {
+        /// Its version.
+        found: i64,
+        /// The one that this release knows.
+        known: u32,
+    },
+    /// A number is too small or too large.
+    #[error("{what} is {value}, but it must be {range}")]
+    OutOfRange {
+        /// The setting, or the part of it.
+        what: String,
+        /// Its value.
+        value: String,
+        /// What it may be.
+        range: String,
+    },
+    /// A setting is there although the others leave it nothing to do.
+    #[error("{key} applies only to {applies_to}")]
+    Stray {
+        /// The setting.
+        key: &'static str,
+        /// What it is for.
+        applies_to: &'static str,
+    },
+    /// The setting `subclasses` is needed.
+    #[error("this data set does not say how many sub-classes it has, so subclasses must")]
+    NoSubclasses,
+    /// A setting cannot be used for another reason.
+    #[error("{key}: {cause}")]
+    Invalid {
+        /// The setting.
+        key: String,
+        /// Why not.
+        cause: String,
+    },
+}
 
-    pub fn damaged(path: &Path, cause: impl ToString) -> Self {
-        Self::Damaged { path: path.to_owned(), cause: cause.to_string() }
-    }
-
-    /// Blames another crate's error on a recipe, or on one of its settings.
-    pub fn about<E: ToString>(subject: &str) -> impl FnOnce(E) -> Self {
-        move |cause| Self::Recipe(format!("{subject}: {}", cause.to_string().trim_end()))
+impl Fault {
+    /// Blames a cause on a setting.
+    pub(crate) fn of<E: ToString>(key: &str) -> impl FnOnce(E) -> Self {
+        move |cause| Self::Invalid { key: key.into(), cause: cause.to_string().trim_end().into() }
     }
 }
 
-/// Returns [`Error::Recipe`] with a formatted message unless the condition holds.
+/// Returns [`Fault::Invalid`] for a setting, with a formatted cause, unless the condition holds.
 macro_rules! require {
-    ($condition:expr, $($message:tt)+) => {
+    ($condition:expr, $key:expr, $($cause:tt)+) => {
         if !$condition {
-            return Err($crate::Error::Recipe(format!($($message)+)));
+            return Err($crate::Fault::of($key)(format!($($cause)+)).into());
         }
     };
 }

@@ -4,18 +4,12 @@ use std::path::{Path, PathBuf};
 
 use gsmax_analysis::GroupAngles;
 use gsmax_data::Images;
-use gsmax_nn::Hidden;
-use gsmax_report::{FirstLayer, Panel, Strip, write_picture};
-use serde::Deserialize;
+use gsmax_report::{Panel, Strip, write_contact_sheet};
+use gsmax_run::{Kind, Model, files, write_whole};
 
-use crate::folder::{self, write_whole};
-use crate::recipe::Network;
-use crate::tensor_file::TensorFile;
-use crate::{Error, Result, model_file};
+use crate::{Error, Result};
 
 const GROUPS_IN_A_PANEL: usize = 8;
-/// The names that the networks give their first weights.
-const FIRST_LAYERS: [&str; 3] = ["layers.0.weight", "stages.0.0.conv.weight", "stem.weight"];
 
 /// The measurements of one run's first layer.
 #[derive(Debug, Clone)]
@@ -31,50 +25,23 @@ pub struct Filters {
     pub picture: PathBuf,
 }
 
-#[derive(Deserialize)]
-struct Description {
-    network: Option<Network>,
-}
-
 impl Filters {
     /// Measures the model in the folder `run`, and draws its groups there.
     pub fn measure(run: &Path, seed: u64) -> Result<Self> {
-        let path = run.join(folder::MODEL);
-        let bytes = std::fs::read(&path).map_err(Error::at(&path))?;
-        let file = TensorFile::decode(&path, &bytes, model_file::VERSION)?;
-        let subject = path.display().to_string();
-        let Some(layer) = first_layer(&file)? else {
-            return Err(Error::about(&subject)(
-                "it has no first layer of its own with filters of 2×2 or more",
-            ));
+        let refuse = |cause: String| Error::NoFilters { path: run.join(files::MODEL), cause };
+        let (Model { kind, tensors, .. }, _) = Model::open(run)?;
+        let layer = match kind {
+            Kind::Trained(trained) => trained.classifier.first_layer(&tensors)?,
+            Kind::Searched(_) => None,
         };
-        let (angles, coherence) = layer.measure(seed).map_err(Error::about(&subject))?;
-        let (images, picture) = (
-            Images::new(layer.shape, layer.pictures().flatten().collect())?,
-            run.join(folder::FILTERS),
-        );
-        write_whole(&picture, |file| write_picture(file, &images, &panels(&angles, layer.group)))?;
+        let none = || refuse("it has no first layer of its own with filters of 2×2 or more".into());
+        let layer = layer.ok_or_else(none)?;
+        let (angles, coherence) = layer.measure(seed).map_err(|it| refuse(it.to_string()))?;
+        let images = Images::new(layer.shape, layer.pictures().flatten().collect())?;
+        let (picture, panels) = (run.join(files::FILTERS), panels(&angles, layer.group));
+        write_whole(&picture, &mut |file| write_contact_sheet(file, &images, &panels))?;
         Ok(Self { activation: layer.activation, angles, coherence, picture })
     }
-}
-
-/// The first layer of a training run's model, if it has filters of 2×2 or more.
-pub fn first_layer(file: &TensorFile) -> Result<Option<FirstLayer>> {
-    let first = FIRST_LAYERS.into_iter().find_map(|name| Some((name, file.shape(name)?)));
-    let (
-        Some((name, &[_, rows @ (2..), columns, channels])),
-        Description { network: Some(network) },
-    ) = (first, file.description()?)
-    else {
-        return Ok(None);
-    };
-    let activation = match network.hidden()? {
-        Hidden::Relu => "ReLU",
-        Hidden::Gsmax { .. } => "GSMax",
-        Hidden::Maxout => "Maxout",
-    };
-    let (weights, group) = (file.values(name)?, network.first_group());
-    Ok(Some(FirstLayer { weights, shape: [rows, columns, channels], group, activation }))
 }
 
 fn panels(angles: &GroupAngles, size: usize) -> Vec<Panel> {

@@ -4,11 +4,10 @@ use gsmax_analysis::{Rows, nearest_neighbours};
 use gsmax_core::ops::association;
 use gsmax_core::rng::Rng;
 use gsmax_core::{Buffer, Device, Groups, Result, View};
-
-use crate::recipe;
+use gsmax_nn::NeighbourSettings;
 
 pub(crate) struct Neighbours {
-    settings: recipe::Neighbours,
+    settings: NeighbourSettings,
     rng: Rng,
     labels: Vec<u32>,
     /// Until the first search the term has no weight, and only keeps `memory` current.
@@ -21,7 +20,7 @@ impl Neighbours {
     /// Every item starts with equal shares of its class's neurons.
     pub(crate) fn new(
         device: &Device,
-        settings: recipe::Neighbours,
+        settings: NeighbourSettings,
         rng: Rng,
         groups: &Groups,
         labels: &[u32],

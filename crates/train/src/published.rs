@@ -96,7 +96,7 @@ impl Experiment {
             Scale::Small => (self.recipes[1], self.shrinking),
         };
         let mut all =
-            shrinking.iter().map(|change| change.parse()).collect::<Result<Vec<Override>>>()?;
+            shrinking.iter().map(|change| change.parse()).collect::<Result<Vec<Override>, _>>()?;
         // Removing a setting twice would be an error.
         all.retain(|change| !changes.contains(change));
         all.extend([Override::new("head.kind", self.head), Override::new("seed", seed)]);

@@ -1,34 +1,43 @@
 //! Takes a run up where its folder says that it stopped.
 
-use crate::checkpoint::{self, Description, Origin, State};
-use crate::folder::{CHECKPOINT, Folder, LOG, MODEL, RECIPE, TUNING};
+use gsmax_nn::Weights;
+use gsmax_run::files::{CHECKPOINT, MODEL, RECIPE, TUNING};
+use gsmax_run::{Error, Fingerprints, Folder, Kind, Model};
+
+use crate::checkpoint::{Checkpoint, Progress, State};
 use crate::journal::Journal;
-use crate::tensor_file::TensorFile;
 use crate::trainer::Trainer;
-use crate::weights::Weights;
-use crate::{Error, Recipe, Result, model_file};
+use crate::{Recipe, Result};
+
+const OTHER_TRAINING_DATA: &str = "its training data differs";
 
 /// Puts `trainer` in the stored state, and returns the journal so far. `recipe` is resolved.
 pub(crate) fn resume(
     folder: &mut Folder,
     recipe: &Recipe,
-    origin: &Origin,
+    data: Fingerprints,
     trainer: &mut Trainer,
 ) -> Result<Journal> {
-    let (model_path, model) = (folder.path(MODEL), folder.read(MODEL)?);
     // Checked even if it is not needed, lest a damaged model pass for a finished one.
-    let model = model.as_ref().map(|it| TensorFile::decode(&model_path, it, model_file::VERSION));
-    let journal = match (folder.read(CHECKPOINT)?, model.transpose()?) {
-        (Some(bytes), _) => from_checkpoint(folder, &bytes, recipe, origin, trainer)?,
-        (None, model) => {
+    let model =
+        folder.read(MODEL)?.map(|it| Model::decode(&folder.path(MODEL), &it)).transpose()?;
+    let journal = match folder.read(CHECKPOINT)? {
+        Some(bytes) => from_checkpoint(folder, &bytes, recipe, data, trainer)?,
+        None => {
             match folder.read_text(RECIPE)? {
                 Some(stored) => require_same_recipe(folder, RECIPE, &stored, recipe)?,
                 None => folder.require_empty()?,
             }
-            let Some(model) = model else { return Ok(Journal::default()) };
-            from_model(folder, &model, trainer)?
+            let Some(model) = &model else { return Ok(Journal::default()) };
+            from_model(folder, model, trainer)?
         }
     };
+    if let Some(Model { kind: Kind::Trained(trained), .. }) = model
+        && let Some(stored) = trained.data
+    {
+        require_same(folder, MODEL, stored.training == data.training, OTHER_TRAINING_DATA)?;
+        require_same(folder, MODEL, stored.scored == data.scored, "it was scored on other data")?;
+    }
     folder.adopt()?;
     Ok(journal)
 }
@@ -37,39 +46,40 @@ fn from_checkpoint(
     folder: &Folder,
     bytes: &[u8],
     recipe: &Recipe,
-    origin: &Origin,
+    data: Fingerprints,
     trainer: &mut Trainer,
 ) -> Result<Journal> {
-    let path = folder.path(CHECKPOINT);
-    let file = TensorFile::decode(&path, bytes, checkpoint::VERSION)?;
-    let Description { origin: stored, steps, journal, tuning } = file.description()?;
-    require_same_recipe(folder, CHECKPOINT, &stored.recipe, recipe)?;
-    if stored.data != origin.data {
-        return Err(Error::OtherRun { path, difference: "its training data differs".into() });
-    }
-    let state = State::read(&file, trainer.model().network.layout())?;
-    trainer.restore(steps, &state).map_err(|cause| Error::damaged(&path, cause))?;
+    let path = &folder.path(CHECKPOINT);
+    let (Progress { origin, steps, journal, tuning }, tensors) = Checkpoint::decode(path, bytes)?;
+    require_same_recipe(folder, CHECKPOINT, &origin.recipe, recipe)?;
+    require_same(folder, CHECKPOINT, origin.data == data.training, OTHER_TRAINING_DATA)?;
+    let state = State::read(&tensors, trainer.classifier().network.layout());
+    let state = state.map_err(|cause| Error::damaged(path, cause))?;
+    trainer.restore(steps, &state).map_err(|cause| Error::damaged(path, cause))?;
     restore_tuning(trainer, tuning)?;
     Ok(journal)
 }
 
 /// A finished run whose checkpoint was deleted to save space.
-fn from_model(folder: &Folder, model: &TensorFile, trainer: &mut Trainer) -> Result<Journal> {
-    trainer.restore_finished(&Weights::read(model, trainer.model().network.layout())?)?;
+fn from_model(folder: &Folder, model: &Model, trainer: &mut Trainer) -> Result<Journal> {
+    let weights = Weights::read(&model.tensors, trainer.classifier().network.layout());
+    trainer
+        .restore_finished(&weights.map_err(|cause| Error::damaged(&folder.path(MODEL), cause))?)?;
     restore_tuning(trainer, folder.read_text(TUNING)?)?;
-    let log = folder.read(LOG)?.unwrap_or_default();
-    Journal::from_log(&log).map_err(|cause| Error::damaged(&folder.path(LOG), cause))
+    Ok(Journal::of(folder.read_log()?))
 }
 
 fn restore_tuning(trainer: &Trainer, tuning: Option<String>) -> Result<()> {
-    Ok(tuning.map_or(Ok(()), |json| trainer.model().device.backend().restore_tuning(&json))?)
+    Ok(tuning.map_or(Ok(()), |json| trainer.classifier().device.backend().restore_tuning(&json))?)
 }
 
 fn require_same_recipe(folder: &Folder, file: &str, stored: &str, ours: &Recipe) -> Result<()> {
-    let path = folder.path(file);
-    let stored = Recipe::parse(stored, &[]).map_err(|cause| Error::damaged(&path, cause))?;
-    match stored.differences(ours) {
-        same if same.is_empty() => Ok(()),
-        differences => Err(Error::OtherRun { path, difference: differences.join("; ") }),
-    }
+    let stored = Recipe::parse(stored, &[]).map_err(|it| Error::damaged(&folder.path(file), it))?;
+    let differences = stored.differences(ours);
+    require_same(folder, file, differences.is_empty(), &differences.join("; "))
+}
+
+fn require_same(folder: &Folder, file: &str, is_same: bool, difference: &str) -> Result<()> {
+    let other = || Error::OtherRun { path: folder.path(file), difference: difference.into() };
+    if is_same { Ok(()) } else { Err(other().into()) }
 }

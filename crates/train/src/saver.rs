@@ -4,14 +4,14 @@ use std::sync::mpsc::{self, SyncSender};
 use std::thread::{self, ScopedJoinHandle};
 
 use gsmax_autograd::Layout;
+use gsmax_run::{Folder, files};
 
 use crate::Result;
 use crate::checkpoint::Checkpoint;
-use crate::folder::{self, Folder};
 
 pub(crate) struct Saver<'scope> {
     queue: SyncSender<Checkpoint>,
-    thread: ScopedJoinHandle<'scope, Result<()>>,
+    thread: ScopedJoinHandle<'scope, gsmax_run::Result<()>>,
 }
 
 impl Saver<'_> {
@@ -25,14 +25,15 @@ impl Saver<'_> {
             let (queue, checkpoints) = mpsc::sync_channel::<Checkpoint>(0);
             let thread = scope.spawn(move || {
                 checkpoints.into_iter().try_for_each(|checkpoint| {
-                    folder.write(folder::CHECKPOINT, checkpoint.encode(layout))?;
-                    folder.write(folder::LOG, checkpoint.description.journal.log())
+                    folder.write(files::CHECKPOINT, &checkpoint.encode(layout))?;
+                    folder.write_log(&checkpoint.progress.journal.epochs)
                 })
             });
             let saver = Saver { queue, thread };
             let outcome = work(&saver);
             drop(saver.queue);
-            saver.thread.join().expect("saving does not panic").and(outcome)
+            saver.thread.join().expect("saving does not panic")?;
+            outcome
         })
     }
 

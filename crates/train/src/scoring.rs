@@ -1,19 +1,18 @@
 //! What a trained model found in items that it has not seen.
 
-use gsmax_analysis::{Calibration, Classes, Placement, Scores};
+use gsmax_analysis::{Agreement, Calibration, Classes};
 use gsmax_core::Result;
-use gsmax_data::{Labels, Split};
-use gsmax_report::Assignment;
+use gsmax_data::Split;
+use gsmax_encode::Evaluation;
+use gsmax_nn::Head;
 use serde::Serialize;
-
-use crate::head::Head;
-use crate::model::Evaluation;
 
 /// How many of its items each neuron is shown by.
 const BEST_ITEMS: usize = 10;
 
 /// The scores of a run.
 #[derive(Debug, Clone, Serialize)]
+#[non_exhaustive]
 pub struct Scoring {
     /// The number of items scored.
     pub items: usize,
@@ -26,28 +25,11 @@ pub struct Scoring {
     /// Agreement with the fine labels, where there are any.
     #[serde(flatten)]
     pub agreement: Option<Agreement>,
-    ground_calibration: Calibration,
+    /// From log-odds to a ground probability, as fitted on these items.
+    pub ground_calibration: Calibration,
     /// What each neuron found.
     #[serde(skip)]
     pub findings: Vec<Finding>,
-}
-
-/// How well the neurons stand for the fine classes.
-#[derive(Debug, Clone, Copy, Serialize)]
-pub struct Agreement {
-    /// The network's own neurons.
-    pub fine: Scores,
-    /// What they have to beat.
-    pub baselines: Baselines,
-}
-
-/// Other ways to split each class.
-#[derive(Debug, Clone, Copy, Serialize)]
-pub struct Baselines {
-    /// k-means on the same network's features.
-    pub kmeans: Scores,
-    /// Chance.
-    pub random: Scores,
 }
 
 /// The items that one neuron wins inside its class.
@@ -89,11 +71,9 @@ impl Scoring {
                 finding.commonest =
                     vote.map(|it| (fine.names()[it.fine as usize].clone(), it.share));
             }
-            let baselines = Baselines {
-                kmeans: classes.kmeans(evaluation.features()?, seed)?.scores(fine.ids())?,
-                random: classes.random(seed).scores(fine.ids())?,
-            };
-            agreement = Some(Agreement { fine: choices.scores(fine.ids())?, baselines });
+            let all: Vec<_> = (0..split.coarse.len()).collect();
+            let (features, fine) = (evaluation.features()?, (&all[..], fine.ids()));
+            agreement = Some(Agreement::new(&choices, &classes, features, fine, seed)?);
         }
         Ok(Self {
             items: split.coarse.len(),
@@ -105,37 +85,4 @@ impl Scoring {
             findings,
         })
     }
-
-    pub(crate) fn placements(
-        &self,
-        head: &Head,
-        evaluation: &Evaluation,
-        labels: &Labels,
-    ) -> Result<Vec<Placement>> {
-        let labels = labels.ids().iter().copied().map(Some);
-        evaluation.logits(head)?.place(labels, &evaluation.predicted, self.ground_calibration)
-    }
-}
-
-impl Agreement {
-    /// The scores of the neurons, of k-means and of chance.
-    pub fn rows(self) -> [Scores; 3] {
-        [self.fine, self.baselines.kmeans, self.baselines.random]
-    }
-}
-
-/// A row of `assignments.csv` for each item.
-pub(crate) fn assignments<'a>(
-    placements: &[Placement],
-    labels: &'a Labels,
-) -> impl Iterator<Item = Assignment<'a>> {
-    let name = |class: u32| labels.names()[class as usize].as_str();
-    placements.iter().enumerate().map(move |(item, placement)| Assignment {
-        item: item.to_string(),
-        label: Some(name(labels.ids()[item])),
-        predicted: name(placement.predicted),
-        subclass: placement.subclass,
-        confidence: placement.confidence,
-        ground: placement.ground,
-    })
 }

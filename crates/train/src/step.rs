@@ -6,10 +6,9 @@ use gsmax_core::ops::crop_flip::{Border, Draw};
 use gsmax_core::ops::tally;
 use gsmax_core::rng::Rng;
 use gsmax_core::{Buffer, Result};
+use gsmax_encode::{Classifier, Drawn, Feed};
+use gsmax_nn::Loss;
 
-use crate::feed::{Batch, Feed};
-use crate::head::Loss;
-use crate::model::Model;
 use crate::neighbours::Neighbours;
 use crate::recipe::{self, Augment};
 
@@ -28,7 +27,7 @@ impl Stream {
 }
 
 pub(crate) struct Step {
-    pub(crate) model: Model,
+    pub(crate) classifier: Classifier,
     pub(crate) feed: Feed,
     pub(crate) neighbours: Option<Neighbours>,
     pub(crate) seed: u64,
@@ -45,7 +44,7 @@ pub(crate) struct Step {
 impl Step {
     pub(crate) fn run(&mut self) -> Result<()> {
         let losses = self.gradients()?;
-        let Model { device, parameters, .. } = &mut self.model;
+        let Classifier { device, parameters, .. } = &mut self.classifier;
         parameters.update(device, self.sgd, self.rates.view(), self.counter.view())?;
         device.run(tally::Step {
             losses: losses.view(),
@@ -54,9 +53,10 @@ impl Step {
         })
     }
 
-    /// Leaves the next batch's gradients in the model, and returns its losses.
+    /// Leaves the next batch's gradients in the classifier, and returns its losses.
     fn gradients(&mut self) -> Result<Buffer> {
-        let Model { device, network, head, parameters, dtype, batch, .. } = &mut self.model;
+        let (batch, dtype) = (self.classifier.settings.batch, self.classifier.dtype());
+        let Classifier { device, network, head, parameters, .. } = &mut self.classifier;
         let (step, Augment { shift, border, flip, .. }) = (self.counter.view(), self.augment);
         let border = match border {
             recipe::Border::Black => Border::Black,
@@ -64,7 +64,7 @@ impl Step {
         };
         let draw =
             Draw::Augmented { rng: Stream::Batches.of(self.seed), step, shift, border, flip };
-        let Batch { images, labels, items } = self.feed.draw(device, draw, *batch, *dtype)?;
+        let Drawn { images, labels, items } = self.feed.draw(device, draw, batch, dtype)?;
 
         let mut tape = Tape::training(device, parameters, Stream::Dropout.of(self.seed), step);
         let logits = network.forward(&mut tape, images)?.logits;

@@ -6,13 +6,13 @@ use gsmax_core::Groups;
 use gsmax_data::{Labelled, Labels, Split};
 
 use crate::error::require;
-use crate::{Error, Result};
+use crate::{Fault, Result};
 
 /// Labels each item with a neuron of its coarse class, the same for all of one fine class. The
 /// result can then be scored like any other head's.
 pub(crate) fn label_with_neurons(split: Split, groups: &Groups) -> Result<Labelled> {
     let fine = split.fine.ok_or_else(|| {
-        Error::Recipe("the supervised head needs fine labels, and this data set has none".into())
+        Fault::of("head.kind")("the supervised head needs fine labels, and this data set has none")
     })?;
     let coarse = split.coarse.labels();
     let pairs = coarse.ids().iter().map(|&class| class as usize).zip(fine.ids());
@@ -23,8 +23,9 @@ pub(crate) fn label_with_neurons(split: Split, groups: &Groups) -> Result<Labell
     for ((members, neurons), name) in members.iter().zip(groups.ranges()).zip(coarse.names()) {
         require!(
             members.len() <= neurons.len(),
+            "subclasses",
             "the supervised head needs a neuron for each of the {} fine classes of {name:?}, \
-             but subclasses gives it {}",
+             but has {}",
             members.len(),
             neurons.len()
         );

@@ -56,7 +56,7 @@ pub fn throughput(
     let steps = (duration.div_duration_f64(time(1)?) as u32).clamp(1, 100_000);
     let seconds = time(steps)?.as_secs_f64();
     Ok(Throughput {
-        dtype: trainer.model().dtype,
+        dtype: trainer.classifier().dtype(),
         images_per_second: f64::from(steps) * batch as f64 / seconds,
         peak_bytes: device.backend().peak_bytes(),
     })

@@ -1,20 +1,17 @@
-//! Sets a model up for training and queues its steps.
+//! Sets a classifier up for training and queues its steps.
 
 use gsmax_autograd::{Parameters, Sgd};
 use gsmax_core::backend::Recording;
 use gsmax_core::{DType, Device, Groups};
 use gsmax_data::Labelled;
+use gsmax_encode::{Classifier, ClassifierSettings, Evaluation, Feed, Preprocessing};
+use gsmax_nn::{Head, Weights};
 
 use crate::checkpoint::State;
 use crate::error::require;
-use crate::feed::Feed;
-use crate::head::Head;
-use crate::model::{Evaluation, Model};
 use crate::neighbours::Neighbours;
-use crate::preprocessing::Preprocessing;
 use crate::step::{Step, Stream};
-use crate::weights::Weights;
-use crate::{Error, Recipe, Result};
+use crate::{Error, Fault, Recipe, Result};
 
 /// The rates and the losses take four bytes a step each.
 const MAX_STEPS: usize = 1 << 26;
@@ -51,34 +48,42 @@ impl Trainer {
         let image @ [height, width, _] = data.images().shape();
         require!(
             augment.shift < height.min(width),
-            "augment.shift is {}, which is too far for images of {height}×{width} pixels",
+            "augment.shift",
+            "{} is too far for images of {height}×{width} pixels",
             augment.shift
         );
         let batch = recipe.batch.min(data.len());
         let steps = epochs * (data.len() / batch);
-        require!(steps <= MAX_STEPS, "{epochs} epochs are {steps} steps; the limit is {MAX_STEPS}");
+        require!(
+            steps <= MAX_STEPS,
+            "epochs",
+            "{epochs} epochs are {steps} steps; the limit is {MAX_STEPS}"
+        );
         let rates = recipe.schedule.rates(optimiser.rate, steps);
 
         let network = recipe.network(image, groups.width())?;
-        let dtype = recipe.dtype(device.location());
+        let dtype = recipe.precision.dtype(device.location());
         let values = network.initial_values(Stream::Weights.of(seed));
         let parameters = Parameters::new(device, network.layout(), &values, dtype)?;
         let neighbours = recipe.head.neighbours.filter(|term| term.weight > 0.0).map(|term| {
             Neighbours::new(device, term, Stream::Neighbours.of(seed), &groups, data.labels().ids())
         });
-        let head = Head::new(&recipe.head, groups)?;
-        let preprocessing = Preprocessing::fit(data.images(), recipe.data.whitening)?;
+        let preprocessing = Preprocessing::fit(data.images(), recipe.data.whitening);
+        let preprocessing = preprocessing.map_err(Fault::of("data.whitening"))?;
+        let settings = ClassifierSettings {
+            image,
+            groups: groups.ranges().map(|range| range.len()).collect(),
+            standardisation: preprocessing.standardisation.clone(),
+            whitening: recipe.data.whitening,
+            flip_scored: augment.flip_scored,
+            batch,
+            precision: recipe.precision,
+            network: recipe.network.clone(),
+            head: recipe.head,
+        };
+        let (device, head) = (device.clone(), Head::new(&recipe.head, groups)?);
         let step = Step {
-            feed: Feed::new(device, data, &preprocessing)?,
-            model: Model {
-                device: device.clone(),
-                preprocessing,
-                network,
-                head,
-                parameters,
-                dtype,
-                batch,
-            },
+            feed: Feed::new(&device, data, &preprocessing)?,
             neighbours: neighbours.transpose()?,
             seed,
             augment,
@@ -90,17 +95,22 @@ impl Trainer {
             rates: device.upload(&rates)?,
             history: device.allocate(DType::F32, steps)?,
             counter: device.upload(&[0u32])?,
+            classifier: Classifier { settings, device, preprocessing, network, head, parameters },
         };
         Ok(Self { launch: Launch::Cold, step, queued: 0, rates })
     }
 
-    pub(crate) fn model(&self) -> &Model {
-        &self.step.model
+    pub(crate) fn classifier(&self) -> &Classifier {
+        &self.step.classifier
+    }
+
+    pub(crate) fn batch(&self) -> usize {
+        self.classifier().settings.batch
     }
 
     /// The items that do not fill a last batch sit the epoch out.
     pub(crate) fn steps_per_epoch(&self) -> usize {
-        self.step.feed.len() / self.model().batch
+        self.step.feed.len() / self.batch()
     }
 
     /// The number of steps so far.
@@ -120,7 +130,7 @@ impl Trainer {
 
     /// A copy of all that has changed since the start. The weights in it are finite.
     pub(crate) fn state(&self) -> Result<State> {
-        let Model { device, parameters, .. } = self.model();
+        let Classifier { device, parameters, .. } = self.classifier();
         let weights = Weights::download(device, parameters)?;
         if !weights.is_finite() {
             return Err(self.diverged("a weight is not finite".into(), self.queued));
@@ -132,10 +142,14 @@ impl Trainer {
 
     /// Jumps to the [`state`](Self::state) after so many steps.
     pub(crate) fn restore(&mut self, steps: usize, state: &State) -> Result<()> {
-        require!(steps <= self.total_steps(), "step {steps} lies past the end of the run");
+        require!(
+            steps <= self.total_steps(),
+            "epochs",
+            "step {steps} lies past the end of the run"
+        );
         self.queued = steps;
         let epoch = self.epoch();
-        let Step { model: Model { device, parameters, .. }, neighbours, counter, .. } =
+        let Step { classifier: Classifier { device, parameters, .. }, neighbours, counter, .. } =
             &mut self.step;
         state.weights.upload(device, parameters)?;
         parameters.set_velocity(device, &state.velocity)?;
@@ -148,8 +162,8 @@ impl Trainer {
     /// Jumps to the end of the run.
     pub(crate) fn restore_finished(&mut self, weights: &Weights) -> Result<()> {
         self.queued = self.total_steps();
-        let Model { device, parameters, .. } = &mut self.step.model;
-        weights.upload(device, parameters)
+        let Classifier { device, parameters, .. } = &mut self.step.classifier;
+        Ok(weights.upload(device, parameters)?)
     }
 
     /// The learning rate of the latest step.
@@ -169,7 +183,7 @@ impl Trainer {
         }
         let evaluation = self.evaluate_training_items(self.step.feed.len())?;
         if let Some(neighbours) = &mut self.step.neighbours {
-            neighbours.search(&self.step.model.device, evaluation.features()?, epoch)?;
+            neighbours.search(&self.step.classifier.device, evaluation.features()?, epoch)?;
         }
         Ok(())
     }
@@ -177,7 +191,7 @@ impl Trainer {
     /// Queues one step, without waiting for it.
     pub(crate) fn queue_step(&mut self) -> gsmax_core::Result<()> {
         if let Launch::Warm = self.launch {
-            let device = self.model().device.clone();
+            let device = self.classifier().device.clone();
             let recording = device.backend().record(&mut || self.step.run())?;
             self.launch = recording.map_or(Launch::Warm, Launch::Recorded);
         }
@@ -200,7 +214,7 @@ impl Trainer {
             self.queue_step()?;
         }
         let history = self.step.history.view().slice(first..self.queued);
-        let losses: Vec<f32> = self.model().device.download(history)?;
+        let losses: Vec<f32> = self.classifier().device.download(history)?;
         match losses.iter().position(|loss| !loss.is_finite()) {
             None => Ok(losses),
             Some(at) => Err(self.diverged(format!("the loss is {}", losses[at]), first + at + 1)),
@@ -209,18 +223,16 @@ impl Trainer {
 
     /// Evaluates the first `items` of the training set.
     pub(crate) fn evaluate_training_items(&mut self, items: usize) -> Result<Evaluation> {
-        let evaluation = self.step.model.evaluate(&self.step.feed, items, false)?;
+        let evaluation = self.step.classifier.evaluate_feed(&self.step.feed, items, false)?;
         self.require_finite(evaluation)
     }
 
     /// Ends the training and evaluates the result on `data`.
-    pub(crate) fn finish(mut self, data: &Labelled) -> Result<(Model, Evaluation)> {
+    pub(crate) fn finish(mut self, data: &Labelled) -> Result<(Classifier, Evaluation)> {
         self.launch = Launch::Cold;
-        let model = &mut self.step.model;
-        let feed = Feed::new(&model.device, data, &model.preprocessing)?;
-        let evaluation = model.evaluate(&feed, feed.len(), self.step.augment.flip_scored)?;
+        let evaluation = self.step.classifier.evaluate(data.images())?;
         let evaluation = self.require_finite(evaluation)?;
-        Ok((self.step.model, evaluation))
+        Ok((self.step.classifier, evaluation))
     }
 
     fn require_finite(&self, evaluation: Evaluation) -> Result<Evaluation> {

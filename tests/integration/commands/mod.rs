@@ -1,9 +1,12 @@
 //! The commands that train, as a user runs them.
 
 mod demo;
+mod manual;
+mod overwrite;
 mod paper;
 mod refusals;
 mod resume;
+mod running;
 mod stored;
 mod train;
 
@@ -77,10 +80,11 @@ impl Desk {
         serde_json::from_str(&self.text(relative)).unwrap()
     }
 
-    /// The name and the contents of each file in a folder.
+    /// The name and the contents of each file in a folder, without its sub-folders.
     fn files(&self, folder: &str) -> BTreeMap<String, Vec<u8>> {
         let entries = fs::read_dir(self.path(folder)).unwrap().map(Result::unwrap);
         entries
+            .filter(|it| it.path().is_file())
             .map(|it| (it.file_name().into_string().unwrap(), fs::read(it.path()).unwrap()))
             .collect()
     }

@@ -1,52 +1,18 @@
 //! Runs that are stopped, killed, or left with a full disk.
 
 use std::fs;
-use std::io::{BufRead, BufReader, Lines};
-use std::process::{Child, ChildStderr, Command, Stdio};
+use std::process::Command;
 use std::thread::sleep;
 use std::time::Instant;
 
 use gsmax_core::rng::Rng;
 use serde_json::Value;
 
+use super::running::Running;
 use super::{Desk, EVERYTHING, TRAIN};
 
 const MODEL: &str = "model.safetensors";
 const CHECKPOINT: &str = "checkpoint.safetensors";
-
-/// A run in the background, which ends with the test.
-struct Running(Child, Lines<BufReader<ChildStderr>>);
-
-impl Running {
-    fn start(desk: &Desk, line: &str) -> Self {
-        let mut child =
-            desk.command(line).stdout(Stdio::null()).stderr(Stdio::piped()).spawn().unwrap();
-        let lines = BufReader::new(child.stderr.take().unwrap()).lines();
-        Self(child, lines)
-    }
-
-    fn wait_for(&mut self, text: &str) {
-        assert!(self.1.any(|line| line.unwrap().contains(text)), "it never said {text:?}");
-    }
-
-    fn signal(&self, name: &str) {
-        let kill = format!("kill -s {name} {}", self.0.id());
-        assert!(Command::new("sh").args(["-c", &kill]).status().unwrap().success());
-    }
-
-    fn resident_kib(&self) -> usize {
-        let status = fs::read_to_string(format!("/proc/{}/status", self.0.id())).unwrap();
-        let line = status.lines().find(|line| line.starts_with("VmRSS")).unwrap();
-        line.split_whitespace().nth(1).unwrap().parse().unwrap()
-    }
-}
-
-impl Drop for Running {
-    fn drop(&mut self) {
-        self.0.kill().unwrap();
-        self.0.wait().unwrap();
-    }
-}
 
 /// The files that hold no timings, and the losses in the log.
 type Results = ([Vec<u8>; 4], Vec<Value>);
@@ -173,9 +139,21 @@ fn another_runs_folder_is_not_resumed() {
     desk.assert_refused(line, &["training data differs"]);
 
     fs::remove_file(desk.path("run").join(CHECKPOINT)).unwrap();
+    desk.assert_refused(line, &[MODEL, "training data differs"]);
     desk.assert_refused(longer, &["recipe.toml", "epochs is 2, not 3"]);
     fs::remove_file(desk.path("run/recipe.toml")).unwrap();
     desk.assert_refused(line, &["another run"]);
+}
+
+#[test]
+fn a_finished_run_is_not_completed_from_other_test_data() {
+    let (desk, line) = (Desk::new(), &format!("{TRAIN} --resume"));
+    desk.succeed(line);
+    let path = desk.path("data/t10k-images-idx3-ubyte");
+    let mut pixels = fs::read(&path).unwrap();
+    *pixels.last_mut().unwrap() ^= 1;
+    fs::write(path, pixels).unwrap();
+    desk.assert_refused(line, &[MODEL, "scored on other data"]);
 }
 
 #[test]

@@ -4,7 +4,8 @@ use std::time::{Duration, Instant};
 
 use gsmax_core::Device;
 use gsmax_data::Dataset;
-use gsmax_train::{Existing, Recipe, Run};
+use gsmax_run::Existing;
+use gsmax_train::{Recipe, Run};
 
 const STEPS_PER_EPOCH: usize = 6;
 
@@ -15,8 +16,8 @@ fn train(device: &Device) -> Vec<u8> {
     let recipe = &Recipe::load("demo", &changes.map(|change| change.parse().unwrap())).unwrap();
     let folder = tempfile::tempdir().unwrap();
     let (out, started) = (folder.path(), Instant::now());
-    let run = Run { recipe, device, out, existing: Existing::Keep, started, stop: &false.into() };
-    run.execute(Dataset::sample(), &mut |_| {}).unwrap();
+    let run = Run { recipe, device, out, existing: Existing::Keep, started };
+    run.execute(Dataset::sample(), &()).unwrap();
     std::fs::read(out.join("model.safetensors")).unwrap()
 }
 

@@ -9,12 +9,14 @@ mod tape;
 
 use std::collections::BTreeMap;
 use std::fs;
-use std::sync::atomic::{AtomicBool, Ordering};
+use std::sync::atomic::{AtomicUsize, Ordering};
 use std::time::Instant;
 
 use gsmax_core::Device;
 use gsmax_data::Dataset;
-use gsmax_train::{Error, Event, Existing, Metrics, Override, Recipe, Run};
+use gsmax_observe::{Event, Observer};
+use gsmax_run::Existing;
+use gsmax_train::{Error, Metrics, Override, Recipe, Run};
 use safetensors::SafeTensors;
 use tempfile::TempDir;
 
@@ -23,6 +25,19 @@ use crate::stripes;
 /// A pooled convolution whose last group is short, and a linear layer.
 const STACK: &str = "network.widths= network.name=stack \
     network.stack.layers=[{width=8,kernel=4,pool=3,group=3},{width=10,group=5}]";
+
+/// Cancels a run after so many looks at its losses.
+struct Patience(AtomicUsize);
+
+impl Observer for Patience {
+    fn on(&self, event: Event) {
+        self.0.fetch_sub(matches!(event, Event::Stepped { .. }).into(), Ordering::Relaxed);
+    }
+
+    fn is_cancelled(&self) -> bool {
+        self.0.load(Ordering::Relaxed) == 0
+    }
+}
 
 /// A finished run on the striped images.
 struct Trained {
@@ -47,14 +62,10 @@ impl Trained {
         let (out, started) = (&folder.path().join("run"), Instant::now());
         let mut stops = 0;
         loop {
-            let (stop, mut seen) = (&AtomicBool::new(false), 0);
-            let run = Run { recipe, device, out, existing: Existing::Resume, started, stop };
-            match run.execute(data.clone(), &mut |event| {
-                seen += usize::from(matches!(event, Event::Progressed { .. }));
-                stop.store(seen >= looks, Ordering::Relaxed);
-            }) {
+            let run = Run { recipe, device, out, existing: Existing::Resume, started };
+            match run.execute(data.clone(), &Patience(looks.into())) {
                 Err(Error::Stopped { .. }) => stops += 1,
-                result => return (Self { metrics: result.unwrap(), folder }, stops),
+                result => return (Self { metrics: result.unwrap().1, folder }, stops),
             }
         }
     }

@@ -3,13 +3,13 @@
 use gsmax_autograd::{Parameters, Tape, Tensor};
 use gsmax_core::DType;
 use gsmax_core::rng::Rng;
-use gsmax_nn::{Body, Description, Hidden, Network};
+use gsmax_nn::{Blueprint, Body, Hidden, Network};
 
 pub const IMAGE: [usize; 3] = [8, 8, 3];
 pub const PIXELS: usize = 8 * 8 * 3;
 
 pub fn network(body: Body, hidden: Hidden, outputs: usize) -> Network {
-    let description = Description {
+    let blueprint = Blueprint {
         image: IMAGE,
         body,
         hidden,
@@ -18,7 +18,7 @@ pub fn network(body: Body, hidden: Hidden, outputs: usize) -> Network {
         outputs,
         normalise_logits: true,
     };
-    Network::new(&description).unwrap()
+    Network::new(&blueprint).unwrap()
 }
 
 pub fn noise(seed: u64, len: usize) -> Vec<f32> {

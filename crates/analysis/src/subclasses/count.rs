@@ -11,8 +11,8 @@ use rayon::prelude::*;
 use super::graph::{Cuts, Graph};
 use super::points::Points;
 use super::polar::Polar;
-use crate::linear::{covariance_factor, second_moments};
-use crate::rows::dot_products;
+use crate::factorisations::covariance_factor;
+use crate::products::{dot_products, second_moments};
 
 /// The most that are found in one class.
 pub(super) const MAX_FOUND: usize = 32;

@@ -4,20 +4,20 @@ use gsmax_core::Groups;
 
 use super::partition::nearest;
 use super::points::Points;
-use super::sample::Crowd;
-use crate::linear::{dot, squared_length};
-use crate::rows::first_largest;
+use super::sample::MixedSample;
+use crate::products::{dot, squared_length};
+use crate::ranking::first_largest;
 
 /// Real sub-classes are not Gaussian, so these parts of a Gaussian's gain are tried.
 const SOFTENINGS: [f32; 7] = [1.0, 0.7, 0.5, 0.35, 0.25, 0.18, 0.125];
 
 /// The factor from a squared distance to a logit under which the coarse labels are likeliest.
-pub(super) fn gain(centres: &Points, groups: &Groups, crowd: &Crowd) -> f32 {
-    let gaussian = -0.5 / variance_between(centres, &crowd.points);
+pub(super) fn gain(centres: &Points, groups: &Groups, mixed: &MixedSample) -> f32 {
+    let gaussian = -0.5 / variance_between(centres, &mixed.points);
     let gains = SOFTENINGS.map(|softening| softening * gaussian);
     let mut likelihoods = [0.0; SOFTENINGS.len()];
-    crowd.points.for_each_distances(centres, |item, all| {
-        let own = &all[groups.range(crowd.labels[item] as usize)];
+    mixed.points.for_each_distances(centres, |item, all| {
+        let own = &all[groups.range(mixed.labels[item] as usize)];
         for (likelihood, gain) in likelihoods.iter_mut().zip(gains) {
             *likelihood += log_mass(own, gain) - log_mass(all, gain);
         }

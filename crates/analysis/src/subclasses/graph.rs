@@ -3,8 +3,8 @@
 use gsmax_core::rng::Rng;
 
 use super::points::Points;
-use crate::linear::{eigenpairs, orthonormal_columns, transposed};
-use crate::rows::dot_products;
+use crate::factorisations::{eigenpairs, orthonormal_columns};
+use crate::products::{dot_products, transposed};
 
 const MIN_NEIGHBOURS: usize = 12;
 /// Vectors beyond those that are wanted, which speed the wanted ones up.

@@ -9,11 +9,11 @@ use super::gain::gain;
 use super::partition::nearest;
 use super::points::Points;
 use super::polar::Polar;
-use super::sample::Crowd;
+use super::sample::MixedSample;
 use super::space::Space;
-use crate::classes::check_range;
-use crate::linear::PANEL_ROWS;
-use crate::rows::first_largest;
+use crate::labels::check_range;
+use crate::products::PANEL_ROWS;
+use crate::ranking::first_largest;
 use crate::{Calibration, Logits, Placement, Rows, require};
 
 /// How far a class is held down by its best rival. With 0, only foreign items would get a high ground
@@ -33,34 +33,41 @@ pub struct Layer {
 }
 
 /// A [`Layer`]'s numbers, for the model file.
-#[doc(hidden)]
 #[derive(Debug, Clone)]
 pub struct LayerParts {
+    /// What is taken from an item's features.
     pub mean: Vec<f32>,
+    /// What the rest is multiplied by.
     pub scale: f64,
+    /// The rows that it is projected on.
     pub axes: Vec<f32>,
+    /// The weight of the projection's log length beside its direction.
     pub radial: f32,
+    /// The neurons of each class.
     pub sizes: Vec<usize>,
+    /// A row for each neuron.
     pub centres: Vec<f32>,
+    /// From a squared distance to a logit.
     pub gain: f32,
+    /// From log-odds to a ground probability.
     pub calibration: Calibration,
 }
 
 impl Layer {
     /// `classes` holds the centres of each class.
-    pub(super) fn new(space: Space, classes: &[&Points], crowd: &Crowd) -> Result<Self> {
+    pub(super) fn new(space: Space, classes: &[&Points], mixed: &MixedSample) -> Result<Self> {
         let sizes: Vec<_> = classes.iter().map(|centres| centres.len()).collect();
         let groups = Groups::ragged(sizes.iter().sum(), &sizes)?;
         let values = classes.iter().flat_map(|centres| &centres.values).copied().collect();
-        let centres = Points { values, width: crowd.points.width };
-        let gain = gain(&centres, &groups, crowd);
+        let centres = Points { values, width: mixed.points.width };
+        let gain = gain(&centres, &groups, mixed);
         let calibration = Calibration { scale: 1.0, offset: 0.0 };
         let mut layer = Self { space, groups, centres, gain, calibration };
-        let logits = layer.logits_at(&crowd.points);
+        let logits = layer.logits_at(&mixed.points);
         let logits = Logits::new(&logits, &layer.groups, Temperature::ONE)?;
-        layer.calibration = Calibration::fit(&logits, &crowd.labels)?;
+        layer.calibration = Calibration::fit(&logits, &mixed.labels)?;
         if classes.len() == 1 || layer.calibration.scale <= 0.0 {
-            layer.calibration = Calibration::of_outliers(&logits, &crowd.labels)?;
+            layer.calibration = Calibration::of_outliers(&logits, &mixed.labels)?;
         }
         Ok(layer)
     }
@@ -143,7 +150,7 @@ impl Layer {
         logits
     }
 
-    #[doc(hidden)]
+    /// Its numbers.
     pub fn to_parts(&self) -> LayerParts {
         let Self {
             space: Space { mean, scale, axes, polar: Polar(radial) },
@@ -156,7 +163,7 @@ impl Layer {
         LayerParts { mean, scale, axes, radial, sizes, centres: centres.values, gain, calibration }
     }
 
-    #[doc(hidden)]
+    /// The reverse of [`to_parts`](Self::to_parts).
     pub fn from_parts(parts: LayerParts) -> Result<Self> {
         let LayerParts { mean, scale, axes, radial, sizes, centres, gain, calibration } = parts;
         let groups = Groups::ragged(sizes.iter().sum(), &sizes)?;

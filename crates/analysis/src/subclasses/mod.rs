@@ -15,10 +15,9 @@ mod sample;
 mod space;
 mod stability;
 
-use std::sync::atomic::{AtomicBool, Ordering};
-
-use gsmax_core::Result;
 use gsmax_core::rng::Rng;
+use gsmax_core::{Error, Result};
+use gsmax_observe::Observer;
 use rayon::prelude::*;
 
 use self::count::{MAX_FOUND, count};
@@ -26,10 +25,10 @@ use self::graph::Graph;
 pub use self::layer::{Layer, LayerParts};
 use self::points::Points;
 use self::polar::Polar;
-use self::sample::{Crowd, Sample};
+use self::sample::{MixedSample, Sample};
 use self::space::Space;
 use self::stability::stability;
-use crate::classes::members;
+use crate::labels::members;
 use crate::{Choices, Placement, Rows, require};
 
 /// Keeps these draws apart from any others that are made from the same seed.
@@ -52,10 +51,9 @@ const PLACED_AT_ONCE: usize = 1 << 15;
 /// # Ok::<(), gsmax_core::Error>(())
 /// ```
 #[derive(Debug, Clone, Default)]
-pub struct Search<'a> {
+pub struct Search {
     counts: Counts,
     seed: u64,
-    stop: Option<&'a AtomicBool>,
 }
 
 #[derive(Debug, Clone, Default)]
@@ -97,7 +95,7 @@ struct Split {
     supported: usize,
 }
 
-impl<'a> Search<'a> {
+impl Search {
     /// The most classes that there may be.
     pub const MAX_CLASSES: usize = 4096;
     /// The most features that an item may have.
@@ -123,14 +121,19 @@ impl<'a> Search<'a> {
         Self { seed, ..self }
     }
 
-    /// Ends the search with an error soon after `stop` is set.
-    #[must_use]
-    pub fn stop_on(self, stop: &'a AtomicBool) -> Self {
-        Self { stop: Some(stop), ..self }
-    }
-
     /// Searches the rows of `features`, whose classes are `labels`: numbers from 0 with no gaps.
     pub fn run(&self, features: Rows, labels: &[u32]) -> Result<Subclasses> {
+        self.run_observed(features, labels, &())
+    }
+
+    /// As [`run`](Self::run), but ends with [`Error::Cancelled`] soon after the observer cancels.
+    pub fn run_observed(
+        &self,
+        features: Rows,
+        labels: &[u32],
+        observer: &dyn Observer,
+    ) -> Result<Subclasses> {
+        let go_on = || if observer.is_cancelled() { Err(Error::Cancelled) } else { Ok(()) };
         let classes = members(labels);
         let counts = self.check(features, labels, &classes)?;
         let [sampling, fitting, mixing, splitting] =
@@ -139,16 +142,17 @@ impl<'a> Search<'a> {
             .map(|(class, items)| Sample::new(features, items, sampling.fork(*class as u64)))
             .collect();
         let items: Vec<_> = samples.iter().map(|sample| &sample.items[..]).collect();
-        self.go_on()?;
+        go_on()?;
         let space = Space::fit(features, &items, fitting);
-        let crowd =
-            Crowd::new(labels, mixing, |items| space.polar.apply(&space.project(features, items)));
+        let mixed = MixedSample::new(labels, mixing, |items| {
+            space.polar.apply(&space.project(features, items))
+        });
 
         let split_class = |class: usize| {
-            self.go_on()?;
+            go_on()?;
             let points = space.project(features, items[class]);
             let kept =
-                samples[class].without_strays(class as u32, &space.polar.apply(&points), &crowd);
+                samples[class].without_strays(class as u32, &space.polar.apply(&points), &mixed);
             Ok(Split::new(
                 &points.select(kept),
                 space.polar,
@@ -160,10 +164,10 @@ impl<'a> Search<'a> {
             (0..classes.len()).into_par_iter().map(split_class).collect::<Result<_>>()?;
 
         let centres: Vec<_> = splits.iter().map(|split| &split.centres).collect();
-        let layer = Layer::new(space, &centres, &crowd)?;
+        let layer = Layer::new(space, &centres, &mixed)?;
         let mut placements = Vec::with_capacity(labels.len());
         for (rows, labels) in features.chunks(PLACED_AT_ONCE).zip(labels.chunks(PLACED_AT_ONCE)) {
-            self.go_on()?;
+            go_on()?;
             placements
                 .extend(layer.place(rows, &labels.iter().copied().map(Some).collect::<Vec<_>>())?);
         }
@@ -173,11 +177,6 @@ impl<'a> Search<'a> {
             stability: splits.iter().flat_map(|split| split.stability.clone()).collect(),
             supported: splits.iter().map(|split| split.supported).collect(),
         })
-    }
-
-    fn go_on(&self) -> Result<()> {
-        require!(!self.stop.is_some_and(|it| it.load(Ordering::Relaxed)), "the search was stopped");
-        Ok(())
     }
 
     /// Refuses what cannot be searched, and gives the [counts](Self::counts_for).
@@ -208,7 +207,6 @@ impl<'a> Search<'a> {
     }
 
     /// The count that each of so many classes is to have, if any.
-    #[doc(hidden)]
     pub fn counts_for(&self, count: usize) -> Result<Vec<Option<usize>>> {
         let counts = match &self.counts {
             Counts::Found => return Ok(vec![None; count]),

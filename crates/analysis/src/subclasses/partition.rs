@@ -5,8 +5,8 @@ use gsmax_core::rng::Rng;
 use super::graph::Cuts;
 use super::points::Points;
 use crate::kmeans::Centres;
-use crate::linear::squared_length;
-use crate::rows::{dot_products, first_largest};
+use crate::products::{dot_products, squared_length};
+use crate::ranking::first_largest;
 
 const STARTS: u64 = 5;
 const POLISH_ROUNDS: usize = 3;

@@ -1,7 +1,7 @@
 //! Points that the search has made for itself.
 
-use crate::linear::squared_length;
-use crate::rows::{cheapest_others, dot_products, part_means};
+use crate::products::{dot_products, part_means, squared_length};
+use crate::ranking::cheapest_others;
 
 #[derive(Debug, Clone, PartialEq)]
 pub(super) struct Points {

@@ -4,7 +4,7 @@
 //! ray from merging.
 
 use super::points::Points;
-use crate::linear::{dot, squared_length};
+use crate::products::{dot, squared_length};
 
 /// The squared length of a whitened point with all the axes that a space may have.
 const USUAL_SQUARE: f32 = 256.0;

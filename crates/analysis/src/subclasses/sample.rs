@@ -9,7 +9,7 @@ use crate::Rows;
 
 const MAX_ITEMS: usize = 2048;
 /// The items of all the classes that a class is compared with.
-const CROWD: usize = 4096;
+const MIXED_ITEMS: usize = 4096;
 /// An item's surroundings reach to this many of its own class.
 const NEIGHBOURS: usize = 5;
 /// It is a stray if other classes are this many times as dense there as its own.
@@ -25,7 +25,7 @@ pub(super) struct Sample {
 }
 
 /// A sample of all the items, with their labels.
-pub(super) struct Crowd {
+pub(super) struct MixedSample {
     pub points: Points,
     pub labels: Vec<u32>,
     rate: f64,
@@ -45,18 +45,18 @@ impl Sample {
 
     /// Which of its `points` do not lie deep among other classes. Wrongly labelled items do, and
     /// would otherwise make a sub-class of their own.
-    pub fn without_strays(&self, class: u32, points: &Points, crowd: &Crowd) -> Vec<usize> {
+    pub fn without_strays(&self, class: u32, points: &Points, mixed: &MixedSample) -> Vec<usize> {
         let mut kept: Vec<_> = (0..points.len()).collect();
         if points.len() < STRAY_ONE_IN {
             return kept;
         }
         let (neighbours, mut crowding) = (points.neighbours(NEIGHBOURS), Vec::new());
-        points.for_each_distances(&crowd.points, |at, distances| {
+        points.for_each_distances(&mixed.points, |at, distances| {
             let reach = neighbours[at][NEIGHBOURS - 1].0;
-            let others = distances.iter().zip(&crowd.labels);
+            let others = distances.iter().zip(&mixed.labels);
             crowding.push(others.filter(|&(&gap, &label)| gap < reach && label != class).count());
         });
-        let bar = (OUTNUMBERED * NEIGHBOURS as f64 * crowd.rate / self.rate).max(2.0);
+        let bar = (OUTNUMBERED * NEIGHBOURS as f64 * mixed.rate / self.rate).max(2.0);
         kept.sort_by_key(|&at| crowding[at]);
         let natives = kept.partition_point(|&at| crowding[at] as f64 <= bar);
         kept.truncate(natives.max(points.len() - points.len() / STRAY_ONE_IN));
@@ -64,10 +64,10 @@ impl Sample {
     }
 }
 
-impl Crowd {
+impl MixedSample {
     pub fn new(labels: &[u32], rng: Rng, place: impl Fn(&[u32]) -> Points) -> Self {
         let len = labels.len() as u32;
-        let items: Vec<_> = (0..len).map(|at| rng.shuffled(at, len)).take(CROWD).collect();
+        let items: Vec<_> = (0..len).map(|at| rng.shuffled(at, len)).take(MIXED_ITEMS).collect();
         let (points, rate) = (place(&items), items.len() as f64 / f64::from(len));
         Self { points, labels: items.iter().map(|&item| labels[item as usize]).collect(), rate }
     }

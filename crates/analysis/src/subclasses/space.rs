@@ -9,11 +9,11 @@ use rayon::prelude::*;
 use super::points::Points;
 use super::polar::Polar;
 use crate::Rows;
+use crate::factorisations::{eigenpairs, orthonormal_columns};
 use crate::kmeans::Centres;
-use crate::linear::{
-    PANEL_ROWS, eigenpairs, orthonormal_columns, parallel_dot_products, second_moments, transposed,
+use crate::products::{
+    PANEL_ROWS, dot_products, parallel_dot_products, second_moments, transposed,
 };
-use crate::rows::dot_products;
 
 const MAX_AXES: usize = 256;
 const MIN_AXES: usize = 16;

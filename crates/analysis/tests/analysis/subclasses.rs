@@ -181,7 +181,8 @@ fn what_cannot_be_searched_is_refused_with_its_numbers() {
     assert_refused(run(Search::default(), &[0, 2, 2]), "no item has class 1");
     assert_refused(run(Search::default().count(0), &[0; 3]), "0 sub-classes");
     assert_refused(run(Search::default().counts(&[1, 2]), &[0; 3]), "2 counts for 1 classes");
-    assert_refused(run(Search::default().stop_on(&AtomicBool::new(true)), &[0; 3]), "stopped");
+    let cancelled = Search::default().run_observed(data.rows(), &[0; 3], &AtomicBool::new(true));
+    assert_eq!(cancelled, Err(gsmax_core::Error::Cancelled));
     let layer = data.search(Search::default()).layer;
     assert_refused(layer.place(Rows::new(&[0.0; 3], 3).unwrap(), &[None]), "3 features");
 }

@@ -7,7 +7,8 @@ use std::thread::{self, JoinHandle};
 
 use flate2::Compression;
 use flate2::write::GzEncoder;
-use gsmax_data::{Archive, Dataset, Format, Watcher};
+use gsmax_data::{Archive, Dataset, Format};
+use gsmax_observe::{Event, Observer};
 use sha2::{Digest, Sha256};
 
 /// How the server answers one request.
@@ -65,13 +66,12 @@ fn serve(replies: &'static [Reply]) -> (Archive, JoinHandle<Vec<usize>>) {
 #[derive(Default)]
 struct Position(AtomicU64);
 
-impl Watcher for Position {
-    fn start(&self, _task: &str, _total: u64) {
-        self.0.store(0, Ordering::Relaxed);
-    }
-
-    fn advance(&self, units: u64) {
-        self.0.fetch_add(units, Ordering::Relaxed);
+impl Observer for Position {
+    fn on(&self, event: Event) {
+        match event {
+            Event::Advanced(units) => drop(self.0.fetch_add(units, Ordering::Relaxed)),
+            _ => self.0.store(0, Ordering::Relaxed),
+        }
     }
 }
 

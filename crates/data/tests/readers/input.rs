@@ -3,7 +3,7 @@
 use std::os::unix::fs::symlink;
 use std::path::Path;
 
-use gsmax_data::input::{Input, Source, Wanted, guarded, named_classes, read_labels};
+use gsmax_data::{Column, Content, Items, Numbering, Role, guarded};
 
 use crate::put;
 
@@ -18,34 +18,34 @@ fn npy(descr: &str, fortran: bool, shape: &str, data: impl IntoIterator<Item = u
         .collect()
 }
 
-fn read(name: &str, content: impl AsRef<[u8]>) -> gsmax_data::Result<Input> {
-    Input::read(&put(tempfile::tempdir().unwrap().path(), name, content))
+fn read(name: &str, content: impl AsRef<[u8]>) -> gsmax_data::Result<Items> {
+    Items::read(put(tempfile::tempdir().unwrap().path(), name, content))
 }
 
 /// `name=label` for each item.
 fn listing(path: &Path) -> String {
-    let Input { names, labels, .. } = Input::read(path).unwrap();
-    let pairs = names
-        .iter()
-        .zip(labels)
-        .map(|(name, label)| format!("{name}={}", label.unwrap_or_default()));
+    let items = Items::read(path).unwrap();
+    let pairs =
+        items.ids().iter().enumerate().map(|(at, id)| format!("{id}={}", items.labels().cell(at)));
     pairs.collect::<Vec<_>>().join(" ")
 }
 
 /// The labels that a file gives to the items of these names, with `|` between them.
 fn labels(names: &[&str], name: &str, content: impl AsRef<[u8]>) -> Result<String, String> {
-    let source =
-        if names[0] == "0" { Source::Embeddings(Vec::new()) } else { Source::Images(Vec::new()) };
-    let input =
-        Input { names: names.iter().map(|&it| it.into()).collect(), labels: Vec::new(), source };
     let folder = tempfile::tempdir().unwrap();
-    let labels =
-        read_labels(&put(folder.path(), name, content), Wanted::Coarse, &input, Path::new("train"));
-    let labels =
-        labels.map_err(|it| it.to_string()).inspect_err(|it| assert!(it.contains(name), "{it}"))?;
-    Ok(labels.into_iter().map(Option::unwrap_or_default).collect::<Vec<_>>().join("|"))
+    let mut items = if names[0] == "0" {
+        Items::from_vectors(vec![0.0; names.len()], 1).unwrap()
+    } else {
+        names.iter().for_each(|name| drop(put(&folder.path().join("train"), name, "")));
+        Items::read(folder.path().join("train")).unwrap()
+    };
+    let joined = items.join(put(folder.path(), name, content), Role::Label);
+    joined.map_err(|it| it.to_string()).inspect_err(|it| assert!(it.contains(name), "{it}"))?;
+    Ok(items.labels().iter().collect::<Vec<_>>().join("|"))
 }
 
+/// In the order of their names.
+const NUMBERED: [&str; 3] = ["1.png", "10.png", "2.png"];
 const ROWS: [&str; 3] = ["0", "1", "2"];
 const FILES: [&str; 3] = ["a/1.jpg", "a/é.jpg", "b/1.jpg"];
 
@@ -76,15 +76,30 @@ fn splits_lie_above_the_classes_unless_they_are_classes() {
         ("new/1.png test/cat/1.png train/cat/1.png", " cat cat"),
         ("car/1.png train/red/1.png", "car train"),
         ("car/red/1.png train/red/1.png", "car train"),
-        ("test/1.png train/1.png", "test train"),
+        ("test/1.png train/1.png", " "),
+        ("seg_test/1.png seg_train/1.png", " "),
+        ("car/1.png train/1.png", "car train"),
+        ("train/1.png", "train"),
+        (
+            "seg_test/cat/1.png seg_test/dog/1.png seg_train/cat/1.png seg_train/dog/1.png",
+            "cat dog cat dog",
+        ),
+        (
+            "seg_pred/seg_pred/1.png seg_test/seg_test/cat/1.png seg_train/seg_train/cat/1.png",
+            " cat cat",
+        ),
+        ("train2017/cat/1.png val2017/cat/1.png", "cat cat"),
+        ("steam_train/red/1.png toy_train/red/1.png", "steam_train toy_train"),
+        ("blood_test/a/1.png toy_train/b/1.png", "blood_test toy_train"),
+        ("train/car/1.png train/train/1.png", "car train"),
         ("photos/train/cat/1.png", "cat"),
         ("cafe\u{301}/1.png", "café"),
     ] {
         let folder = tempfile::tempdir().unwrap();
         let root = folder.path().join("photos");
         files.split(' ').for_each(|name| drop(put(&root, name, "")));
-        let labels = Input::read(&root).unwrap().labels.into_iter().map(Option::unwrap_or_default);
-        assert_eq!(labels.collect::<Vec<_>>().join(" "), classes, "{files}");
+        let items = Items::read(&root).unwrap();
+        assert_eq!(items.labels().iter().collect::<Vec<_>>().join(" "), classes, "{files}");
     }
 }
 
@@ -123,7 +138,7 @@ fn a_table_is_joined_on_its_items_wherever_its_paths_start() {
     assert_eq!(labels(&FILES, "t.csv", table).unwrap(), "cat|dog|owl");
     let splits = "path,label\ntest/a/1.jpg,owl\ndata/train/a/1.jpg,cat\ntest/b/1.jpg,owl";
     assert_eq!(labels(&FILES, "t.csv", splits).unwrap(), "cat||");
-    assert_eq!(labels(&FILES, "t.txt", "b/1.jpg 0\na/1.jpg 7").unwrap(), "7||0");
+    assert_eq!(labels(&FILES, "t.txt", "b/1.jpg\t0\na/1.jpg\t7").unwrap(), "7||0");
     assert_eq!(labels(&FILES, "t.csv", "b/1.jpg,owl\na/1.jpg,\na/é.jpg,").unwrap(), "||owl");
     assert_eq!(labels(&ROWS, "t.csv", "item,label\n2,owl\n0,cat\n").unwrap(), "cat||owl");
     assert_eq!(
@@ -143,6 +158,15 @@ fn labels_by_row_in_every_form() {
         ("l.txt", b"1.0\nNA\nnan\n", "1||"),
         ("l.txt", b"EU\nNA\n#N/A\n", "EU|NA|"),
         ("l.csv", b"species\n007\n7\n007\n", "007|7|007"),
+        ("l.csv", b"0\n5\n0\n5\n", "5|0|5"),
+        ("l.csv", b"0\n5\n0\n", "0|5|0"),
+        ("l.csv", b"My pets\n\nlabel\ncat\ndog\ncat\n", "cat|dog|cat"),
+        ("l.csv", b"My pets,\nspecies,\n1,\n2,\n1,\n", "1|2|1"),
+        ("l.csv", b"Pets, all of them\ncat\ndog\ncat\n", "cat|dog|cat"),
+        ("l.jsonl", b"{\"label\": \"a\"}\n{\"size\": 2}\n{\"label\": 3}", "a||3"),
+        ("l.txt", b"{\"kind\": \"a\"}\n{\"kind\": \"b\"}\n{\"kind\": \"a\"}", "a|b|a"),
+        ("l.jsonl", b"\"a\"\nnull\n\"a\"\n", "a||a"),
+        ("l.json", b"[\"a\", \"b\",\n \"a\"]", "a|b|a"),
         ("l.csv", b",0\n0,5\n1,0\n2,5\n", "5|0|5"),
         ("l.csv", b"id,species\n0,cat\n1,dog\n2,cat\n", "cat|dog|cat"),
         ("l.npy", &npy("|b1", false, "(3,)", [1, 0, 1]), "True|False|True"),
@@ -185,10 +209,13 @@ fn labels_that_are_ambiguous_or_do_not_fit_are_refused() {
         (FILES, b"path,label\na/1.jpg,big, dog\n", "line 2 has too many cells"),
         (FILES, b"path,label\n1.jpg,cat\n", "could be \"a/1.jpg\" or \"b/1.jpg\""),
         (FILES, b"path,label\na/1.jpg,cat\na/1.jpg,dog\n", "line 3 gives"),
-        (FILES, b"path,label\nz.jpg,cat\n", "none of the items"),
+        (FILES, b"path,label\nz.jpg,cat\n", "\"z.jpg\" where they have \"a/1.jpg\""),
         (ROWS, b"item,label\n1,a\n2,a\n3,b\n", "count from 0"),
         (FILES, b",path\n0,a/1.jpg\n1,b/1.jpg\n", "no column of labels"),
         (FILES, b"", "no column of labels"),
+        (FILES, b"b/1.jpg 0\na/1.jpg 7\na/2.jpg 7", "spaces or bars"),
+        (ROWS, b"item|label\n0|a\n1|b", "spaces or bars"),
+        (ROWS, b"{\"label\": 1}\n{\"label\": \n", "not valid JSON"),
     ] {
         let message = labels(&names, "l.csv", content).unwrap_err();
         assert!(message.contains(cause), "{message}");
@@ -204,12 +231,11 @@ fn embeddings_are_the_same_in_any_order_width_and_endianness() {
         npy("<f2", false, "(2, 3)", rows.map(|it| half::f16::from(it).to_le_bytes()).concat()),
         npy(">i8", false, "(2, 3)", rows.map(|it| i64::from(it).to_be_bytes()).concat()),
         npy("|u1", true, "(2, 3)", columns),
+        npy("|u1", false, "(2, 3, 1, 1)", rows),
+        npy("|u1", true, "(2, 1, 3)", columns),
     ] {
-        let input = read("x.npy", file).unwrap();
-        assert_eq!(
-            (input.names.len(), input.source),
-            (2, Source::Embeddings(rows.map(f32::from).into()))
-        );
+        let expected = Content::Vectors { values: rows.map(f32::from).to_vec().into(), width: 3 };
+        assert_eq!(*read("x.npy", file).unwrap().content(), expected);
     }
 }
 
@@ -221,6 +247,7 @@ fn arrays_that_are_no_embeddings_are_refused() {
         (npy("<f8", false, "(2, 1)", floats([0.0, f64::NAN])), "row 1 holds NaN"),
         (npy("<f8", false, "(2, 1)", floats([1e300, 0.0])), "row 0 holds inf"),
         (npy("<f8", false, "(2,)", floats([0.0, 0.0])), "a row for each item"),
+        (npy("|u1", false, "(1, 2, 2)", [0; 4]), "a row for each item"),
         (npy("<f8", false, "(0, 4)", []), "a row for each item"),
         (npy("<c8", false, "(2, 1)", [0; 16]), "not real numbers"),
         (npy("<f4", false, "(1000000, 512)", [0; 16]), "truncated"),
@@ -246,9 +273,144 @@ fn guarded_text_comes_back_as_it_was() {
 }
 
 #[test]
-fn numbered_classes_are_in_the_order_of_their_numbers() {
+fn numbered_pictures_are_joined_by_their_key_under_any_name_and_in_any_order() {
+    for header in
+        ["id,label\n", "Photo no.,label\n", "index,label\n", "x,y\n", "My pets\nx,y\n", ""]
+    {
+        for rows in
+            ["1,cat\n2,cat\n10,dog", "10.png,dog\n1.png,cat\n2.png,cat", "010,dog\n2.0,cat\n1,cat"]
+        {
+            for name in ["t.csv", "t.txt"] {
+                let table = format!("{header}{rows}");
+                assert_eq!(
+                    labels(&NUMBERED, name, &table).as_deref(),
+                    Ok("cat|dog|cat"),
+                    "{table}"
+                );
+            }
+        }
+    }
+    for (table, expected) in [
+        (",age,id,label\n0,2,1,cat\n1,2,2,cat\n2,1,10,dog", "cat|dog|cat"),
+        (
+            "{\"id\": 1, \"label\": 0}\n{\"id\": 2, \"label\": 0}\n{\"id\": 10, \"label\": 1}",
+            "0|1|0",
+        ),
+        ("id,label\n10,dog\n1,cat\n77,owl\n78,owl", "cat|dog|"),
+        // None of these has a key.
+        ("1\n2\n10", "1|2|10"),
+        (",label\n0,a\n1,a\n2,a", "a|a|a"),
+        ("label,weight\na,0.5\nb,1.5\nc,2", "a|b|c"),
+    ] {
+        assert_eq!(labels(&NUMBERED, "t.csv", table).as_deref(), Ok(expected), "{table}");
+    }
+    assert_eq!(labels(&FILES, "t.csv", ",label\n0,a\n1,b\n2,c").unwrap(), "a|b|c");
+    assert_eq!(labels(&["a.png", "b.png"], "t.csv", "who,label\nb,dog\na,cat").unwrap(), "cat|dog");
+}
+
+#[test]
+fn a_key_that_names_nothing_is_refused_with_an_id_from_each_side() {
+    for header in ["id", "path", "sample"] {
+        let table = format!("{header},label\nx7,cat\nx8,cat\nx9,dog");
+        let message = labels(&NUMBERED, "t.csv", table).unwrap_err();
+        assert!(message.contains("\"x7\" where they have \"1.png\""), "{message}");
+    }
+}
+
+#[test]
+fn two_readings_that_differ_are_refused_with_both() {
+    for (names, table, readings) in [
+        (
+            &ROWS[..],
+            "id,label\n2,owl\n0,cat\n1,dog",
+            "\"cat\" by its column \"id\", but \"owl\" by row",
+        ),
+        (
+            &ROWS,
+            "sample,kind\n3,owl\n1,cat\n2,dog",
+            "\"cat\" by its column \"sample\", but \"owl\" by row",
+        ),
+        (&NUMBERED, ",label\n1,cat\n2,cat\n10,dog", "\"dog\" by its column 1, but \"cat\" by row"),
+        (
+            &["1.png", "2.png", "3.png"],
+            "id,label\n0,a\n1,b\n2,c",
+            "\"b\" by its column \"id\", but \"a\" by row",
+        ),
+        (&["1.png", "2.png"], "one,two,label\n1,2,a\n2,1,b", "but \"b\" by its column \"two\""),
+    ] {
+        let message = labels(names, "t.csv", table).unwrap_err();
+        assert!(
+            message.contains(readings) && message.contains("name a column \"item\""),
+            "{message}"
+        );
+    }
+    for table in
+        [",label\n2,a\n0,b\n1,b", "Unnamed: 0,label\n2,a\n0,b\n1,b", "id,label\n0,a\n2,b\n1,b"]
+    {
+        assert_eq!(labels(&ROWS, "t.csv", table).unwrap(), "a|b|b");
+    }
+}
+
+#[test]
+fn metadata_labels_the_pictures_beside_it() {
+    let folder = tempfile::tempdir().unwrap();
+    let write = |root: &str, files: &[(&str, &str)]| {
+        files.iter().for_each(|(name, text)| drop(put(&folder.path().join(root), name, text)));
+        folder.path().join(root)
+    };
+    let (csv, pictures) =
+        ("file_name,label\n2.png,dog\n1.png,cat\n", [("1.png", ""), ("2.png", "")]);
+    let jsonl =
+        "{\"file_name\": \"1.png\", \"label\": 0}\n{\"file_name\": \"2.png\", \"label\": 1}";
+    for (root, file) in
+        [("all/test", ("metadata.csv", csv)), ("all/train", ("metadata.jsonl", jsonl))]
+    {
+        write(root, &[&pictures[..], &[file]].concat());
+    }
+    assert_eq!(listing(&write("all/test", &[])), "1.png=cat 2.png=dog");
     assert_eq!(
-        named_classes(["10", "b", "9", "a", "9"].into_iter()).names(),
-        ["9", "10", "a", "b"]
+        listing(&write("all", &[])),
+        "test/1.png=cat test/2.png=dog train/1.png=0 train/2.png=1"
     );
+    let captions = [pictures[0], ("metadata.csv", "file_name,text\n1.png,A cat")];
+    assert_eq!(listing(&write("captions", &captions)), "1.png=");
+
+    let agreeing = ("metadata.csv", "file_name,label\na/1.png,0\nb/1.png,1");
+    let root = write("classes", &[("a/1.png", ""), ("b/1.png", ""), agreeing]);
+    assert_eq!(listing(&root), "a/1.png=a b/1.png=b");
+    write("classes", &[("metadata.csv", "file_name,label\na/1.png,0\nb/1.png,0")]);
+    assert!(matches!(Items::read(&root), Err(gsmax_data::Error::Ambiguous { .. })));
+    let chosen = Items::read_with_labels(&root, root.join("metadata.csv")).unwrap();
+    assert!(chosen.labels().iter().eq(["0", "0"]));
+}
+
+#[test]
+fn a_list_keeps_its_further_columns() {
+    let folder = tempfile::tempdir().unwrap();
+    put(folder.path(), "1.png", "");
+    let list = put(folder.path(), "list.csv", "path,label,site\n2.png,cat,north\n1.png,dog,south");
+    let items = Items::read(list).unwrap().select(&[1]);
+    assert_eq!((items.labels().cell(0), items.column("site").unwrap().cell(0)), ("dog", "south"));
+}
+
+#[test]
+fn spellings_are_one_class_and_look_alikes_are_warned_of() {
+    let typed = ["FISH", "fish", " Fish ", "fish", "a", "A", "fish.", "", "10", "9", "-9"];
+    let items = Items::from_vectors(vec![0.0; 11], 1).unwrap().with_labels(typed).unwrap();
+    let classes = Numbering::new(items.labels());
+    assert_eq!(classes.names(), ["-9", "9", "10", "A", "a", "fish", "fish."]);
+    assert_eq!(classes.labels().ids(), [5, 5, 5, 5, 4, 3, 6, 2, 1, 0]);
+    assert_eq!(
+        classes.remarks(),
+        [
+            r#"taken as one class: "fish" and "FISH" and "Fish""#,
+            r#"warning: these labels look alike, but are separate classes: "A" and "a"; "fish" and "fish.""#
+        ]
+    );
+
+    // An earlier run may have kept two spellings apart.
+    let (new, old): (Column, _) =
+        (["Cat", "cat", "DOG", "owl"].into_iter().collect(), ["Cat", "cat", "dog"]);
+    let found = Numbering::among(&new, &old.map(String::from));
+    assert_eq!([0, 1, 2, 3].map(|item| found.id(item)), [Some(0), Some(1), Some(2), None]);
 }

@@ -24,11 +24,12 @@ function saliency() {
       : [note(`most excited by item ${run.gallery[item].name}`), bars(slopes)];
     return h("div", { class: "card tile" }, line(dot(colourOf(neurons[neuron])), " ", fullName(neurons[neuron])), body);
   };
+  const hasMaps = run.saliency.some(({ map }) => map);
   const hasExciting = run.saliency.some(({ exciting }) => exciting);
-  document.querySelector("#saliency .how").textContent = hasPictures
+  document.querySelector("#saliency .how").textContent = hasMaps
     ? `For each neuron, the item that excites it most, then the same with the pixels that drive it aglow${hasExciting ? ", and an image that was made to excite it" : ""}.`
     : "For each neuron, the item that excites it most, and the features that raise (+) or lower (−) its response there the fastest.";
-  const [tiles, cell] = [run.saliency.map(tile), hasPictures && !hasExciting ? 180 : 220];
+  const [tiles, cell] = [run.saliency.map(tile), hasMaps && !hasExciting ? 180 : 220];
   return [folded(cell, tiles, 20), tiles.length < neurons.length && note(`These are ${among(tiles.length)}.`)];
 }
 

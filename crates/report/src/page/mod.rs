@@ -17,7 +17,7 @@ const SCRIPTS: [&str; 7] = [
 
 impl Report {
     /// Writes the page, which opens with these `names` filled in.
-    pub fn write_page(&self, mut out: impl Write, names: &Names) -> io::Result<()> {
+    pub fn write_page(&self, out: &mut dyn Write, names: &Names) -> io::Result<()> {
         // Without a `<`, nothing in a label can end the script that holds it.
         let data = serde_json::to_string(&(&self.0, names))?.replace('<', "\\u003c");
         let (style, scripts) = (include_str!("style.css"), SCRIPTS.concat());

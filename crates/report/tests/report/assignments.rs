@@ -7,7 +7,7 @@ fn row(text: &str) -> Assignment<'_> {
 
 fn written<'a>(rows: impl IntoIterator<Item = Assignment<'a>>) -> String {
     let mut bytes = Vec::new();
-    write_assignments(&mut bytes, rows).unwrap();
+    write_assignments(&mut bytes, &mut rows.into_iter(), None).unwrap();
     String::from_utf8(bytes).unwrap()
 }
 
@@ -43,5 +43,5 @@ fn numbers_and_plain_text_stay_as_they_are() {
 
 #[test]
 fn a_failed_write_is_reported() {
-    assert!(write_assignments(crate::full(), [row("cat")]).is_err());
+    assert!(write_assignments(&mut crate::full(), &mut [row("cat")].into_iter(), None).is_err());
 }

@@ -1,7 +1,7 @@
 //! The written files, read back.
 
 mod assignments;
-mod picture;
+mod contact_sheet;
 
 /// A disk with no room.
 fn full() -> impl std::io::Write {

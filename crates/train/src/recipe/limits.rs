@@ -3,12 +3,18 @@
 use std::fmt::Debug;
 use std::ops::RangeInclusive;
 
-use super::{Format, HeadKind, Recipe, Schedule};
-use crate::Result;
+use gsmax_nn::{Architecture, Body, HeadKind, Plan};
+
+use super::{Format, Recipe, Schedule};
+use crate::Fault;
 use crate::error::require;
 
-pub(super) const TEMPERATURES: RangeInclusive<f64> = 1e-6..=1e6;
-pub(super) const DROPOUTS: RangeInclusive<f64> = 0.0..=0.99;
+type Result<T> = std::result::Result<T, Fault>;
+
+const MAX_LAYERS: usize = 1000;
+const MAX_WIDTH: usize = 16_384;
+const TEMPERATURES: RangeInclusive<f64> = 1e-6..=1e6;
+const DROPOUTS: RangeInclusive<f64> = 0.0..=0.99;
 const WEIGHTS: RangeInclusive<f64> = 0.0..=1e6;
 const FRACTIONS: RangeInclusive<f64> = 0.0..=1.0;
 
@@ -18,32 +24,34 @@ impl Recipe {
         within("epochs", self.epochs, 0..=1_000_000)?;
         within("batch", self.batch, 1..=65_536)?;
 
-        require!(data.limit != Some(0), "data.limit is 0, which leaves nothing to train on");
-        require!(
-            data.classes.is_none() || data.format == Format::Idx,
-            "data.classes applies only to the format idx"
-        );
-        require!(
-            data.groups.is_none() || data.format == Format::Imagenet,
-            "data.groups applies only to the format imagenet"
-        );
+        require!(data.limit != Some(0), "data.limit", "0 leaves nothing to train on");
+        stray(
+            "data.classes",
+            data.classes.is_some() && data.format != Format::Idx,
+            "the format idx",
+        )?;
+        stray(
+            "data.groups",
+            data.groups.is_some() && data.format != Format::Imagenet,
+            "the format imagenet",
+        )?;
         if let Some(whitening) = data.whitening {
             within("data.whitening.length", whitening.length, 1e-3..=1e3)?;
             within("data.whitening.bias", whitening.bias, 1e-4..=1e6)?;
         }
 
-        network.check_limits()?;
+        check_network(network)?;
 
         within("head.temperature", head.temperature(), TEMPERATURES)?;
         require!(
             self.batch > 1 || !head.normalises_logits(),
-            "batch is 1, but head.normalise_logits needs at least 2 items to compare"
+            "batch",
+            "it is 1, but head.normalise_logits needs at least 2 items to compare"
         );
         within("head.balance", head.balance, WEIGHTS)?;
-        require!(
-            head.kind == HeadKind::Discover || (head.balance == 0.0 && head.neighbours.is_none()),
-            "head.balance and head.neighbours apply only to the discover head"
-        );
+        let is_other = head.kind != HeadKind::Discover;
+        stray("head.balance", is_other && head.balance != 0.0, "the discover head")?;
+        stray("head.neighbours", is_other && head.neighbours.is_some(), "the discover head")?;
         if let Some(neighbours) = head.neighbours {
             within("head.neighbours.weight", neighbours.weight, WEIGHTS)?;
             within("head.neighbours.from_epoch", neighbours.from_epoch, 1..=1_000_000)?;
@@ -68,11 +76,58 @@ impl Recipe {
     }
 }
 
-pub(super) fn within<T>(key: &str, value: T, range: RangeInclusive<T>) -> Result<()>
+fn check_network(network: &Architecture) -> Result<()> {
+    let Architecture { name, widths, stack, gsmax, .. } = network;
+    let body = network.body().map_err(Fault::of("network"))?;
+    stray("network.widths", widths.is_some() && name != "small", "the small network")?;
+    stray("network.stack", stack.is_some() && name != "stack", "the stack network")?;
+    match body {
+        Body::Small(widths) => {
+            let layers = widths.concat();
+            within("the number of layers in network.widths", layers.len(), 1..=MAX_LAYERS)?;
+            for width in layers {
+                within("a width in network.widths", width, 1..=MAX_WIDTH)?;
+            }
+        }
+        Body::WideResnet { depth, width } => {
+            within("the depth in network.name", depth, 10..=MAX_LAYERS)?;
+            within("the width in network.name", width, 1..=256)?;
+        }
+        Body::Stack(Plan { layers, .. }) => {
+            within("the number of network.stack.layers", layers.len(), 1..=MAX_LAYERS)?;
+            for layer in layers {
+                within("a width in network.stack.layers", layer.width, 1..=MAX_WIDTH)?;
+                within("a group in network.stack.layers", layer.group, 1..=MAX_WIDTH)?;
+                let kernel = layer.window.map_or(1, |window| window.kernel);
+                within("a kernel in network.stack.layers", kernel, 1..=64)?;
+            }
+        }
+    }
+    within("network.dropout", network.dropout, DROPOUTS)?;
+    if let Some(bound) = network.initial_weights {
+        within("network.initial_weights", bound, 1e-9..=1e3)?;
+    }
+    if let Some(gsmax) = gsmax {
+        within("network.gsmax.temperature", gsmax.temperature, TEMPERATURES)?;
+    }
+    if let Some(stack) = stack {
+        within("network.stack.input_dropout", stack.input_dropout, DROPOUTS)?;
+        stray("network.gsmax", gsmax.is_some() && stack.maxout, "a network without Maxout")?;
+    }
+    Ok(())
+}
+
+fn stray(key: &'static str, is_stray: bool, applies_to: &'static str) -> Result<()> {
+    if is_stray { Err(Fault::Stray { key, applies_to }) } else { Ok(()) }
+}
+
+pub(super) fn within<T>(what: &str, value: T, range: RangeInclusive<T>) -> Result<()>
 where
     T: PartialOrd + Debug,
 {
-    let (least, most) = (range.start(), range.end());
-    require!(range.contains(&value), "{key} is {value:?}, but it must be {least:?} to {most:?}");
-    Ok(())
+    if range.contains(&value) {
+        return Ok(());
+    }
+    let range = format!("{:?} to {:?}", range.start(), range.end());
+    Err(Fault::OutOfRange { what: what.into(), value: format!("{value:?}"), range })
 }

@@ -1,16 +1,21 @@
 //! Every setting of a run. `docs/training.md` describes them for users.
 
+mod built_in;
 mod compare;
 mod limits;
 mod load;
-mod network;
+mod overrides;
 mod resolve;
+#[cfg(test)]
+mod tests;
 
 use gsmax_data::Synsets;
+use gsmax_encode::{Precision, WhiteningSettings};
+use gsmax_nn::{Architecture, HeadSettings};
 use serde::{Deserialize, Serialize};
 
-pub use load::Override;
-pub(crate) use network::Network;
+pub use built_in::built_in_recipes;
+pub use overrides::Override;
 
 /// The version of the recipe format.
 const VERSION: u32 = 1;
@@ -28,8 +33,8 @@ pub struct Recipe {
     pub(crate) subclasses: Option<Subclasses>,
     pub(crate) data: Data,
     pub(crate) augment: Augment,
-    pub(crate) network: Network,
-    pub(crate) head: Head,
+    pub(crate) network: Architecture,
+    pub(crate) head: HeadSettings,
     pub(crate) optimiser: Optimiser,
     pub(crate) schedule: Schedule,
 }
@@ -45,20 +50,12 @@ impl Default for Recipe {
             subclasses: None,
             data: Data::default(),
             augment: Augment::default(),
-            network: Network::default(),
-            head: Head::default(),
+            network: Architecture::default(),
+            head: HeadSettings::default(),
             optimiser: Optimiser::default(),
             schedule: Schedule::OneCycle(OneCycle::default()),
         }
     }
-}
-
-#[derive(Debug, Clone, Copy, PartialEq, Serialize, Deserialize)]
-#[serde(rename_all = "kebab-case")]
-pub(crate) enum Precision {
-    Auto,
-    F32,
-    Bf16,
 }
 
 /// How many neurons the coarse classes have.
@@ -78,21 +75,7 @@ pub(crate) struct Data {
     pub(crate) classes: Option<Vec<Class>>,
     /// A file's path becomes its contents as the recipe is read.
     pub(crate) groups: Option<Synsets>,
-    pub(crate) whitening: Option<Whitening>,
-}
-
-/// Contrast normalisation and ZCA.
-#[derive(Debug, Clone, Copy, PartialEq, Serialize, Deserialize)]
-#[serde(default, deny_unknown_fields)]
-pub(crate) struct Whitening {
-    pub(crate) length: f64,
-    pub(crate) bias: f64,
-}
-
-impl Default for Whitening {
-    fn default() -> Self {
-        Self { length: 55.0, bias: 0.1 }
-    }
+    pub(crate) whitening: Option<WhiteningSettings>,
 }
 
 #[derive(Debug, Clone, Copy, Default, PartialEq, Serialize, Deserialize)]
@@ -135,51 +118,6 @@ impl Default for Augment {
 pub(crate) enum Border {
     Black,
     Reflect,
-}
-
-#[derive(Debug, Clone, Copy, Default, PartialEq, Serialize, Deserialize)]
-#[serde(default, deny_unknown_fields)]
-pub(crate) struct Head {
-    pub(crate) kind: HeadKind,
-    temperature: Option<f64>,
-    normalise_logits: Option<bool>,
-    pub(crate) balance: f64,
-    pub(crate) neighbours: Option<Neighbours>,
-}
-
-impl Head {
-    pub(crate) fn temperature(&self) -> f64 {
-        self.temperature.unwrap_or(if self.kind == HeadKind::Discover { 0.25 } else { 1.0 })
-    }
-
-    pub(crate) fn normalises_logits(&self) -> bool {
-        self.normalise_logits.unwrap_or(self.kind == HeadKind::Discover)
-    }
-}
-
-#[derive(Debug, Clone, Copy, Default, PartialEq, Serialize, Deserialize)]
-#[serde(rename_all = "kebab-case")]
-pub(crate) enum HeadKind {
-    Paper,
-    Control,
-    #[default]
-    Discover,
-    Supervised,
-}
-
-#[derive(Debug, Clone, Copy, PartialEq, Serialize, Deserialize)]
-#[serde(default, deny_unknown_fields)]
-pub(crate) struct Neighbours {
-    pub(crate) weight: f64,
-    pub(crate) from_epoch: usize,
-    pub(crate) nearest: usize,
-    pub(crate) draws: usize,
-}
-
-impl Default for Neighbours {
-    fn default() -> Self {
-        Self { weight: 1.0, from_epoch: 2, nearest: 20, draws: 5 }
-    }
 }
 
 #[derive(Debug, Clone, Copy, PartialEq, Serialize, Deserialize)]

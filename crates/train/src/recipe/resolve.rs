@@ -2,12 +2,13 @@
 
 use gsmax_core::{DType, Groups, Location};
 use gsmax_data::{Dataset, Grouping};
-use gsmax_nn::{Body, Description};
+use gsmax_encode::Precision;
+use gsmax_nn::{Body, HeadKind, Network};
 
 use super::limits::within;
-use super::{Format, Head, HeadKind, Network, Precision, Recipe, Subclasses};
+use super::{Format, Recipe, Subclasses};
 use crate::error::require;
-use crate::{Error, Result};
+use crate::{Fault, Result};
 
 const MAX_NEURONS: usize = 4096;
 
@@ -22,7 +23,7 @@ impl Recipe {
                 let grouping = self.data.classes.as_ref().map(|classes| {
                     Grouping::new(classes.iter().map(|class| (&class.name, &class.labels)))
                 });
-                gsmax_data::Format::Idx(grouping.transpose().map_err(Error::about("data.classes"))?)
+                gsmax_data::Format::Idx(grouping.transpose().map_err(Fault::of("data.classes"))?)
             }
             Format::Imagenet => {
                 gsmax_data::Format::Imagenet(self.data.groups.clone().unwrap_or_default())
@@ -42,16 +43,14 @@ impl Recipe {
         name.into()
     }
 
-    /// The default recipe for this network and head.
-    pub(crate) fn of(network: Network, head: Head) -> Self {
-        Self { network, head, ..Self::default() }
-    }
-
     /// The same recipe with nothing left to a default.
     pub(crate) fn resolved(&self, data: &Dataset, location: Location) -> Self {
         let mut recipe = self.clone();
-        recipe.precision =
-            if self.dtype(location) == DType::F32 { Precision::F32 } else { Precision::Bf16 };
+        recipe.precision = if self.precision.dtype(location) == DType::F32 {
+            Precision::F32
+        } else {
+            Precision::Bf16
+        };
         let counts = data.subclass_counts.clone().map(Subclasses::PerClass);
         recipe.subclasses = recipe.subclasses.or(counts);
         if let Ok(Body::Small(widths)) = self.network.body() {
@@ -62,30 +61,17 @@ impl Recipe {
         recipe
     }
 
-    /// The type of the body's activations.
-    pub(crate) fn dtype(&self, location: Location) -> DType {
-        match (self.precision, location) {
-            (Precision::F32, _) | (Precision::Auto, Location::Host) => DType::F32,
-            (Precision::Bf16 | Precision::Auto, _) => DType::BF16,
-        }
-    }
-
     /// The neurons of each coarse class.
     pub(crate) fn groups(&self, classes: usize) -> Result<Groups> {
         let sizes = match &self.subclasses {
             Some(Subclasses::Each(size)) => vec![*size; classes],
             Some(Subclasses::PerClass(sizes)) => sizes.clone(),
-            None => {
-                return Err(Error::Recipe(
-                    "this data set does not say how many sub-classes it has; \
-                     give a count, as in --set subclasses=3"
-                        .into(),
-                ));
-            }
+            None => return Err(Fault::NoSubclasses.into()),
         };
         require!(
             sizes.len() == classes,
-            "subclasses has {} counts, but the data has {classes} classes",
+            "subclasses",
+            "it has {} counts, but the data has {classes} classes",
             sizes.len()
         );
         for &size in &sizes {
@@ -101,16 +87,9 @@ impl Recipe {
     }
 
     /// The network for images of this height, width and number of channels.
-    pub(crate) fn network(&self, image: [usize; 3], outputs: usize) -> Result<gsmax_nn::Network> {
-        let description = Description {
-            image,
-            body: self.network.body()?,
-            hidden: self.network.hidden()?,
-            dropout: self.network.dropout as f32,
-            initial_weights: self.network.initial_weights,
-            outputs,
-            normalise_logits: self.head.normalises_logits(),
-        };
-        gsmax_nn::Network::new(&description).map_err(Error::about("network"))
+    pub(crate) fn network(&self, image: [usize; 3], outputs: usize) -> Result<Network, Fault> {
+        self.network
+            .network(image, outputs, self.head.normalises_logits())
+            .map_err(Fault::of("network"))
     }
 }

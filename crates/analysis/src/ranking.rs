@@ -1,0 +1,26 @@
+//! Picks the best of some candidates. Ties go to the first.
+
+/// The `count` candidates of least cost other than `own`, each after its cost, in rising order.
+pub(crate) fn cheapest_others<T: PartialEq>(
+    own: T,
+    candidates: impl Iterator<Item = (f32, T)>,
+    count: usize,
+) -> Vec<(f32, T)> {
+    let mut best: Vec<(f32, T)> = Vec::with_capacity(count + 1);
+    // Nearly every candidate fails this one comparison.
+    let mut bar = f32::INFINITY;
+    for (cost, other) in candidates {
+        if cost < bar && other != own {
+            best.insert(best.partition_point(|kept| kept.0 <= cost), (cost, other));
+            best.truncate(count);
+            bar = best.get(count - 1).map_or(bar, |last| last.0);
+        }
+    }
+    best
+}
+
+/// Where the largest value is; the first, if several tie.
+pub fn first_largest<T: PartialOrd>(values: impl IntoIterator<Item = T>) -> usize {
+    let values = values.into_iter().enumerate();
+    values.reduce(|best, next| if next.1 > best.1 { next } else { best }).map_or(0, |best| best.0)
+}

@@ -1,0 +1,56 @@
+//! `gsmax predict`.
+
+use std::path::PathBuf;
+
+use anyhow::Result;
+use clap::Args;
+use gsmax_discover::Predicted;
+
+use crate::console::Console;
+use crate::globals::Globals;
+use crate::output;
+
+#[derive(Args)]
+pub struct Predict {
+    /// The folder of a finished run
+    run: PathBuf,
+
+    /// The new items, in any form that discover takes, or a single image
+    input: PathBuf,
+
+    /// The CSV file to write, with the columns of assignments.csv
+    #[arg(long, value_name = "FILE")]
+    out: PathBuf,
+
+    /// The items' coarse labels; an item that has one is placed inside that class
+    #[arg(long, value_name = "FILE")]
+    labels: Option<PathBuf>,
+
+    /// The names and merges that were saved from the report; adds a column with each name
+    #[arg(long, value_name = "FILE")]
+    names: Option<PathBuf>,
+
+    /// Replace the output file even if it is not an earlier prediction
+    #[arg(long)]
+    overwrite: bool,
+}
+
+impl Predict {
+    pub fn run(self, globals: &Globals) -> Result<()> {
+        use gsmax_discover::Predict as Settings;
+        let settings = self.labels.into_iter().fold(Settings::new(self.run), Settings::labels);
+        let settings =
+            self.names.into_iter().fold(settings, Settings::names).overwrite(self.overwrite);
+        let Predicted { items, skipped, unknown, .. } =
+            settings.run(&globals.open_device()?, &self.input, &self.out, &Console::new())?;
+        if unknown > 0 {
+            output::note(format_args!(
+                "warning: {unknown} items have a label that the run does not know, and were placed in their predicted class"
+            ));
+        }
+        output::print(format_args!(
+            "{items} items are in {}; {skipped} skipped",
+            self.out.display()
+        ))
+    }
+}

@@ -1,0 +1,114 @@
+//! A finished run as text.
+
+use std::fmt::{self, Display, Formatter};
+use std::path::Path;
+
+use gsmax_discover::Subclass;
+use gsmax_train::{Finding, Metrics, Scoring};
+
+use crate::output::printable;
+
+/// A warning names so many classes at most.
+const LISTED: usize = 3;
+
+/// The scores, beside those of k-means and of chance.
+pub struct Scores<'a>(pub &'a Metrics);
+
+impl Display for Scores<'_> {
+    fn fmt(&self, f: &mut Formatter) -> fmt::Result {
+        let Metrics { split, scoring, .. } = self.0;
+        let Scoring { items, coarse_accuracy, neurons, neurons_alive, agreement, .. } = scoring;
+        write!(
+            f,
+            "On {items} {split} items: coarse accuracy {:.1}%, {neurons_alive} of {neurons} \
+             neurons alive",
+            100.0 * coarse_accuracy
+        )?;
+        agreement.map_or(Ok(()), |it| write_scores(f, it.rows()))
+    }
+}
+
+fn write_scores(f: &mut Formatter, rows: [gsmax_analysis::Scores; 3]) -> fmt::Result {
+    write!(f, "\n\n         masked match  masked vote  free match  free vote     ARI    NMI")?;
+    for (name, scores) in ["neurons", "k-means", "random"].into_iter().zip(rows) {
+        write!(
+            f,
+            "\n{name:7}{:13.1}%{:12.1}%{:11.1}%{:10.1}%{:8.3}{:7.3}",
+            100.0 * scores.masked_match,
+            100.0 * scores.masked_vote,
+            100.0 * scores.free_match,
+            100.0 * scores.free_vote,
+            scores.ari,
+            scores.nmi
+        )?;
+    }
+    Ok(())
+}
+
+/// The sub-classes that a search found in each class.
+pub struct Classes<'a>(pub &'a gsmax_discover::Findings);
+
+impl Display for Classes<'_> {
+    fn fmt(&self, f: &mut Formatter) -> fmt::Result {
+        let gsmax_discover::Findings { items, unlabelled, skipped, neurons, classes, .. } = self.0;
+        writeln!(f, "sub-class    items  stability  most typical")?;
+        for class in classes {
+            writeln!(f, "{}", printable(&class.name))?;
+            for Subclass { subclass, items, stability, typical, mostly, .. } in &class.subclasses {
+                let typical = printable(typical.as_deref().unwrap_or_default());
+                write!(f, "{subclass:9}{items:9}{stability:11.2}  {typical}")?;
+                if let Some((fine, share)) = mostly {
+                    write!(f, "  ({:.0}% {})", 100.0 * share, printable(fine))?;
+                }
+                writeln!(f)?;
+            }
+        }
+        for (warning, names) in self.0.warnings() {
+            let listed = printable(&names[..names.len().min(LISTED)].join(", "));
+            match names.len() {
+                1 => writeln!(f, "warning for {listed}: {warning}")?,
+                count @ ..=LISTED => {
+                    writeln!(f, "warning for each of {count} classes ({listed}): {warning}")?
+                }
+                count => {
+                    writeln!(f, "warning for each of {count} classes ({listed}, …): {warning}")?
+                }
+            }
+        }
+        write!(
+            f,
+            "\nSub-classes: {neurons}. Classes: {}. Items: {items} labelled, {unlabelled} unlabelled, \
+             {skipped} skipped. Coarse accuracy: {:.1}%.",
+            classes.len(),
+            100.0 * self.0.coarse_accuracy
+        )?;
+        self.0.scores().map_or(Ok(()), |scores| write_scores(f, scores))
+    }
+}
+
+/// What each neuron found.
+pub struct Findings<'a>(pub &'a [Finding]);
+
+impl Display for Findings<'_> {
+    fn fmt(&self, f: &mut Formatter) -> fmt::Result {
+        writeln!(f, "neuron  class     items  mostly")?;
+        for (neuron, Finding { class, items, commonest, .. }) in self.0.iter().enumerate() {
+            write!(f, "{neuron:6}  {class:8}  {items:5}")?;
+            if let Some((fine, share)) = commonest {
+                write!(f, "  {fine} ({:.0}%)", 100.0 * share)?;
+            }
+            writeln!(f)?;
+        }
+        Ok(())
+    }
+}
+
+/// Where a run's folder and its page are.
+pub struct Whereabouts<'a>(pub &'a Path);
+
+impl Display for Whereabouts<'_> {
+    fn fmt(&self, f: &mut Formatter) -> fmt::Result {
+        let page = self.0.join(gsmax_run::files::PAGE);
+        write!(f, "\nThe run is in {}; open {}", self.0.display(), page.display())
+    }
+}

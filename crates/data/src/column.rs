@@ -1,0 +1,61 @@
+//! A text for each row of a table.
+
+/// A text for each row, kept in one string so that millions of rows stay small. A blank cell has no
+/// value, and every cell past the end is blank.
+#[derive(Debug, Clone, Default, PartialEq, Eq)]
+pub struct Column {
+    text: String,
+    ends: Vec<usize>,
+}
+
+impl Column {
+    /// The number of cells.
+    pub fn len(&self) -> usize {
+        self.ends.len()
+    }
+
+    /// Whether there are no cells.
+    pub fn is_empty(&self) -> bool {
+        self.ends.is_empty()
+    }
+
+    /// The text in a row, which may be blank.
+    pub fn cell(&self, row: usize) -> &str {
+        let start = || row.checked_sub(1).map_or(0, |before| self.ends[before]);
+        self.ends.get(row).map_or("", |&end| &self.text[start()..end])
+    }
+
+    /// The text in a row, unless it is blank.
+    pub fn get(&self, row: usize) -> Option<&str> {
+        Some(self.cell(row)).filter(|cell| !cell.is_empty())
+    }
+
+    /// Every cell, in order.
+    pub fn iter(&self) -> impl ExactSizeIterator<Item = &str> + Clone {
+        (0..self.len()).map(|row| self.cell(row))
+    }
+
+    /// Whether no cell has a value.
+    pub fn is_blank(&self) -> bool {
+        self.text.is_empty()
+    }
+
+    /// The cells of some rows.
+    #[must_use]
+    pub fn select(&self, rows: &[usize]) -> Self {
+        rows.iter().map(|&row| self.cell(row)).collect()
+    }
+
+    pub(crate) fn push(&mut self, cell: &str) {
+        self.text.push_str(cell);
+        self.ends.push(self.text.len());
+    }
+}
+
+impl<S: AsRef<str>> FromIterator<S> for Column {
+    fn from_iter<I: IntoIterator<Item = S>>(cells: I) -> Self {
+        let mut column = Self::default();
+        cells.into_iter().for_each(|cell| column.push(cell.as_ref()));
+        column
+    }
+}

@@ -1,0 +1,51 @@
+//! A folder of images, with a sub-folder for each class.
+
+use std::path::{Path, PathBuf};
+
+use walkdir::{DirEntry, WalkDir};
+
+use super::class_folders::classes;
+use super::metadata::is_metadata;
+use super::{Content, Items, Labelling};
+use crate::decode::is_image;
+use crate::error::refuse;
+use crate::files::{is_litter, name_of};
+use crate::{Error, MAX_ITEMS, Result};
+
+/// Also adds the metadata files that it passes to `metadata`.
+pub(super) fn read(root: &Path, metadata: &mut Vec<PathBuf>) -> Result<Items> {
+    let walk = WalkDir::new(root).follow_links(true).sort_by_file_name().into_iter();
+    let mut files = Vec::new();
+    // An earlier run's pictures are not items, should its folder lie among the classes.
+    let is_run =
+        |entry: &DirEntry| entry.file_type().is_dir() && entry.path().join("recipe.toml").exists();
+    for entry in walk.filter_entry(|it| it.depth() == 0 || !(is_litter(it.path()) || is_run(it))) {
+        match entry {
+            Ok(entry) if entry.file_type().is_file() && is_image(entry.path()) => {
+                files.push(entry.into_path());
+            }
+            Ok(entry) if is_metadata(entry.path()) => metadata.push(entry.into_path()),
+            Ok(_) => {}
+            Err(error) if error.loop_ancestor().is_some() => {}
+            // A broken link or a locked folder is listed, to be named when it fails to open.
+            Err(error) if error.depth() > 0 => files.extend(error.path().map(Path::to_owned)),
+            Err(error) => return Err(Error::file(root, error)),
+        }
+        if files.len() > MAX_ITEMS {
+            return Err(Error::TooManyItems(root.into()));
+        }
+    }
+    if files.is_empty() {
+        refuse!(root, "there are no images here (JPEG, PNG, WebP, BMP, TIFF or GIF)");
+    }
+
+    let parts = |file: &Path| -> Vec<String> {
+        let relative = file.strip_prefix(root).unwrap_or(file);
+        relative.iter().map(|part| part.to_string_lossy().into()).collect()
+    };
+    let paths: Vec<_> = files.iter().map(|file| parts(file)).collect();
+    let labels = classes(&name_of(root), paths.iter().map(|it| &it[..it.len() - 1]).collect());
+    let labelling = if labels.is_blank() { Labelling::Absent } else { Labelling::Folders };
+    let ids = paths.iter().map(|path| path.join("/")).collect();
+    Ok(Items { labels, labelling, ..Items::new(ids, Content::Pictures(files)) })
+}

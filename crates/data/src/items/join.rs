@@ -1,0 +1,158 @@
+//! Joins a file of labels to the items.
+
+use std::path::Path;
+
+use super::by_row::by_row;
+use super::index::{Index, normal, whole_number};
+use super::keys::{self, Reading};
+use super::{Content, Items, Labelling};
+use crate::decode::has_image_extension;
+use crate::error::refuse;
+use crate::table::Table;
+use crate::{Column, Error, Result, Role, npy, text};
+
+/// The items that a key names, or why it cannot be told.
+type Find<'a> = &'a dyn Fn(&str) -> Result<Vec<usize>, String>;
+
+impl Items {
+    /// Takes the labels or the truths from a `.npy` vector, a text file with one on each line, or a
+    /// table, and says how it did.
+    ///
+    /// A table is joined by a key whenever it has one: a column that names the pictures, with or
+    /// without their extensions, or for embeddings a column `item` of row numbers. Anything else
+    /// goes by row. A file that could be read in two ways, with different results, is refused.
+    pub fn join(&mut self, file: impl AsRef<Path>, role: Role) -> Result<Labelling> {
+        let path = file.as_ref();
+        let (labels, labelling) = if npy::is_npy(path)? {
+            let labels = text::labels(npy::read_labels(path)?.iter().map(String::as_str));
+            (self.counted(path, labels)?, Labelling::ByRow { file: path.into(), heading: None })
+        } else {
+            self.join_table(path, role)?
+        };
+        if labels.is_blank() {
+            refuse!(path, "it has a label for none of the items, such as {:?}", self.ids.cell(0));
+        }
+        match role {
+            Role::Label => (self.labels, self.labelling) = (labels, labelling.clone()),
+            Role::Truth => self.truths = labels,
+        }
+        Ok(labelling)
+    }
+
+    fn join_table(&self, path: &Path, role: Role) -> Result<(Column, Labelling)> {
+        let are_pictures = matches!(self.content, Content::Pictures(_));
+        let ids =
+            if are_pictures { self.ids.iter().map(normal).collect() } else { Column::default() };
+        let index = Index::new(&ids);
+        let is_key = |cell: &str| has_image_extension(cell) || !index.find(cell).is_empty();
+        let table = Table::read(path, &is_key)?;
+        let readings = match are_pictures {
+            true => keys::of_pictures(&table, &self.ids, &index)?,
+            false => keys::of_vectors(&table, self.len()),
+        };
+        let Some(column) = table.labels(role, readings[0].key())? else {
+            refuse!(path, "it has no column of labels");
+        };
+
+        let mut results: Vec<_> =
+            readings.iter().map(|&it| (it, self.read_as(it, &table, column, &index))).collect();
+        // A reading that does not fit the items is no rival.
+        results.sort_by_key(|(_, result)| result.is_err());
+        let (reading, result) = results.remove(0);
+        let (labels, labelling) = result?;
+        for (other, theirs) in results.into_iter().filter_map(|(it, own)| Some((it, own.ok()?.0))) {
+            if let Some(item) = (0..self.len()).find(|&it| labels.cell(it) != theirs.cell(it)) {
+                let both = [(reading, labels.cell(item)), (other, theirs.cell(item))];
+                return Err(ambiguous(&table, self.ids.cell(item), both));
+            }
+        }
+        Ok((labels, labelling))
+    }
+
+    fn read_as(
+        &self,
+        reading: Reading,
+        table: &Table,
+        column: usize,
+        index: &Index,
+    ) -> Result<(Column, Labelling)> {
+        let file = table.path.clone();
+        let (key, labels) = match reading {
+            Reading::ByRow => {
+                let (labels, heading) = by_row(table, column, self.len());
+                return Ok((self.counted(&file, labels)?, Labelling::ByRow { file, heading }));
+            }
+            Reading::ByName(key) => (key, self.by_name(table, [key, column], index)?),
+            Reading::ByNumber(key, first) => {
+                let find = |cell: &str| match whole_number(cell).map(|it| (it - first) as usize) {
+                    Some(item) if item < self.len() => Ok(vec![item]),
+                    _ => Err(format!("is no item: the {} rows count from 0", self.len())),
+                };
+                (key, by_key(table, [key, column], &self.ids, &find)?)
+            }
+        };
+        Ok((labels, Labelling::ByKey { file, column: table.title(key) }))
+    }
+
+    fn by_name(&self, table: &Table, [key, column]: [usize; 2], index: &Index) -> Result<Column> {
+        // A table for several splits may have the same name below each. If some of its paths pass
+        // through the input's folder, those that pass through another are for other items.
+        let names_the_folder =
+            table.cells(key).any(|it| index.parent(it).as_ref() == Some(&self.name));
+        let find = |cell: &str| match (index.find(cell), index.parent(cell)) {
+            (_, Some(parent)) if names_the_folder && parent != self.name => Ok(Vec::new()),
+            (items, _) => match index.rivals(items) {
+                Some([one, other]) => Err(format!("could be {one:?} or {other:?}")),
+                None => Ok(items.to_vec()),
+            },
+        };
+        by_key(table, [key, column], &self.ids, &find)
+    }
+
+    fn counted(&self, path: &Path, labels: Column) -> Result<Column> {
+        if labels.len() != self.len() {
+            refuse!(path, "it has {} labels, but there are {} items", labels.len(), self.len());
+        }
+        Ok(labels)
+    }
+}
+
+/// A label or a blank for each of the items with these `ids`.
+pub(super) fn by_key(
+    table: &Table,
+    [key, column]: [usize; 2],
+    ids: &Column,
+    find: Find,
+) -> Result<Column> {
+    let (given, mut labels) = (text::labels(table.cells(column)), vec![None; ids.len()]);
+    for (row, name) in table.cells(key).enumerate() {
+        let (Some(label), line) = (given.get(row), table.line(row)) else { continue };
+        let failed = |cause| Error::file(&table.path, format!("{name:?} in line {line} {cause}"));
+        for item in find(name).map_err(failed)? {
+            if labels[item].replace(label).is_some_and(|earlier| earlier != label) {
+                refuse!(
+                    &table.path,
+                    "line {line} gives {name:?} another label than an earlier line"
+                );
+            }
+        }
+    }
+    if !given.is_blank() && labels.iter().all(Option::is_none) {
+        return Err(keys::unmatched(table, key, ids, |cell| !cell.is_empty()));
+    }
+    Ok(labels.into_iter().map(Option::unwrap_or_default).collect())
+}
+
+fn ambiguous(table: &Table, item: &str, both: [(Reading, &str); 2]) -> Error {
+    let [one, other] = both.map(|(reading, label)| match reading.key() {
+        Some(key) => format!("{label:?} by its {}", table.title(key)),
+        None => format!("{label:?} by row"),
+    });
+    let from_zero = if let Reading::ByNumber(_, 1) = both[0].0 { " and count from 0" } else { "" };
+    let or_by_row = if both[1].0 == Reading::ByRow { ", or delete it to join by row" } else { "" };
+    Error::Ambiguous {
+        path: table.path.clone(),
+        readings: format!("it makes item {item:?} {one}, but {other}"),
+        choice: format!("name a column \"item\"{from_zero} to join by it{or_by_row}"),
+    }
+}

@@ -1,0 +1,140 @@
+//! Tables with commas, semicolons or tabs, as spreadsheets, scripts and people save them.
+
+use std::path::Path;
+
+use csv::{ReaderBuilder, StringRecord};
+
+use super::grid::{Grid, median};
+use super::header::{self, HEADER_WITHIN, is_column_name};
+use crate::decode::has_image_extension;
+use crate::error::refuse;
+use crate::{Error, MAX_ITEMS, Result};
+
+/// The rows by which the separator and the header are told.
+const TOP: usize = 10 * HEADER_WITHIN;
+/// Text never holds this, so it leaves each line in one piece.
+const NO_SEPARATOR: u8 = 0;
+
+/// The rows of `text`, and the one that is its header. `is_key` knows an item's id.
+pub(super) fn read(
+    path: &Path,
+    text: String,
+    is_key: &dyn Fn(&str) -> bool,
+) -> Result<(Grid, Option<usize>)> {
+    let text = &with_plain_line_ends(text);
+    let splitter = Splitter::suiting(path, text, is_key);
+    let (top, written) = splitter.top();
+    refuse_other_separators(path, &top)?;
+    let header = header::find(&top, is_key);
+    let first = header.map_or(0, |row| row + 1);
+    // Counting keeps nothing, so a table that is too long is refused before it fills the memory.
+    if text.iter().filter(|&&byte| byte == b'\n').count() >= MAX_ITEMS
+        && splitter.each(usize::MAX, |_, _| ()) > first + MAX_ITEMS
+    {
+        return Err(Error::TooManyItems(path.into()));
+    }
+
+    let (mut grid, mut runs_on) = (Grid::default(), false);
+    splitter.each(usize::MAX, |line, record| {
+        grid.push(line, record.iter());
+        runs_on = record.iter().next_back().is_some_and(|cell| cell.contains('\n'));
+    });
+    if runs_on {
+        refuse!(path, "a quotation mark in line {} is never closed", grid.line(grid.len() - 1));
+    }
+    let most = header.map_or(written, |row| grid.width(row));
+    if let Some(row) = (first..grid.len()).find(|&row| grid.width(row) > most) {
+        let (line, count) = (grid.line(row), grid.width(row));
+        refuse!(
+            path,
+            "line {line} has too many cells ({count}); quote any that holds the separator"
+        );
+    }
+    Ok((grid, header))
+}
+
+/// In place, since the text may be most of the memory.
+fn with_plain_line_ends(text: String) -> Vec<u8> {
+    let (mut bytes, mut previous) = (text.into_bytes(), 0);
+    if bytes.contains(&b'\r') {
+        bytes.retain_mut(|byte| {
+            let pair = [std::mem::replace(&mut previous, *byte), *byte];
+            *byte = if *byte == b'\r' { b'\n' } else { *byte };
+            pair != *b"\r\n"
+        });
+    }
+    bytes
+}
+
+/// Each line of such a file would otherwise become a class of its own.
+fn refuse_other_separators(path: &Path, top: &Grid) -> Result<()> {
+    let is_joined = |row: usize| {
+        let cell = top.cell(row, 0);
+        let has_picture =
+            !has_image_extension(cell) && cell.split([' ', '|']).any(has_image_extension);
+        has_picture || (row == 0 && cell.contains('|') && cell.split('|').any(is_column_name))
+    };
+    let is_narrow = (0..top.len()).all(|row| top.width(row) == 1);
+    if is_narrow
+        && top.len() > 0
+        && (is_joined(top.len() - 1) || (top.cell(0, 0).contains('|') && is_joined(0)))
+    {
+        refuse!(path, "its columns are split by spaces or bars; use commas, semicolons or tabs");
+    }
+    Ok(())
+}
+
+struct Splitter<'a> {
+    text: &'a [u8],
+    separator: u8,
+    quoting: bool,
+}
+
+impl<'a> Splitter<'a> {
+    /// Where the file's name does not say that it is a table, commas may belong to the labels.
+    fn suiting(path: &Path, text: &'a [u8], is_key: &dyn Fn(&str) -> bool) -> Self {
+        let extension = path.extension().unwrap_or_default().to_ascii_lowercase();
+        let is_table = extension == "csv" || extension == "tsv";
+        let suits = |&separator: &u8| {
+            let (top, written) = Self { text, separator, quoting: true }.top();
+            let is_known = |row| {
+                top.width(row) > 1 && top.row(row).any(|cell| is_column_name(cell) || is_key(cell))
+            };
+            ((0..top.len()).any(is_known), written > 1 && (is_table || separator == b'\t'))
+        };
+        // The last of several that suit equally is taken.
+        let best = [b',', b';', b'\t'].into_iter().max_by_key(suits);
+        let best = best.filter(|separator| suits(separator) != (false, false));
+        Self { text, separator: best.unwrap_or(NO_SEPARATOR), quoting: is_table || best.is_some() }
+    }
+
+    /// The first rows, and how many cells most of them were written with, blank ones included.
+    fn top(&self) -> (Grid, usize) {
+        let (mut grid, mut written) = (Grid::default(), Vec::new());
+        self.each(TOP, |line, record| {
+            grid.push(line, record.iter());
+            written.push(record.len());
+        });
+        (grid, median(written.into_iter()))
+    }
+
+    /// Hands `take` up to `most` rows that are not blank, each after its line, and counts them.
+    fn each(&self, most: usize, mut take: impl FnMut(usize, &StringRecord)) -> usize {
+        let mut reader = ReaderBuilder::new();
+        reader.has_headers(false).flexible(true).delimiter(self.separator).quoting(self.quoting);
+        let (mut reader, mut record, mut rows) =
+            (reader.from_reader(self.text), StringRecord::new(), 0);
+        while rows < most && reader.read_record(&mut record).expect("UTF-8 in memory can be read") {
+            // A record's position is that of the blank lines before it.
+            let (line, byte) = record.position().map_or((0, 0), |it| (it.line(), it.byte()));
+            let blanks = self.text[byte as usize..].iter().take_while(|&&it| it == b'\n').count();
+            // Excel reads and writes a first line such as `sep=;`.
+            let is_hint = line == 1 && record.as_slice().starts_with("sep=");
+            if !is_hint && !record.as_slice().trim().is_empty() {
+                take(line as usize + blanks, &record);
+                rows += 1;
+            }
+        }
+        rows
+    }
+}

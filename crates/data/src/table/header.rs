@@ -1,0 +1,71 @@
+//! What columns are called, and which row of a table calls them so.
+
+use super::grid::{Grid, median};
+use crate::decode::has_image_extension;
+use crate::text::{is_missing, number, plain};
+
+/// A header may stand below a title, within this many rows.
+pub(crate) const HEADER_WITHIN: usize = 10;
+
+// Names of columns in their plain form, the most telling first.
+/// The manual's own names for a key, which settle any doubt.
+pub(crate) const STATED_KEYS: [&str; 2] = ["item", "path"];
+pub(crate) const FILES: [&str; 7] =
+    ["filepath", "imagepath", "filename", "file", "image", "photo", "picture"];
+const COARSE: [&str; 8] =
+    ["label", "labels", "coarse", "coarselabel", "class", "classname", "category", "target"];
+const FINE: [&str; 5] = ["truth", "fine", "finelabel", "fineclass", "subclass"];
+
+/// What a file of labels is for, which decides the column that is taken from a table with both.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum Role {
+    /// The coarse classes.
+    Label,
+    /// The true sub-classes, which are used for nothing but scoring.
+    Truth,
+}
+
+impl Role {
+    pub(crate) fn names(self) -> &'static [&'static str] {
+        match self {
+            Self::Label => &COARSE,
+            Self::Truth => &FINE,
+        }
+    }
+}
+
+pub(crate) fn is_label_name(cell: &str) -> bool {
+    [&COARSE[..], &FINE].concat().contains(&&*plain(cell))
+}
+
+pub(crate) fn is_column_name(cell: &str) -> bool {
+    is_label_name(cell) || [&STATED_KEYS[..], &FILES].concat().contains(&&*plain(cell))
+}
+
+/// The row that names the columns, judged by the `top` of a table. `is_key` knows an item's id.
+pub(super) fn find(top: &Grid, is_key: &dyn Fn(&str) -> bool) -> Option<usize> {
+    let rows = 0..top.len().min(HEADER_WITHIN);
+    let first_picture = rows.clone().find(|&row| top.row(row).any(has_image_extension));
+    let width = median((0..top.len()).map(|row| top.width(row)));
+    let below = |row: usize| row + 1..top.len();
+    let wide = (0..first_picture.unwrap_or(rows.end)).filter(|&row| top.width(row) >= width.min(2));
+
+    // A label may be a word such as "class" too, but then it is hardly the only one of its kind.
+    let is_alone = |&row: &usize| below(row).all(|other| !top.row(other).eq(top.row(row)));
+    let known = wide.clone().find(|&row| top.row(row).any(is_column_name));
+    let known = known.filter(|&row| row == 0 || width > 1).filter(is_alone);
+
+    let is_over_numbers = |&row: &usize| {
+        let heads = |(column, cell): (usize, &str)| {
+            // pandas leaves its index without a name.
+            let is_name = (column == 0 && cell.is_empty())
+                || (number(cell).is_none() && !is_missing(cell) && cell != "NA");
+            is_name && below(row).all(|it| number(top.cell(it, column)).is_some())
+        };
+        let is_item = !top.cell(row, 0).is_empty() && top.row(row).any(is_key);
+        width > 1 && !is_item && !below(row).is_empty() && top.row(row).enumerate().any(heads)
+    };
+    let above_pictures = first_picture.and_then(|row| row.checked_sub(1));
+    known.or(above_pictures).or(wide.clone().next().filter(is_over_numbers))
+}

@@ -1,0 +1,48 @@
+//! Names and labels, which people and programs spell in more than one way.
+
+use unicode_normalization::UnicodeNormalization;
+
+use crate::Column;
+
+/// How NumPy, pandas and spreadsheets write a missing value.
+const MISSING: [&str; 5] = ["", "nan", "NaN", "<NA>", "#N/A"];
+
+pub(crate) fn number(text: &str) -> Option<f64> {
+    text.parse().ok().filter(|number: &f64| number.is_finite())
+}
+
+pub(crate) fn is_missing(cell: &str) -> bool {
+    MISSING.contains(&cell)
+}
+
+/// A name without case, spaces or punctuation.
+pub(crate) fn plain(name: &str) -> String {
+    name.chars().filter(|it| it.is_alphanumeric()).flat_map(char::to_lowercase).collect()
+}
+
+/// With accents as one character each; macOS stores them as two.
+pub(crate) fn composed(text: &str) -> String {
+    text.nfc().collect()
+}
+
+/// A path as it was written, and as another system may have stored it.
+pub(crate) fn spellings(path: &str) -> [String; 3] {
+    let slashed = path.replace('\\', "/");
+    [path.to_owned(), composed(&slashed), slashed.nfd().collect()]
+}
+
+/// Labels from cells, of which a blank one has none. In a column of numbers, `3.0` and
+/// `3.000e+00` are `3`.
+pub(crate) fn labels<'a>(cells: impl Iterator<Item = &'a str> + Clone) -> Column {
+    let cells = cells.map(|cell| Some(cell.trim()).filter(|cell| !is_missing(cell)));
+    let are_numbers = cells.clone().flatten().all(|cell| cell == "NA" || number(cell).is_some());
+    // R writes NA, which among words may be a name.
+    let cells = cells.map(|cell| cell.filter(|&cell| !are_numbers || cell != "NA"));
+    let label = |cell: &str| match number(cell) {
+        Some(whole) if are_numbers && cell.contains('.') && whole.fract() == 0.0 => {
+            whole.to_string()
+        }
+        _ => composed(cell),
+    };
+    cells.map(|cell| cell.map(label).unwrap_or_default()).collect()
+}

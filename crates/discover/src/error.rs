@@ -1,0 +1,110 @@
+//! Why a search or a prediction did not finish.
+
+use std::path::PathBuf;
+
+/// A result whose error is this crate's [`Error`].
+pub type Result<T, E = Error> = std::result::Result<T, E>;
+
+/// Why a search or a prediction did not finish.
+#[derive(Debug, thiserror::Error)]
+#[non_exhaustive]
+pub enum Error {
+    /// A setting is out of range, or does not fit the items.
+    #[error("{name} {cause}")]
+    Setting {
+        /// The method of [`Discover`](crate::Discover) that sets it.
+        name: &'static str,
+        /// The rest of a sentence about it.
+        cause: String,
+    },
+    /// A stored recipe cannot be read.
+    #[error("recipe {}: {cause}", path.display())]
+    Recipe {
+        /// The file.
+        path: PathBuf,
+        /// What is wrong with it.
+        cause: String,
+    },
+    /// The embeddings of this name have no labels.
+    #[error("{0} has no labels")]
+    NoLabels(String),
+    /// There are this many classes, which is over the limit.
+    #[error("the labels name {0} classes, but the limit is {limit}", limit = gsmax_analysis::Search::MAX_CLASSES)]
+    TooManyClasses(usize),
+    /// A network was to be trained on a single class.
+    #[error("a network learns nothing from one class")]
+    OneClass,
+    /// The results would take the place of this file, from which they are made.
+    #[error("the output would replace {}, which belongs to the run or the input", .0.display())]
+    WouldReplace(PathBuf),
+    /// A prediction would take the place of this file, which is no earlier prediction.
+    #[error("{} is there already, and is not an earlier prediction", .0.display())]
+    NotAPrediction(PathBuf),
+    /// The new items are not of the kind that the run was made from.
+    #[error("{} was made from {made_from}, but {input} holds {holds}", run.display())]
+    OtherItems {
+        /// The run's folder.
+        run: PathBuf,
+        /// What its model takes.
+        made_from: String,
+        /// The name of the new items.
+        input: String,
+        /// What they are.
+        holds: String,
+    },
+    /// The observer asked for a stop.
+    #[error("the work was cancelled")]
+    Cancelled,
+    /// The items or their labels cannot be read.
+    #[error(transparent)]
+    Data(gsmax_data::Error),
+    /// The encoder cannot be had, or has failed.
+    #[error(transparent)]
+    Encode(gsmax_encode::Error),
+    /// The search has refused the features, or the device has failed.
+    #[error(transparent)]
+    Compute(gsmax_core::Error),
+    /// A network cannot be trained on the items.
+    #[error(transparent)]
+    Train(gsmax_train::Error),
+    /// The folder cannot be read or written, or holds another run.
+    #[error(transparent)]
+    Run(#[from] gsmax_run::Error),
+}
+
+// Each cause has one variant, whichever step it came through.
+
+impl From<gsmax_data::Error> for Error {
+    fn from(error: gsmax_data::Error) -> Self {
+        if error == gsmax_data::Error::Cancelled { Self::Cancelled } else { Self::Data(error) }
+    }
+}
+
+impl From<gsmax_core::Error> for Error {
+    fn from(error: gsmax_core::Error) -> Self {
+        if error == gsmax_core::Error::Cancelled { Self::Cancelled } else { Self::Compute(error) }
+    }
+}
+
+impl From<gsmax_encode::Error> for Error {
+    fn from(error: gsmax_encode::Error) -> Self {
+        match error {
+            gsmax_encode::Error::Cancelled => Self::Cancelled,
+            gsmax_encode::Error::Data(error) => error.into(),
+            gsmax_encode::Error::Device(error) => error.into(),
+            error => Self::Encode(error),
+        }
+    }
+}
+
+impl From<gsmax_train::Error> for Error {
+    fn from(error: gsmax_train::Error) -> Self {
+        match error {
+            gsmax_train::Error::Stopped { .. } => Self::Cancelled,
+            gsmax_train::Error::Data(error) => error.into(),
+            gsmax_train::Error::Device(error) => error.into(),
+            gsmax_train::Error::Run(error) => error.into(),
+            error => Self::Train(error),
+        }
+    }
+}

@@ -1,0 +1,71 @@
+//! Answers a report's questions about a search.
+
+use gsmax_analysis::Layer;
+use gsmax_data::{Content, Images, Items};
+use gsmax_encode::{Batch, Encoder, Input, thumbnails};
+use gsmax_observe::Observer;
+use gsmax_report::{Gradients, Inspector};
+
+use crate::{Error, Result};
+
+pub(crate) struct Inspection<'a> {
+    pub items: &'a Items,
+    /// The report knows only these, by their places in this list.
+    pub labelled: &'a [usize],
+    pub features: &'a [f32],
+    pub encoder: &'a mut Option<Box<dyn Encoder>>,
+    pub layer: &'a Layer,
+    pub observer: &'a dyn Observer,
+}
+
+impl Inspection<'_> {
+    fn items_at(&self, places: impl IntoIterator<Item = usize>) -> Vec<usize> {
+        places.into_iter().map(|place| self.labelled[place]).collect()
+    }
+
+    fn row(&self, item: usize) -> &[f32] {
+        &self.features[item * self.layer.width()..][..self.layer.width()]
+    }
+}
+
+impl Inspector for Inspection<'_> {
+    type Error = Error;
+
+    fn name(&self, place: usize) -> String {
+        self.items.ids().cell(self.labelled[place]).into()
+    }
+
+    fn pictures(&mut self, places: &[usize]) -> Result<Option<Images>> {
+        let (items, Content::Pictures(_)) = (self.items_at(places.to_vec()), self.items.content())
+        else {
+            return Ok(None);
+        };
+        Ok(Some(thumbnails(self.items, &items, self.observer)?))
+    }
+
+    fn layers(&mut self, places: &[usize]) -> Result<Vec<(String, Vec<f32>)>> {
+        let items = self.items_at(places.to_vec());
+        if let Some(encoder) = self.encoder {
+            return Ok(gsmax_encode::layers(&mut **encoder, self.items.select(&items))?);
+        }
+        Ok(vec![(
+            "embeddings".into(),
+            items.iter().flat_map(|&it| self.row(it)).copied().collect(),
+        )])
+    }
+
+    fn gradients(&mut self, pairs: &[(usize, u32)]) -> Result<Gradients> {
+        let items = self.items_at(pairs.iter().map(|pair| pair.0));
+        let slopes =
+            items.iter().zip(pairs).map(|(&it, pair)| self.layer.saliency(self.row(it), pair.1));
+        let seeds = slopes.collect::<Result<Vec<_>, _>>()?.concat();
+        if let Some(encoder) = self.encoder
+            && let Input::Pictures(shape) = encoder.input()
+            && let Some(values) = encoder
+                .input_gradients(Batch::Pictures(&self.items.pictures(&items, shape)?), &seeds)?
+        {
+            return Ok(Gradients { values, image: Some(shape) });
+        }
+        Ok(Gradients { values: seeds, image: None })
+    }
+}

@@ -1,0 +1,52 @@
+//! The `recipe.toml` of a search.
+
+use std::path::{Path, PathBuf};
+
+use gsmax_data::read_text;
+use gsmax_run::Versioned;
+use serde::{Deserialize, Serialize};
+
+use crate::{Discover, Error, Result};
+
+const VERSION: u32 = 1;
+const MAX_MEBIBYTES: u64 = 1;
+
+#[derive(Serialize, Deserialize)]
+struct Stored {
+    discover: Discover,
+}
+
+impl Discover {
+    /// The settings in a run's `recipe.toml`; `None` if `path` is no such file.
+    pub fn from_recipe(path: impl AsRef<Path>) -> Result<Option<Self>> {
+        let path = path.as_ref();
+        let text = path.is_file().then(|| read_text(path, MAX_MEBIBYTES).ok()).flatten();
+        let table = text.and_then(|text| text.parse::<toml::Table>().ok());
+        let Some(table) = table.filter(|table| table.contains_key("discover")) else {
+            return Ok(None);
+        };
+        let refuse = |error: toml::de::Error| Error::Recipe {
+            path: path.into(),
+            cause: error.to_string().trim_end().replace('\n', " "),
+        };
+        match table.clone().try_into::<Versioned<()>>().map_err(refuse)?.version {
+            VERSION => Ok(Some(table.try_into::<Stored>().map_err(refuse)?.discover)),
+            found => {
+                Err(gsmax_run::Error::Version { path: path.into(), found, known: VERSION }.into())
+            }
+        }
+    }
+
+    pub(crate) fn to_toml(&self) -> Result<String> {
+        let absolute =
+            |path: &Option<PathBuf>| path.as_ref().and_then(|it| std::path::absolute(it).ok());
+        let discover =
+            Self { labels: absolute(&self.labels), truth: absolute(&self.truth), ..self.clone() };
+        toml::to_string(&Versioned { version: VERSION, contents: Stored { discover } }).map_err(
+            |error| Error::Recipe {
+                path: gsmax_run::files::RECIPE.into(),
+                cause: error.to_string(),
+            },
+        )
+    }
+}

@@ -1,0 +1,108 @@
+//! What a search leaves in its folder.
+
+use std::path::Path;
+
+use gsmax_observe::{Event, Observer};
+use gsmax_report::{Assignment, Results};
+use gsmax_run::{Epoch, Existing, Folder, Model, Outcome, files, is_same_file};
+
+use crate::discovery::Encoded;
+use crate::inspection::Inspection;
+use crate::{Discover, Discovery, Error, Findings, Result};
+
+impl Discover {
+    /// The folder for a run of these settings, which are resolved, on an `input` that it must spare.
+    pub(crate) fn claim(&self, out: &Path, input: Option<&Path>) -> Result<Folder> {
+        let existing = if self.overwrite { Existing::Replace } else { Existing::Keep };
+        let mut folder = Folder::claim(out, existing, &self.to_toml()?)?.drafted();
+        let old = Self::from_recipe(out.join(files::RECIPE)).ok().flatten();
+        let had_network = old.is_some_and(|old| old.trains()) && self.overwrite;
+        let parts = [Some(""), (had_network || self.trains()).then_some(files::NETWORK)];
+        let replaced = parts
+            .into_iter()
+            .flatten()
+            .flat_map(|it| files::ALL.map(|name| out.join(it).join(name)));
+        for file in replaced {
+            let mut sources =
+                [input, self.labels.as_deref(), self.truth.as_deref()].into_iter().flatten();
+            if let Some(source) = sources.find(|source| is_same_file(source, &file)) {
+                return Err(Error::WouldReplace(source.into()));
+            }
+        }
+        if had_network {
+            folder.replace_network()?;
+        }
+        Ok(folder)
+    }
+}
+
+impl Discovery {
+    /// Writes the run folder `out`, whole or not at all. The report needs the encoder once more.
+    pub fn save(&mut self, out: impl AsRef<Path>, observer: &dyn Observer) -> Result<()> {
+        self.write(self.settings.claim(out.as_ref(), None)?, observer)
+    }
+
+    pub(crate) fn write(&mut self, folder: Folder, observer: &dyn Observer) -> Result<()> {
+        let Self { findings, items, classes, placements, settings, encoded, found } = self;
+        let Encoded { features, width, encoder, epochs } = encoded;
+        let (labelled, truths) = (classes.labelled(), gsmax_data::Numbering::new(items.truths()));
+        let doubts = findings.classes.iter().enumerate();
+        let results = Results {
+            title: items.name().into(),
+            items: "item",
+            labels: &classes.labels(),
+            groups: found.layer.groups(),
+            placements: &found.placements,
+            fine: labelled.iter().map(|&item| truths.name(item)).collect(),
+            scores: findings.scores(),
+            stability: &found.stability,
+            doubts: doubts
+                .filter_map(|(at, class)| Some((at, class.warning()?.to_string())))
+                .collect(),
+            warnings: warnings(findings),
+            epochs: Epoch::curves(epochs),
+            filters: encoder.as_ref().map_or(Ok(None), |encoder| encoder.first_layer())?,
+            seed: settings.seed,
+        };
+        let row = |(item, placement)| {
+            Assignment::new(
+                items.ids().cell(item).into(),
+                classes.name(item),
+                placement,
+                classes.names(),
+            )
+        };
+        let outcome = Outcome {
+            model: Model::searched(classes.names(), encoder.as_deref(), &found.layer)?,
+            epochs,
+            tuning: None,
+            assignments: Box::new(placements.iter().enumerate().map(row)),
+            features: encoder.is_some().then_some((&features[..], *width)),
+            best_images: None,
+        };
+        let mut inspection = Inspection {
+            items,
+            labelled: &labelled,
+            features,
+            encoder,
+            layer: &found.layer,
+            observer,
+        };
+        folder.finish(outcome, findings, |model| {
+            observer.on(Event::Note("writing the report"));
+            results.report(&model.0, &mut inspection)
+        })
+    }
+}
+
+fn warnings(&Findings { skipped, unlabelled, .. }: &Findings) -> Vec<String> {
+    let counts = [
+        ("Images that could not be read, and were skipped", skipped),
+        ("Items without a label, which are in assignments.csv but not here", unlabelled),
+    ];
+    counts
+        .iter()
+        .filter(|(_, count)| *count > 0)
+        .map(|(what, count)| format!("{what}: {count}."))
+        .collect()
+}

@@ -1,0 +1,52 @@
+//! A trained network as an encoder, whose features are the input of its last layer.
+
+use gsmax_analysis::FirstLayer;
+use gsmax_core::Device;
+use gsmax_nn::Tensors;
+use serde::Deserialize;
+use serde_json::Value;
+
+use super::{Classifier, ClassifierSettings, Target};
+use crate::{Batch, Encoder, Error, Input, Result, StoredEncoder};
+
+pub(crate) const FAMILY: &str = "classifier";
+
+pub(crate) fn restore(
+    device: &Device,
+    settings: &Value,
+    tensors: &Tensors,
+) -> Result<Box<dyn Encoder>> {
+    let settings = ClassifierSettings::deserialize(settings).map_err(Error::stored)?;
+    Ok(Box::new(Classifier::restore(device, settings, tensors)?))
+}
+
+impl Encoder for Classifier {
+    fn input(&self) -> Input {
+        Input::Pictures(self.settings.image)
+    }
+
+    fn width(&self) -> usize {
+        self.network.width()
+    }
+
+    fn encode(&mut self, batch: Batch) -> Result<Vec<f32>> {
+        Ok(self.evaluate(batch.pictures()?)?.features)
+    }
+
+    fn layers(&mut self, batch: Batch) -> Result<Vec<Vec<f32>>> {
+        Ok(self.layer_means(batch.pictures()?)?)
+    }
+
+    fn input_gradients(&mut self, batch: Batch, seeds: &[f32]) -> Result<Option<Vec<f32>>> {
+        let inputs = self.inputs(batch.pictures()?)?;
+        Ok(Some(self.gradients(&inputs, Target::Features, seeds)?))
+    }
+
+    fn first_layer(&self) -> Result<Option<FirstLayer>> {
+        Ok(self.settings.first_layer(&self.tensors()?)?)
+    }
+
+    fn store(&self) -> Result<Option<(StoredEncoder, Tensors)>> {
+        Ok(Some((StoredEncoder::new(FAMILY, &self.settings), self.tensors()?)))
+    }
+}

@@ -1,0 +1,109 @@
+//! What every encoder does, and what it may do besides.
+
+use gsmax_analysis::FirstLayer;
+use gsmax_data::Images;
+use gsmax_nn::Tensors;
+use serde::{Deserialize, Serialize};
+
+use crate::{Error, Result};
+
+/// What an encoder takes.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum Input {
+    /// Pictures, resized to this height and width, with one channel or three.
+    Pictures([usize; 3]),
+    /// Rows of so many numbers.
+    Vectors(usize),
+}
+
+/// One item or more, in the form that an encoder's [`Input`] asks for.
+#[derive(Debug, Clone, Copy)]
+#[non_exhaustive]
+pub enum Batch<'a> {
+    /// Decoded pictures.
+    Pictures(&'a Images),
+    /// Rows, one after another.
+    Vectors(&'a [f32]),
+}
+
+impl<'a> Batch<'a> {
+    /// The pictures, or an error if it holds something else.
+    pub fn pictures(self) -> Result<&'a Images> {
+        if let Self::Pictures(it) = self {
+            Ok(it)
+        } else {
+            Err(Error::WrongInput("pictures".into()))
+        }
+    }
+
+    /// The rows, or an error if it holds something else.
+    pub fn vectors(self) -> Result<&'a [f32]> {
+        if let Self::Vectors(it) = self { Ok(it) } else { Err(Error::WrongInput("vectors".into())) }
+    }
+}
+
+/// Turns a batch of items into rows of features. Only the first three methods are needed; the
+/// others make a run faster, or its report and its model file fuller.
+pub trait Encoder {
+    /// What it takes.
+    fn input(&self) -> Input;
+
+    /// The number of features that it gives each item.
+    fn width(&self) -> usize;
+
+    /// A row of features for each item.
+    fn encode(&mut self, batch: Batch) -> Result<Vec<f32>>;
+
+    /// What its layers make of the items, from the input to the last, each with a row for each item.
+    fn layers(&mut self, batch: Batch) -> Result<Vec<Vec<f32>>> {
+        Ok(vec![self.encode(batch)?])
+    }
+
+    /// With this, its [layers](Self::layers) are cached for each picture, and the last of them is
+    /// taken for the features.
+    fn signature(&self) -> Option<Signature> {
+        None
+    }
+
+    /// For each item, the gradient at the input of its row of `seeds` times its features.
+    fn input_gradients(&mut self, _batch: Batch, _seeds: &[f32]) -> Result<Option<Vec<f32>>> {
+        Ok(None)
+    }
+
+    /// The filters that it applies to the pixels.
+    fn first_layer(&self) -> Result<Option<FirstLayer>> {
+        Ok(None)
+    }
+
+    /// What a model file needs to [restore](crate::restore) it. Without that, a run's model takes
+    /// the features themselves, as embeddings.
+    fn store(&self) -> Result<Option<(StoredEncoder, Tensors)>> {
+        Ok(None)
+    }
+}
+
+/// What an encoder's results are cached under.
+#[derive(Debug, Clone, PartialEq, Eq)]
+pub struct Signature {
+    /// Letters and digits that differ between encoders that could give a picture different features.
+    pub fingerprint: String,
+    /// The width of each of its [layers](Encoder::layers).
+    pub widths: Vec<usize>,
+}
+
+/// What a model file says about its encoder, beside the weights.
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+pub struct StoredEncoder {
+    /// The kind of encoder, such as `resnet`.
+    pub family: String,
+    /// Whatever that family needs to know.
+    pub settings: serde_json::Value,
+}
+
+impl StoredEncoder {
+    pub(crate) fn new(family: &str, settings: &impl Serialize) -> Self {
+        let settings = serde_json::to_value(settings).expect("settings are plain data");
+        Self { family: family.into(), settings }
+    }
+}

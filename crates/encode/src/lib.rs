@@ -1,0 +1,49 @@
+//! Turns items into rows of features: the [`Encoder`] trait, the pretrained networks and their hub,
+//! gsmax's own trained [`Classifier`], and the cache of features.
+//!
+//! ```
+//! use gsmax_data::Items;
+//! use gsmax_encode::{Batch, Encoder, Input, Result, features};
+//!
+//! /// Keeps the length of each vector.
+//! struct Length;
+//!
+//! impl Encoder for Length {
+//!     fn input(&self) -> Input {
+//!         Input::Vectors(2)
+//!     }
+//!
+//!     fn width(&self) -> usize {
+//!         1
+//!     }
+//!
+//!     fn encode(&mut self, batch: Batch) -> Result<Vec<f32>> {
+//!         Ok(batch.vectors()?.chunks(2).map(|row| row[0].hypot(row[1])).collect())
+//!     }
+//! }
+//!
+//! let mut items = Items::from_vectors(vec![3.0, 4.0], 2)?;
+//! assert_eq!(features(&mut Length, &mut items, &())?, [5.0]);
+//! # Ok::<(), gsmax_encode::Error>(())
+//! ```
+
+mod cache;
+mod classifier;
+mod encoder;
+mod error;
+mod families;
+mod features;
+mod hub;
+mod input_layer;
+mod resnet;
+mod thumbnails;
+
+pub use classifier::{
+    Classifier, ClassifierSettings, Drawn, Evaluation, Feed, Precision, Preprocessing,
+    Standardisation, Target, WhiteningSettings,
+};
+pub use encoder::{Batch, Encoder, Input, Signature, StoredEncoder};
+pub use error::{Error, Result};
+pub use families::{full_name, pretrained, restore};
+pub use features::{features, for_each_batch, layers, name_layers};
+pub use thumbnails::thumbnails;

@@ -1,0 +1,97 @@
+//! Tensors on the host by name, as a safetensors file holds them.
+
+use std::collections::BTreeMap;
+
+use bytemuck::Pod;
+use gsmax_autograd::Region;
+use gsmax_core::{Error, Result};
+use safetensors::tensor::TensorView;
+use safetensors::{Dtype, SafeTensors};
+
+/// The types of the elements that gsmax stores.
+pub trait Stored: Pod {
+    /// What safetensors calls the type.
+    const DTYPE: Dtype;
+}
+
+impl Stored for f32 {
+    const DTYPE: Dtype = Dtype::F32;
+}
+
+impl Stored for u32 {
+    const DTYPE: Dtype = Dtype::U32;
+}
+
+/// Tensors on the host, by name.
+#[derive(Clone, Default)]
+pub struct Tensors(BTreeMap<String, Entry>);
+
+#[derive(Clone)]
+struct Entry {
+    dtype: Dtype,
+    shape: Vec<usize>,
+    bytes: Vec<u8>,
+}
+
+impl Tensors {
+    /// Adds a tensor.
+    ///
+    /// # Panics
+    /// If the values do not fill the shape.
+    pub fn add<T: Stored>(&mut self, name: &str, shape: &[usize], values: &[T]) {
+        assert_eq!(values.len(), shape.iter().product::<usize>(), "{name} must fill its shape");
+        let bytes = bytemuck::cast_slice(values).to_vec();
+        self.0.insert(name.to_owned(), Entry { dtype: T::DTYPE, shape: shape.to_vec(), bytes });
+    }
+
+    /// Adds each region of a flat buffer, with `prefix` before its name.
+    pub fn add_regions(&mut self, prefix: &str, regions: &[Region], flat: &[f32]) {
+        for Region { name, shape, range } in regions {
+            self.add(&format!("{prefix}{name}"), shape, &flat[range.clone()]);
+        }
+    }
+
+    /// The shape of a tensor, if it is there.
+    pub fn shape(&self, name: &str) -> Option<&[usize]> {
+        self.0.get(name).map(|entry| &entry.shape[..])
+    }
+
+    /// The elements of a tensor, whatever its shape.
+    pub fn values<T: Stored>(&self, name: &str) -> Result<Vec<T>> {
+        let entry = self.0.get(name).filter(|entry| entry.dtype == T::DTYPE);
+        let missing = || Error::Invalid(format!("it has no {} {name}", T::DTYPE));
+        Ok(bytemuck::pod_collect_to_vec(&entry.ok_or_else(missing)?.bytes))
+    }
+
+    /// The reverse of [`add_regions`](Self::add_regions).
+    pub fn regions(&self, prefix: &str, regions: &[Region]) -> Result<Vec<f32>> {
+        let mut flat = vec![0.0; Region::flat_len(regions)];
+        for Region { name, shape, range } in regions {
+            let name = format!("{prefix}{name}");
+            let values = self.values(&name)?;
+            if self.shape(&name) != Some(shape) {
+                return Err(Error::Invalid(format!("{name} is not {shape:?}")));
+            }
+            flat[range.clone()].copy_from_slice(&values);
+        }
+        Ok(flat)
+    }
+
+    /// Every tensor, in the order of the names.
+    pub fn views(&self) -> impl Iterator<Item = (&str, TensorView<'_>)> {
+        self.0.iter().map(|(name, Entry { dtype, shape, bytes })| {
+            let view = TensorView::new(*dtype, shape.clone(), bytes);
+            (name.as_str(), view.expect("the values fill the shape"))
+        })
+    }
+}
+
+impl From<&SafeTensors<'_>> for Tensors {
+    fn from(file: &SafeTensors) -> Self {
+        let entry = |(name, view): (&str, TensorView)| {
+            let (shape, bytes) = (view.shape().to_vec(), view.data().to_vec());
+            (name.to_owned(), Entry { dtype: view.dtype(), shape, bytes })
+        };
+        Self(file.iter().map(entry).collect())
+    }
+}

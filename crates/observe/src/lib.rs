@@ -1,0 +1,100 @@
+//! Progress and cancellation, for every kind of work in gsmax that takes a while.
+//!
+//! ```
+//! use gsmax_observe::{Event, Observer};
+//!
+//! struct Printer;
+//!
+//! impl Observer for Printer {
+//!     fn on(&self, event: Event) {
+//!         if let Event::Note(line) = event {
+//!             eprintln!("{line}");
+//!         }
+//!     }
+//! }
+//! ```
+
+use std::sync::atomic::{AtomicBool, Ordering};
+
+/// Hears how far some work has come, and may cancel it.
+///
+/// `()` is an observer that does neither, and an [`AtomicBool`] cancels the work once it is set.
+pub trait Observer: Sync {
+    /// Something has happened. This may be called from any thread.
+    fn on(&self, _event: Event) {}
+
+    /// Whether the work should end as soon as it safely can.
+    fn is_cancelled(&self) -> bool {
+        false
+    }
+}
+
+impl Observer for () {}
+
+impl Observer for AtomicBool {
+    fn is_cancelled(&self) -> bool {
+        self.load(Ordering::Relaxed)
+    }
+}
+
+/// News of work in progress.
+#[derive(Debug, Clone, Copy)]
+#[non_exhaustive]
+pub enum Event<'a> {
+    /// A task starts, or starts over.
+    Started {
+        /// What is being done, as in `reading 80 images`.
+        task: &'a str,
+        /// How many units it has.
+        total: u64,
+    },
+    /// So many more units of that task are done.
+    Advanced(u64),
+    /// A line that a person should see, such as the name of a file that was skipped.
+    Note(&'a str),
+    /// A network starts to train.
+    TrainingStarted {
+        /// The hardware and the kernels.
+        device: &'a str,
+        /// The number of trained values.
+        parameters: usize,
+        /// The number of epochs.
+        epochs: usize,
+        /// The number of images in all the epochs together.
+        images: u64,
+        /// How many of them a resumed run has behind it.
+        images_done: u64,
+    },
+    /// Some more training steps are done.
+    Stepped {
+        /// The current epoch, from 1.
+        epoch: usize,
+        /// The number of images in those steps.
+        images: u64,
+        /// Their mean loss.
+        loss: f64,
+    },
+    /// An epoch is done.
+    EpochEnded {
+        /// Its number, from 1.
+        epoch: usize,
+        /// The mean loss of its steps.
+        loss: f64,
+        /// How long it took.
+        seconds: f64,
+        /// Its speed.
+        images_per_second: f64,
+    },
+    /// Fewer neurons are alive than before.
+    NeuronsDied {
+        /// How many win at least 1% of their class's items.
+        alive: usize,
+        /// How many there are.
+        neurons: usize,
+    },
+    /// Training is over, and scoring starts.
+    TrainingEnded {
+        /// From the start of the run.
+        seconds: f64,
+    },
+}

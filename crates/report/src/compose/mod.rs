@@ -1,0 +1,56 @@
+//! Turns a finished run into the contents of its report.
+
+mod analyses;
+mod classes;
+mod filters;
+mod gallery;
+mod saliency;
+
+use gsmax_analysis::Placement;
+
+use self::gallery::Gallery;
+use crate::contents::{Contents, Report};
+use crate::{Inspector, Results};
+
+/// The analyses look at this many sub-classes, the largest.
+const MAX_NEURONS: usize = 200;
+
+impl Results<'_> {
+    /// Goes through all the items once, and runs the network on a sample of them. `model` is
+    /// what tells the run's model from any other.
+    pub fn report<I: Inspector>(&self, model: &str, inspector: &mut I) -> Result<Report, I::Error> {
+        let (members, mut gallery) =
+            (Placement::members(self.placements, self.groups), Gallery::default());
+        let mut largest: Vec<_> =
+            (0..members.len()).filter(|&it| !members[it].is_empty()).collect();
+        largest.sort_by_key(|&neuron| std::cmp::Reverse(members[neuron].len()));
+        largest.truncate(MAX_NEURONS);
+
+        let classes = self.classes(&members, &mut gallery);
+        let (suspects, suspect_count) = self.suspects(&mut gallery);
+        let analyses = self.analyses(inspector, &members, &largest, &mut gallery)?;
+        let saliency = self.saliency(inspector, &members, &largest, &mut gallery)?;
+        let right = self
+            .placements
+            .iter()
+            .zip(self.labels.ids())
+            .filter(|(it, label)| it.predicted == **label);
+        Ok(Report(Contents {
+            title: self.title.clone(),
+            model: model.into(),
+            items: self.placements.len(),
+            kind: self.items.into(),
+            coarse_accuracy: right.count() as f64 / self.placements.len() as f64,
+            warnings: self.warnings.clone(),
+            classes,
+            suspects,
+            suspect_count,
+            scores: self.scores,
+            epochs: self.epochs.clone(),
+            filters: self.filters.as_ref().and_then(|layer| filters::describe(layer, self.seed)),
+            analyses,
+            saliency,
+            gallery: gallery.finish(self, inspector)?,
+        }))
+    }
+}

@@ -1,0 +1,67 @@
+//! What a report is made from.
+
+use gsmax_analysis::{FirstLayer, Placement, Scores};
+use gsmax_core::Groups;
+use gsmax_data::{Images, Labels};
+
+/// What a run knows about the items that it placed.
+pub struct Results<'a> {
+    /// What the page is called.
+    pub title: String,
+    /// What one of them is called, as in `test image`.
+    pub items: &'a str,
+    /// The items' coarse classes.
+    pub labels: &'a Labels,
+    /// The neurons of each class.
+    pub groups: &'a Groups,
+    /// One for each item.
+    pub placements: &'a [Placement],
+    /// Each item's fine label, where it has one; or nothing.
+    pub fine: Vec<Option<&'a str>>,
+    /// The scores of the neurons, of k-means and of chance.
+    pub scores: Option<[Scores; 3]>,
+    /// Each neuron's stability; or nothing.
+    pub stability: &'a [f32],
+    /// Classes with a reason for doubt.
+    pub doubts: Vec<(usize, String)>,
+    /// Anything else that must stand at the top.
+    pub warnings: Vec<String>,
+    /// The loss and the learning rate of each epoch.
+    pub epochs: Vec<[f64; 2]>,
+    /// The network's first filters, if it has any.
+    pub filters: Option<FirstLayer>,
+    /// The seed of the analyses.
+    pub seed: u64,
+}
+
+/// Looks into the network, and at the items themselves, on a report's behalf.
+pub trait Inspector {
+    /// Why an answer failed.
+    type Error: From<gsmax_core::Error>;
+
+    /// An item's name in `assignments.csv`.
+    fn name(&self, item: usize) -> String;
+
+    /// Small pictures of some items, if they are images.
+    fn pictures(&mut self, items: &[usize]) -> Result<Option<Images>, Self::Error>;
+
+    /// The input and then each layer: a name, and a row for each of one item or more.
+    fn layers(&mut self, items: &[usize]) -> Result<Vec<(String, Vec<f32>)>, Self::Error>;
+
+    /// For each pair of an item and a neuron, the gradient of the neuron's logit.
+    fn gradients(&mut self, pairs: &[(usize, u32)]) -> Result<Gradients, Self::Error>;
+
+    /// An input that was made to excite each neuron, if the network is small enough for that.
+    fn exciting_inputs(&mut self, _neurons: &[u32]) -> Result<Option<Vec<f32>>, Self::Error> {
+        Ok(None)
+    }
+}
+
+/// The gradients of some logits, as far back as they can be followed.
+#[derive(Debug, Clone)]
+pub struct Gradients {
+    /// A row for each logit.
+    pub values: Vec<f32>,
+    /// The height, width and channels of a row, or `None` if it is at the features.
+    pub image: Option<[usize; 3]>,
+}

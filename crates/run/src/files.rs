@@ -1,0 +1,45 @@
+//! The names of the files in a run folder.
+
+/// Every setting, resolved.
+pub const RECIPE: &str = "recipe.toml";
+/// A record for each epoch.
+pub const LOG: &str = "log.jsonl";
+/// All that training needs to go on.
+pub const CHECKPOINT: &str = "checkpoint.safetensors";
+/// All that a prediction needs.
+pub const MODEL: &str = "model.safetensors";
+/// The cuDNN engines that were used.
+pub const TUNING: &str = "tuning.json";
+/// Each item's sub-class.
+pub const ASSIGNMENTS: &str = "assignments.csv";
+/// Each neuron's best images.
+pub const BEST_IMAGES: &str = "neurons.png";
+/// The first layer's groups.
+pub const FILTERS: &str = "filters.png";
+/// Each item's features.
+pub const FEATURES: &str = "features.npy";
+/// The report.
+pub const PAGE: &str = "report.html";
+/// What the page is drawn from.
+pub const CONTENTS: &str = "report.json";
+/// Written after all but the report, so a folder that has it holds a finished run.
+pub const METRICS: &str = "metrics.json";
+
+/// The sub-folder in which a search trains a network of its own, as a run like any other.
+pub const NETWORK: &str = "network";
+
+/// Every file of a run, in the order in which they are removed. No other is ever touched.
+pub const ALL: [&str; 12] = [
+    PAGE,
+    CONTENTS,
+    METRICS,
+    FEATURES,
+    FILTERS,
+    BEST_IMAGES,
+    ASSIGNMENTS,
+    MODEL,
+    TUNING,
+    CHECKPOINT,
+    LOG,
+    RECIPE,
+];

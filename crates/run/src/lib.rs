@@ -1,0 +1,29 @@
+//! What gsmax stores: the run folder, its one model file, and the versions of their formats.
+//!
+//! A run [claims](Folder::claim) a [`Folder`], and ends by handing its [`Outcome`] to
+//! [`Folder::finish`]. [`Model::open`] reads the model of a run from any release.
+
+mod atomic;
+mod draft;
+mod error;
+pub mod files;
+mod finish;
+mod folder;
+mod log;
+mod migrate;
+mod model;
+mod model_file;
+mod page;
+mod tensor_file;
+mod versioned;
+
+pub use atomic::{is_same_file, write_whole};
+pub use error::{Error, Result};
+pub use finish::Outcome;
+pub use folder::{Existing, Folder};
+pub use log::Epoch;
+pub use model::{Fingerprints, Kind, Model, Searched, Trained};
+pub use model_file::ModelId;
+pub use page::{read_names, rewrite_page};
+pub use tensor_file::TensorFile;
+pub use versioned::Versioned;

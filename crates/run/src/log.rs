@@ -1,0 +1,55 @@
+//! `log.jsonl`.
+
+use serde::{Deserialize, Serialize};
+
+use crate::files::LOG;
+use crate::{Error, Folder, Result, Versioned};
+
+/// The version of each line.
+const VERSION: u32 = 1;
+
+/// One line of `log.jsonl`.
+#[derive(Debug, Clone, Copy, Serialize, Deserialize)]
+pub struct Epoch {
+    /// Its number, from 1.
+    pub epoch: usize,
+    /// The mean loss of its steps.
+    pub loss: f64,
+    /// The learning rate of its last step.
+    pub rate: f32,
+    /// The images that it trained on.
+    pub images: u64,
+    /// How long it took, with any search for neighbours.
+    pub seconds: f64,
+    /// `images` over `seconds`.
+    pub images_per_second: f64,
+}
+
+impl Epoch {
+    /// Each epoch's loss and learning rate, as a report draws them.
+    pub fn curves(epochs: &[Self]) -> Vec<[f64; 2]> {
+        epochs.iter().map(|epoch| [epoch.loss, epoch.rate.into()]).collect()
+    }
+}
+
+impl Folder {
+    /// Brings the log up to date.
+    pub fn write_log(&mut self, epochs: &[Epoch]) -> Result<()> {
+        let line = |contents| serde_json::to_string(&Versioned { version: VERSION, contents });
+        let log: String =
+            epochs.iter().map(|it| line(it).expect("it is plain data") + "\n").collect();
+        self.take()?;
+        if self.read(LOG)?.is_some_and(|it| it == log.as_bytes()) {
+            Ok(())
+        } else {
+            self.write(LOG, log.as_bytes())
+        }
+    }
+
+    /// The epochs in the log, if there is one.
+    pub fn read_log(&self) -> Result<Vec<Epoch>> {
+        let log = self.read(LOG)?.unwrap_or_default();
+        let epochs = serde_json::Deserializer::from_slice(&log).into_iter();
+        epochs.collect::<Result<_, _>>().map_err(|cause| Error::damaged(&self.path(LOG), cause))
+    }
+}

@@ -1,0 +1,38 @@
+//! Brings what earlier releases stored up to date, as it is loaded. Nothing else knows their formats.
+
+use std::fs;
+use std::path::Path;
+
+use serde_json::{Value, json};
+
+use crate::files::METRICS;
+
+/// Version 1 had no tag, and kept a trained network's calibration in the metrics beside `path`.
+pub(crate) fn model_from_1(old: Value, path: &Path) -> Value {
+    let Some(search) = old.get("discover").cloned() else {
+        let metrics = fs::read(path.with_file_name(METRICS)).unwrap_or_default();
+        let metrics: Value = serde_json::from_slice(&metrics).unwrap_or_default();
+        let added = json!({ "kind": "trained", "calibration": metrics["ground_calibration"] });
+        return merged(classifier_from_1(old), added);
+    };
+    let encoder = match (search["source"].get("backbone"), search["source"].get("network")) {
+        (Some(settings), _) => json!({ "family": "resnet", "settings": settings }),
+        (_, Some(it)) => {
+            json!({ "family": "classifier", "settings": classifier_from_1(it.clone()) })
+        }
+        _ => Value::Null,
+    };
+    merged(merged(old, search), json!({ "kind": "searched", "encoder": encoder }))
+}
+
+/// These two settings were optional.
+fn classifier_from_1(old: Value) -> Value {
+    merged(json!({ "batch": 128, "precision": "auto" }), old)
+}
+
+/// The fields of both objects. Where they share one, the second's counts.
+fn merged(first: Value, second: Value) -> Value {
+    let fields =
+        |value| if let Value::Object(fields) = value { fields } else { Default::default() };
+    Value::Object(fields(first).into_iter().chain(fields(second)).collect())
+}

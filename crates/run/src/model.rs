@@ -1,0 +1,130 @@
+//! What a run has learnt: all that a prediction needs.
+
+use gsmax_analysis::{Calibration, Layer, LayerParts};
+use gsmax_encode::{Classifier, ClassifierSettings, Encoder, StoredEncoder};
+use gsmax_nn::Tensors;
+use serde::{Deserialize, Serialize};
+
+const MEAN: &str = "discover.mean";
+const AXES: &str = "discover.axes";
+const CENTRES: &str = "discover.centres";
+
+/// The contents of `model.safetensors`, for every kind of run.
+#[derive(Clone, Serialize, Deserialize)]
+pub struct Model {
+    /// The names of the coarse classes.
+    pub classes: Vec<String>,
+    /// How it places an item.
+    #[serde(flatten)]
+    pub kind: Kind,
+    /// The weights of its network, and those of a search's layer.
+    #[serde(skip)]
+    pub tensors: Tensors,
+}
+
+/// The kinds of model.
+#[derive(Debug, Clone, Serialize, Deserialize)]
+#[serde(tag = "kind", rename_all = "lowercase")]
+pub enum Kind {
+    /// A network whose own last layer has the sub-classes.
+    Trained(Box<Trained>),
+    /// A layer that a search has put on fixed features.
+    Searched(Searched),
+}
+
+/// What describes a trained network.
+#[derive(Debug, Clone, Serialize, Deserialize)]
+pub struct Trained {
+    /// The network.
+    #[serde(flatten)]
+    pub classifier: ClassifierSettings,
+    /// From log-odds to a ground probability. A run of version 1 that was cut off has none.
+    pub calibration: Option<Calibration>,
+    /// What it was made from. A run of version 1 does not say.
+    pub data: Option<Fingerprints>,
+}
+
+/// Checksums of a run's images and labels.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Fingerprints {
+    /// Of the items that it trained on.
+    pub training: u32,
+    /// Of those that it was scored and calibrated on.
+    pub scored: u32,
+}
+
+/// What describes the result of a search.
+#[derive(Debug, Clone, Serialize, Deserialize)]
+pub struct Searched {
+    /// What makes the features, unless they are the user's own embeddings.
+    pub encoder: Option<StoredEncoder>,
+    groups: Vec<usize>,
+    scale: f64,
+    radial: f32,
+    gain: f32,
+    calibration: Calibration,
+}
+
+impl Model {
+    /// The model of a training run.
+    pub fn trained(
+        classes: &[String],
+        classifier: &Classifier,
+        calibration: Calibration,
+        data: Fingerprints,
+    ) -> gsmax_core::Result<Self> {
+        let (calibration, data) = (Some(calibration), Some(data));
+        let trained = Trained { classifier: classifier.settings.clone(), calibration, data };
+        Ok(Self {
+            classes: classes.to_vec(),
+            kind: Kind::Trained(trained.into()),
+            tensors: classifier.tensors()?,
+        })
+    }
+
+    /// The model of a search.
+    pub fn searched(
+        classes: &[String],
+        encoder: Option<&dyn Encoder>,
+        layer: &Layer,
+    ) -> gsmax_encode::Result<Self> {
+        let (encoder, tensors) = encoder.map_or(Ok(None), Encoder::store)?.unzip();
+        let LayerParts { mean, scale, axes, radial, sizes, centres, gain, calibration } =
+            layer.to_parts();
+        let (width, neurons, mut tensors) =
+            (mean.len(), layer.groups().width(), tensors.unwrap_or_default());
+        tensors.add(MEAN, &[width], &mean);
+        tensors.add(AXES, &[axes.len() / width, width], &axes);
+        tensors.add(CENTRES, &[neurons, centres.len() / neurons], &centres);
+        let searched = Searched { encoder, groups: sizes, scale, radial, gain, calibration };
+        Ok(Self { classes: classes.to_vec(), kind: Kind::Searched(searched), tensors })
+    }
+
+    /// The neurons of each class.
+    pub fn groups(&self) -> &[usize] {
+        match &self.kind {
+            Kind::Trained(trained) => &trained.classifier.groups,
+            Kind::Searched(searched) => &searched.groups,
+        }
+    }
+}
+
+impl Searched {
+    /// The search's layer, from the model's `tensors`.
+    pub fn layer(&self, tensors: &Tensors) -> gsmax_core::Result<Layer> {
+        let Self { ref groups, scale, radial, gain, calibration, .. } = *self;
+        let (mean, axes, centres) =
+            (tensors.values(MEAN)?, tensors.values(AXES)?, tensors.values(CENTRES)?);
+        let sizes = groups.clone();
+        Layer::from_parts(LayerParts {
+            mean,
+            scale,
+            axes,
+            radial,
+            sizes,
+            centres,
+            gain,
+            calibration,
+        })
+    }
+}

@@ -1,0 +1,5 @@
+//! The library, from outside and through its front door.
+
+mod own_encoder;
+mod released;
+mod wording;
