@@ -12,7 +12,6 @@ macro_rules! modules {
 /// Each op's PTX, deflated. The names of an op's kernels start with the op's own.
 const MODULES: &[(&str, &[u8])] = modules![
     add,
-    association,
     average_pool,
     batch_norm,
     bias,
@@ -22,6 +21,7 @@ const MODULES: &[(&str, &[u8])] = modules![
     crop_flip,
     cross_entropy,
     dropout,
+    end_step,
     group_max,
     gsmax,
     log_odds,
@@ -29,7 +29,7 @@ const MODULES: &[(&str, &[u8])] = modules![
     planar_gsmax,
     relu,
     sgd,
-    tally,
+    share_penalties,
 ];
 
 const ENTRY: &str = ".visible .entry ";

@@ -3,8 +3,8 @@
 use std::time::Duration;
 
 use crate::ops::{
-    add, association, average_pool, batch_norm, bias, cast, conv, copy, crop_flip, cross_entropy,
-    dropout, group_max, gsmax, log_odds, max_pool, planar_gsmax, relu, sgd, tally,
+    add, average_pool, batch_norm, bias, cast, conv, copy, crop_flip, cross_entropy, dropout,
+    end_step, group_max, gsmax, log_odds, max_pool, planar_gsmax, relu, sgd, share_penalties,
 };
 use crate::{Location, Result, View, ViewMut};
 
@@ -58,7 +58,6 @@ macro_rules! kernels {
 
 kernels! {
     add::{Forward},
-    association::{Loss},
     average_pool::{Forward, Backward},
     batch_norm::{Forward, Backward},
     bias::{Forward, Backward},
@@ -68,6 +67,7 @@ kernels! {
     crop_flip::{Batch},
     cross_entropy::{Loss},
     dropout::{Forward},
+    end_step::{Update},
     group_max::{Forward, Backward},
     gsmax::{Forward, Backward},
     log_odds::{Forward, Backward},
@@ -75,7 +75,7 @@ kernels! {
     planar_gsmax::{Forward, Backward},
     relu::{Forward, Backward},
     sgd::{Update},
-    tally::{Step},
+    share_penalties::{Loss},
 }
 
 /// Kernels, memory and one in-order queue of work.

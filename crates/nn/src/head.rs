@@ -1,8 +1,8 @@
 //! From the logits to the loss, and to a score for each class.
 
 use gsmax_autograd::{Tape, Tensor};
-use gsmax_core::ops::association;
 use gsmax_core::ops::cross_entropy::{self, Readout};
+use gsmax_core::ops::share_penalties;
 use gsmax_core::{Buffer, DType, Device, Groups, Result, Temperature, View};
 use serde::{Deserialize, Serialize};
 
@@ -110,7 +110,7 @@ impl Head {
         device: &Device,
         logits: View,
         labels: View,
-        neighbours: Option<association::Neighbours>,
+        neighbours: Option<share_penalties::Neighbours>,
     ) -> Result<Loss> {
         let Self { targets: ref groups, readout, temperature, balance, .. } = *self;
         let mut losses = device.allocate(DType::F32, labels.len())?;
@@ -124,7 +124,7 @@ impl Head {
             dlogits: dlogits.view_mut(),
         })?;
         if balance > 0.0 || neighbours.is_some() {
-            device.run(association::Loss {
+            device.run(share_penalties::Loss {
                 groups,
                 temperature,
                 logits,

@@ -12,8 +12,6 @@ pub mod planar_gsmax;
 #[doc(hidden)]
 pub mod add;
 #[doc(hidden)]
-pub mod association;
-#[doc(hidden)]
 pub mod average_pool;
 #[doc(hidden)]
 pub mod batch_norm;
@@ -32,13 +30,15 @@ pub mod cross_entropy;
 #[doc(hidden)]
 pub mod dropout;
 #[doc(hidden)]
+pub mod end_step;
+#[doc(hidden)]
 pub mod max_pool;
 #[doc(hidden)]
 pub mod relu;
 #[doc(hidden)]
 pub mod sgd;
 #[doc(hidden)]
-pub mod tally;
+pub mod share_penalties;
 
 use std::ops::Range;
 

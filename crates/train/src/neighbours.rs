@@ -1,7 +1,7 @@
 //! The state of the `discover` head's neighbours term.
 
 use gsmax_analysis::{Rows, nearest_neighbours};
-use gsmax_core::ops::association;
+use gsmax_core::ops::share_penalties;
 use gsmax_core::rng::Rng;
 use gsmax_core::{Buffer, Device, Groups, Result, View};
 use gsmax_nn::NeighbourSettings;
@@ -76,8 +76,8 @@ impl Neighbours {
         &'a mut self,
         step: View<'a>,
         items: View<'a>,
-    ) -> association::Neighbours<'a> {
-        association::Neighbours {
+    ) -> share_penalties::Neighbours<'a> {
+        share_penalties::Neighbours {
             weight: self.weight,
             draws: self.settings.draws,
             nearest: self.settings.nearest,

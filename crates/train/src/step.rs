@@ -3,7 +3,7 @@
 
 use gsmax_autograd::{Sgd, Tape};
 use gsmax_core::ops::crop_flip::{Border, Draw};
-use gsmax_core::ops::tally;
+use gsmax_core::ops::end_step;
 use gsmax_core::rng::Rng;
 use gsmax_core::{Buffer, Result};
 use gsmax_encode::{Classifier, Drawn, Feed};
@@ -46,7 +46,7 @@ impl Step {
         let losses = self.gradients()?;
         let Classifier { device, parameters, .. } = &mut self.classifier;
         parameters.update(device, self.sgd, self.rates.view(), self.counter.view())?;
-        device.run(tally::Step {
+        device.run(end_step::Update {
             losses: losses.view(),
             history: self.history.view_mut(),
             step: self.counter.view_mut(),

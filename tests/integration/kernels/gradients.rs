@@ -7,8 +7,8 @@ use gsmax_core::ops::{conv::Shape, max_pool::Shape as Pooling};
 use gsmax_core::rng::Rng;
 use gsmax_reference::batch_norm::{self, Activation};
 use gsmax_reference::{
-    association, average_pool, bias, conv, cross_entropy, dropout, group_max, gsmax, log_odds,
-    max_pool, relu,
+    average_pool, bias, conv, cross_entropy, dropout, group_max, gsmax, log_odds, max_pool, relu,
+    share_penalties,
 };
 
 use super::{groups, normal};
@@ -168,7 +168,7 @@ fn balance_and_neighbour_terms() {
     let shares: Vec<f64> = normal(9, 18).into_iter().map(f64::abs).collect();
     for (balance, weight) in [(2.0, 0.0), (0.0, 1.0), (0.5, 0.7)] {
         assert_loss_gradient(&normal(10, 20), |logits| {
-            let neighbours = association::Neighbours {
+            let neighbours = share_penalties::Neighbours {
                 weight,
                 draws: 3,
                 nearest: 2,
@@ -178,8 +178,8 @@ fn balance_and_neighbour_terms() {
                 table: &[2, 4, 3, 5, 0, 4, 1, 5, 0, 2, 1, 3],
                 memory: &mut shares.clone(),
             };
-            let head = association::Head { groups, temperature: 0.5, logits, labels };
-            association::loss(&head, balance, Some(neighbours))
+            let head = share_penalties::Head { groups, temperature: 0.5, logits, labels };
+            share_penalties::loss(&head, balance, Some(neighbours))
         });
     }
 }

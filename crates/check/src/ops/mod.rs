@@ -2,7 +2,6 @@
 //! with problems of their own.
 
 mod add;
-mod association;
 mod average_pool;
 pub mod batch_norm;
 mod bias;
@@ -12,6 +11,7 @@ mod copy;
 mod crop_flip;
 mod cross_entropy;
 mod dropout;
+mod end_step;
 pub mod group_max;
 pub mod gsmax;
 pub mod log_odds;
@@ -19,7 +19,7 @@ pub mod max_pool;
 mod planar_gsmax;
 mod relu;
 mod sgd;
-mod tally;
+mod share_penalties;
 
 mod flat;
 pub mod grouped;
@@ -33,7 +33,6 @@ pub(crate) fn plan(plan: &mut Plan) {
     log_odds::plan(plan);
     group_max::plan(plan);
     add::plan(plan);
-    association::plan(plan);
     average_pool::plan(plan);
     batch_norm::plan(plan);
     bias::plan(plan);
@@ -43,8 +42,9 @@ pub(crate) fn plan(plan: &mut Plan) {
     crop_flip::plan(plan);
     cross_entropy::plan(plan);
     dropout::plan(plan);
+    end_step::plan(plan);
     max_pool::plan(plan);
     relu::plan(plan);
     sgd::plan(plan);
-    tally::plan(plan);
+    share_penalties::plan(plan);
 }

@@ -1,7 +1,6 @@
 //! The kernels. Each file implements the op of the same name in `gsmax_core::ops`.
 
 mod add;
-mod association;
 mod average_pool;
 mod batch_norm;
 mod bias;
@@ -11,6 +10,7 @@ mod copy;
 mod crop_flip;
 mod cross_entropy;
 mod dropout;
+mod end_step;
 mod group_max;
 mod gsmax;
 mod log_odds;
@@ -18,7 +18,7 @@ mod max_pool;
 mod planar_gsmax;
 mod relu;
 mod sgd;
-mod tally;
+mod share_penalties;
 
 use gsmax_core::{Result, View};
 

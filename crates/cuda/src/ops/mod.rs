@@ -2,7 +2,6 @@
 //! same name, in order.
 
 mod add;
-mod association;
 mod average_pool;
 mod batch_norm;
 mod bias;
@@ -13,6 +12,7 @@ mod copy;
 mod crop_flip;
 mod cross_entropy;
 mod dropout;
+mod end_step;
 mod group_max;
 pub mod gsmax;
 mod log_odds;
@@ -20,7 +20,7 @@ mod max_pool;
 mod planar_gsmax;
 mod relu;
 mod sgd;
-mod tally;
+mod share_penalties;
 
 /// What every op's file needs.
 mod prelude {

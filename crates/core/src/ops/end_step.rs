@@ -6,15 +6,15 @@ use super::{Checker, Op};
 use crate::{DType, Result, View, ViewMut};
 
 /// `history[step] = mean(losses)`, if `history` is that long; then `step += 1`.
-pub struct Step<'a> {
+pub struct Update<'a> {
     pub losses: View<'a>,
     pub history: ViewMut<'a>,
     /// The step counter: one `u32`.
     pub step: ViewMut<'a>,
 }
 
-impl Op for Step<'_> {
-    const NAME: &'static str = "tally";
+impl Op for Update<'_> {
+    const NAME: &'static str = "end_step";
 
     fn check(&self, checker: &Checker) -> Result<usize> {
         checker.step(self.step.view())?;

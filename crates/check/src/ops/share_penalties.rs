@@ -3,9 +3,9 @@
 use gsmax_core::DType::{F32, U32};
 use gsmax_core::Groups;
 use gsmax_core::ops::Op;
-use gsmax_core::ops::association::{Loss, Neighbours};
+use gsmax_core::ops::share_penalties::{Loss, Neighbours};
 use gsmax_reference::add;
-use gsmax_reference::association;
+use gsmax_reference::share_penalties;
 
 use super::grouped::{BENCH_ROW, describe, ragged, temperature, uniform};
 use crate::plan::{Check, Plan};
@@ -127,9 +127,13 @@ fn loss(probe: &Probe, terms: &Terms) -> Step {
     })?;
 
     let (temperature, mut shares) = (terms.temperature.into(), memory.values());
-    let head =
-        association::Head { groups, temperature, logits: &logits.values(), labels: &data.labels };
-    let pull = neighbours.map(|weight| association::Neighbours {
+    let head = share_penalties::Head {
+        groups,
+        temperature,
+        logits: &logits.values(),
+        labels: &data.labels,
+    };
+    let pull = neighbours.map(|weight| share_penalties::Neighbours {
         weight: weight.into(),
         draws: DRAWS,
         nearest: NEAREST,
@@ -139,7 +143,7 @@ fn loss(probe: &Probe, terms: &Terms) -> Step {
         table: &data.table,
         memory: &mut shares,
     });
-    let (added_losses, added_gradient) = association::loss(&head, balance.into(), pull);
+    let (added_losses, added_gradient) = share_penalties::loss(&head, balance.into(), pull);
     // Both terms are sums of logarithms that cancel, each about as large as its weight.
     let weight = f64::from(balance + neighbours.unwrap_or(0.0));
     losses.expect_sums(&add::forward(&losses.values(), &added_losses), |row| {

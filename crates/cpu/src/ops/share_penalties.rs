@@ -4,8 +4,8 @@ use std::ops::Range;
 
 use gsmax_core::Result;
 use gsmax_core::backend::{Checked, Run};
-use gsmax_core::ops::association::{EPSILON, Loss, Neighbours};
 use gsmax_core::ops::gsmax::NEGLIGIBLE;
+use gsmax_core::ops::share_penalties::{EPSILON, Loss, Neighbours};
 
 use super::step_number;
 use crate::backend::Cpu;

@@ -53,7 +53,7 @@ pub struct Loss<'a> {
 }
 
 impl Op for Loss<'_> {
-    const NAME: &'static str = "association";
+    const NAME: &'static str = "share_penalties";
 
     fn check(&self, checker: &Checker) -> Result<usize> {
         let Self { groups, logits, labels, losses, dlogits, .. } = self;

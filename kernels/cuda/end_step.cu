@@ -1,9 +1,9 @@
 // Notes the step's mean loss and advances the step counter.
 #include "team.cuh"
 
-namespace tally {
+namespace end_step {
 
-struct Step {
+struct Update {
     static constexpr u32 THREADS = 128;
 
     const float* losses;
@@ -22,6 +22,6 @@ struct Step {
     }
 };
 
-KERNEL(tally_step, Step)
+KERNEL(end_step_update, Update)
 
-}  // namespace tally
+}  // namespace end_step

@@ -2,7 +2,7 @@
 #include "pooled.cuh"
 #include "rng.cuh"
 
-namespace association {
+namespace share_penalties {
 
 constexpr float EPSILON = 1e-8f;
 
@@ -115,6 +115,6 @@ struct Loss {
     }
 };
 
-KERNEL(association_loss, Loss)
+KERNEL(share_penalties_loss, Loss)
 
-}  // namespace association
+}  // namespace share_penalties

@@ -3,7 +3,7 @@
 use std::ops::Range;
 
 use gsmax_core::Groups;
-use gsmax_core::ops::association::EPSILON;
+use gsmax_core::ops::share_penalties::EPSILON;
 use gsmax_core::rng::Rng;
 
 use crate::log_odds::softmax;

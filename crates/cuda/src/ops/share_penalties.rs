@@ -1,4 +1,4 @@
-use gsmax_core::ops::association::{Loss, Neighbours};
+use gsmax_core::ops::share_penalties::{Loss, Neighbours};
 
 use super::prelude::*;
 
@@ -30,6 +30,6 @@ impl Run<Loss<'_>> for Cuda {
             op.balance,
         ];
         // SAFETY: the checks gave every view its size, and the kernel bounds labels and items.
-        unsafe { self.gpu.kernel("association_loss")?.launch(Grid::blocks(1), arguments) }
+        unsafe { self.gpu.kernel("share_penalties_loss")?.launch(Grid::blocks(1), arguments) }
     }
 }
