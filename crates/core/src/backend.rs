@@ -2,6 +2,7 @@
 
 use std::time::Duration;
 
+pub use crate::memory::Allocation;
 use crate::ops::{
     add, average_pool, batch_norm, bias, cast, conv, copy, crop_flip, cross_entropy, dropout,
     end_step, group_max, gsmax, log_odds, max_pool, planar_gsmax, relu, sgd, share_penalties,
@@ -23,16 +24,6 @@ impl<O> Checked<O> {
 pub trait Run<O> {
     /// Runs the op, or queues it behind the ones before it.
     fn run(&self, op: Checked<O>) -> Result<()>;
-}
-
-/// A block of device memory, freed when dropped.
-///
-/// # Safety
-/// The address is constant, aligned to 64 bytes or more, and starts as many bytes as were asked
-/// for, which nothing else uses. On the host they are initialised.
-pub unsafe trait Allocation: Send + Sync {
-    /// Where the block starts.
-    fn address(&self) -> u64;
 }
 
 /// Ops that were captured once and can be launched again as one.

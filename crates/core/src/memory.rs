@@ -4,7 +4,6 @@ use std::fmt;
 use std::marker::PhantomData;
 use std::ops::Range;
 
-use crate::backend::Allocation;
 use crate::error::{Result, require};
 use crate::{DType, Element};
 
@@ -203,6 +202,16 @@ impl<T, const N: usize> Elements for [T; N] {
 
 impl<T> Elements for Vec<T> {
     type Item = T;
+}
+
+/// A block of device memory, freed when dropped.
+///
+/// # Safety
+/// The address is constant, aligned to 64 bytes or more, and starts as many bytes as were asked
+/// for, which nothing else uses. On the host they are initialised.
+pub unsafe trait Allocation: Send + Sync {
+    /// Where the block starts.
+    fn address(&self) -> u64;
 }
 
 /// Memory that a [`Device`](crate::Device) allocated. Dropping it returns it to the device's pool.

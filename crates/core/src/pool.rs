@@ -7,7 +7,7 @@ use std::collections::HashMap;
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 
 use crate::Result;
-use crate::backend::Allocation;
+use crate::memory::Allocation;
 
 /// Idle blocks of memory, by size in bytes. Clones share them.
 #[derive(Clone, Default)]

@@ -6,10 +6,10 @@ use std::time::Duration;
 use gsmax_core::backend::{Allocation, Backend, Checked, Recording, Work};
 use gsmax_core::{Location, Result, View, ViewMut};
 
-use crate::Options;
 use crate::context::Context;
 use crate::gpu::{Gpu, lock};
 use crate::nvidia::{Libraries, Missing};
+use crate::options::Options;
 
 pub struct Cuda {
     /// Loaded on first use, which spares users of GSMax alone. Dropped before the GPU.

@@ -12,8 +12,8 @@ use gsmax_core::{Error, Result};
 use serde::{Deserialize, Serialize};
 
 use super::cudnn::Engine;
+use super::effort;
 use super::problem::Problem;
-use super::tune::effort;
 
 const VERSION: u32 = 1;
 

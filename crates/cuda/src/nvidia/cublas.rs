@@ -10,7 +10,7 @@ use cudarc::cublas::sys::{
 use cudarc::driver::sys::CUstream;
 use gsmax_core::{DType, Error, Result, View};
 
-use super::load::api;
+use super::library::api;
 use super::problem::{Operands, Pass, Problem};
 use super::workspace::Workspace;
 use crate::gpu::Gpu;

@@ -3,6 +3,8 @@
 mod choices;
 mod cublas;
 mod cudnn;
+mod effort;
+mod library;
 mod load;
 mod locate;
 mod problem;
@@ -57,7 +59,7 @@ impl Libraries {
         Ok(Self {
             plans: HashMap::new(),
             retired: Vec::new(),
-            cudnn: Cudnn::new(&installation.cudnn).map_err(broken)?,
+            cudnn: cudnn::start(&installation.cudnn).map_err(broken)?,
             cublas: Cublas::new(&installation.cublas, gpu).map_err(broken)?,
             workspace: Workspace::default(),
             test_bench: Gpu::new(context),

@@ -1,6 +1,7 @@
 use gsmax_core::ops::conv::{BackwardData, BackwardFilter, Forward, Shape};
 
 use super::conv_hopper;
+use super::conv_slices::in_slices;
 use super::prelude::*;
 use crate::nvidia::Pass;
 
@@ -55,24 +56,6 @@ impl Run<BackwardFilter<'_>> for Cuda {
         let slices = slices.max(1);
         in_slices(gpu, dw, slices, |results| product.launch(gpu, results, slices))
     }
-}
-
-/// Has `launch` write one filter gradient for each slice at an address, and adds them up in `dw`.
-pub(super) fn in_slices(
-    gpu: &Gpu,
-    dw: View,
-    slices: usize,
-    launch: impl FnOnce(u64) -> Result<()>,
-) -> Result<()> {
-    if slices == 1 {
-        return launch(dw.address());
-    }
-    let parts = gpu.allocate(slices * dw.bytes())?;
-    launch(parts.address())?;
-    let arguments = arguments![parts.address(), dw, dw.len() as u64, slices as u32];
-    let threads = dw.len().div_ceil(layout::vector(dw.dtype()));
-    // SAFETY: `parts` holds this many results of the length of `dw`.
-    unsafe { gpu.kernel("conv_sum_slices")?.launch_threads(threads, arguments) }
 }
 
 impl Cuda {

@@ -3,7 +3,7 @@
 use gsmax_core::DType;
 use gsmax_core::ops::conv::Shape;
 
-use super::conv::in_slices;
+use super::conv_slices::in_slices;
 use super::prelude::*;
 use crate::nvidia::Pass;
 use crate::tensor_map::tensor_map;

@@ -2,31 +2,13 @@ use gsmax_core::ops::gsmax::{Backward, Forward};
 use gsmax_core::{Groups, Temperature};
 
 use super::prelude::*;
+use crate::options::GsmaxTuning;
 
 /// These follow `gsmax.cu`.
 const THREADS: usize = 256;
 const DIRECT_VECTORS: usize = 2;
 const SLOTS: [usize; 4] = [4, 8, 12, MOST_SLOTS];
 const MOST_SLOTS: usize = 17;
-
-/// The choices among GSMax kernels that are worth comparing on a card.
-#[derive(Debug, Clone, Copy)]
-pub struct Tuning {
-    /// Use the kernels that are compiled for one group size.
-    pub specialised: bool,
-    /// The shared memory that a tiled block aims for, over all its inputs.
-    pub tile_bytes: usize,
-}
-
-impl Tuning {
-    pub const DEFAULT: Self = Self { specialised: true, tile_bytes: 24 << 10 };
-
-    pub const VARIANTS: [(&'static str, Self); 3] = [
-        ("any-size", Self { specialised: false, ..Self::DEFAULT }),
-        ("small-tiles", Self { tile_bytes: 12 << 10, ..Self::DEFAULT }),
-        ("large-tiles", Self { tile_bytes: 44 << 10, ..Self::DEFAULT }),
-    ];
-}
 
 impl Run<Forward<'_>> for Cuda {
     fn run(&self, op: Checked<Forward>) -> Result<()> {
@@ -111,7 +93,7 @@ impl Pass<'_> {
         })
     }
 
-    fn tiled(&self, gpu: &Gpu, tuning: Tuning) -> Result<Plan> {
+    fn tiled(&self, gpu: &Gpu, tuning: GsmaxTuning) -> Result<Plan> {
         let (groups, dtype) = (self.groups, self.output.dtype());
         let lanes = groups.largest().div_ceil(MOST_SLOTS).next_power_of_two();
         let chunk = groups.largest().div_ceil(lanes) | usize::from(lanes > 1);

@@ -10,7 +10,7 @@ use cudarc::cudnn::sys::{
 };
 use gsmax_core::Result;
 
-use super::Api;
+use super::api::Api;
 
 /// A Rust type with the layout of one of cuDNN's attribute types.
 pub(super) trait Value: Copy {

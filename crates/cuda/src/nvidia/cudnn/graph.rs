@@ -14,8 +14,9 @@ use gsmax_core::ops::conv::Shape;
 use gsmax_core::{DType, Error, Result};
 use serde::{Deserialize, Serialize};
 
+use super::api::Api;
 use super::descriptor::{BehaviorNote, Descriptor, KnobType, NumericalNote};
-use super::{Api, Cudnn};
+use super::handle::Cudnn;
 use crate::nvidia::problem::{Pass, Problem};
 
 /// What cuDNN knows `x`, `w` and `y` by.

@@ -5,109 +5,25 @@
 //! timing can find the best; it says which are deterministic and which lose precision; and an
 //! engine's index and knobs name it exactly, so a choice can be stored.
 
+mod api;
 mod descriptor;
 mod graph;
+mod handle;
 mod plan;
 
-use std::ffi::{CStr, c_char, c_void};
-use std::fmt;
+use gsmax_core::Result;
 
-use cudarc::cudnn::sys::{
-    cudnnBackendAttributeName_t, cudnnBackendAttributeType_t, cudnnBackendDescriptor_t,
-    cudnnBackendDescriptorType_t, cudnnHandle_t,
-};
-use cudarc::driver::sys::CUstream;
-use gsmax_core::{Error, Result};
-
-use super::load::api;
 use super::problem::Problem;
+pub(super) use api::Api;
 pub(super) use graph::{Config, Engine, Graph, Heuristic};
+pub(super) use handle::Cudnn;
 pub(super) use plan::Plan;
 
-type Status = u32;
-
-api! {
-    get_version = cudnnGetVersion() -> usize;
-    get_cudart_version = cudnnGetCudartVersion() -> usize;
-    get_error_string = cudnnGetErrorString(Status) -> *const c_char;
-    get_last_error_string = cudnnGetLastErrorString(*mut c_char, usize);
-    create = cudnnCreate(*mut cudnnHandle_t) -> Status;
-    destroy = cudnnDestroy(cudnnHandle_t) -> Status;
-    set_stream = cudnnSetStream(cudnnHandle_t, CUstream) -> Status;
-    create_descriptor = cudnnBackendCreateDescriptor(
-        cudnnBackendDescriptorType_t, *mut cudnnBackendDescriptor_t
-    ) -> Status;
-    destroy_descriptor = cudnnBackendDestroyDescriptor(cudnnBackendDescriptor_t) -> Status;
-    set_attribute = cudnnBackendSetAttribute(
-        cudnnBackendDescriptor_t, cudnnBackendAttributeName_t, cudnnBackendAttributeType_t,
-        i64, *const c_void
-    ) -> Status;
-    get_attribute = cudnnBackendGetAttribute(
-        cudnnBackendDescriptor_t, cudnnBackendAttributeName_t, cudnnBackendAttributeType_t,
-        i64, *mut i64, *mut c_void
-    ) -> Status;
-    finalize = cudnnBackendFinalize(cudnnBackendDescriptor_t) -> Status;
-    execute = cudnnBackendExecute(
-        cudnnHandle_t, cudnnBackendDescriptor_t, cudnnBackendDescriptor_t
-    ) -> Status;
-}
-
-impl Api {
-    pub fn version(&self) -> String {
-        // SAFETY: the call has no preconditions.
-        let version = unsafe { (self.get_version)() };
-        format!("{}.{}.{}", version / 10_000, version / 100 % 100, version % 100)
-    }
-
-    /// The major version of CUDA that this cuDNN was built for.
-    pub fn cuda_version(&self) -> usize {
-        // SAFETY: the call has no preconditions.
-        unsafe { (self.get_cudart_version)() / 1000 }
-    }
-
-    fn check(&self, action: fmt::Arguments, status: Status) -> Result<()> {
-        if status == 0 {
-            return Ok(());
-        }
-        let mut detail = [0u8; 512];
-        // SAFETY: cuDNN writes no more than the size that it is given, and has a static name for
-        // any status.
-        let name = unsafe {
-            (self.get_last_error_string)(detail.as_mut_ptr().cast(), detail.len() - 1);
-            CStr::from_ptr((self.get_error_string)(status)).to_string_lossy()
-        };
-        let detail = CStr::from_bytes_until_nul(&detail).unwrap_or_default().to_string_lossy();
-        let detail = detail.split_whitespace().collect::<Vec<_>>().join(" ");
-        Err(Error::Device(format!("cuDNN failed to {action} with {name} ({detail})")))
-    }
-}
-
-/// A cuDNN handle on one GPU.
-pub(super) struct Cudnn {
-    api: &'static Api,
-    handle: cudnnHandle_t,
-}
-
-// SAFETY: a handle may move between threads. Each use makes its context current first.
-unsafe impl Send for Cudnn {}
-
-impl Cudnn {
-    /// Starts cuDNN on the GPU that is bound.
-    pub fn new(api: &'static Api) -> Result<Self> {
-        let mut handle = std::ptr::null_mut();
-        // SAFETY: `handle` is writable.
-        api.check(format_args!("start"), unsafe { (api.create)(&mut handle) })?;
-        let cudnn = Self { api, handle };
-        // cuDNN looks at its engines only when asked for one. Parts from different releases would
-        // otherwise pass for a cuDNN that supports no convolution.
-        Graph::new(&cudnn, &Problem::commonplace())?.suggestions(Heuristic::Quick)?;
-        Ok(cudnn)
-    }
-}
-
-impl Drop for Cudnn {
-    fn drop(&mut self) {
-        // SAFETY: the handle is alive, and is not used again.
-        unsafe { (self.api.destroy)(self.handle) };
-    }
+/// Starts cuDNN on the GPU that is bound.
+pub(super) fn start(api: &'static Api) -> Result<Cudnn> {
+    let cudnn = Cudnn::new(api)?;
+    // cuDNN looks at its engines only when asked for one. Parts from different releases would
+    // otherwise pass for a cuDNN that supports no convolution.
+    Graph::new(&cudnn, &Problem::commonplace())?.suggestions(Heuristic::Quick)?;
+    Ok(cudnn)
 }

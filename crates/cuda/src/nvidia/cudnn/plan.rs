@@ -8,12 +8,12 @@ use cudarc::cudnn::sys::cudnnBackendDescriptorType_t::*;
 use gsmax_core::{Result, View};
 
 use super::descriptor::Descriptor;
-use super::graph::TENSOR_IDS;
-use super::{Config, Cudnn};
+use super::graph::{Config, TENSOR_IDS};
+use super::handle::Cudnn;
+use crate::convert::convert;
 use crate::gpu::Gpu;
 use crate::nvidia::problem::Operands;
 use crate::nvidia::workspace::Workspace;
-use crate::ops::cast;
 
 pub(in crate::nvidia) struct Plan {
     descriptor: Arc<Descriptor>,
@@ -51,7 +51,7 @@ impl Plan {
         // cast reads them. Whatever reuses the block is queued behind both.
         let narrow = unsafe { View::from_raw_parts(w.location(), block.address(), dtype, w.len()) };
         self.execute(gpu, cudnn, Operands { w: narrow, ..operands }, scratch)?;
-        cast::launch(gpu, narrow, w)
+        convert(gpu, narrow, w)
     }
 
     fn execute(&self, gpu: &Gpu, cudnn: &Cudnn, operands: Operands, scratch: u64) -> Result<()> {

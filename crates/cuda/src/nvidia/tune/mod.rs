@@ -4,50 +4,28 @@
 //! the fastest of them, one knob at a time, since the suggestions are a small part of what an
 //! engine can do.
 
-pub(super) mod effort;
+mod log;
 mod output;
 mod timing;
 
 use std::collections::HashSet;
-use std::sync::LazyLock;
-use std::time::{Duration, Instant};
+use std::time::Instant;
 
 use cudarc::cudnn::sys::cudnnBackendNumericalNote_t::*;
 use gsmax_core::{DType, Error, Result};
 
 use super::choices::Choice;
 use super::cudnn::{Config, Cudnn, Engine, Graph, Heuristic, Plan};
+use super::effort::{Effort, FEWEST_TRIALS};
 use super::problem::{Operands, Problem};
-use super::workspace::{self, Workspace};
+use super::workspace;
 use crate::gpu::Gpu;
-use effort::Effort;
+use log::log;
 use output::Output;
+use timing::{Timer, Trial};
 
-/// So many candidates are timed even when the budget is spent.
-const FEWEST_TRIALS: usize = 3;
 /// The search ends when the neighbours of so many leaders have been timed.
 const LEADERS: usize = 3;
-
-static IS_LOGGING: LazyLock<bool> =
-    LazyLock::new(|| std::env::var_os("GSMAX_LOG_TUNING").is_some_and(|value| value == "1"));
-
-macro_rules! log {
-    ($($message:tt)+) => {
-        if *IS_LOGGING {
-            eprintln!("tuning: {}", format_args!($($message)+));
-        }
-    };
-}
-use log;
-
-/// A candidate that ran.
-struct Trial {
-    config: Config,
-    plan: Plan,
-    time: Duration,
-    is_suggested: bool,
-    neighbours_tried: bool,
-}
 
 pub(super) struct Tuner<'a> {
     gpu: &'a Gpu,
@@ -56,8 +34,7 @@ pub(super) struct Tuner<'a> {
     operands: Operands<'a>,
     deterministic: bool,
     effort: Effort,
-    /// Apart from the shared one, so that the losers' needs are not kept.
-    workspace: Workspace,
+    timer: Timer<'a>,
     seen: HashSet<Engine>,
     /// The fastest first.
     trials: Vec<Trial>,
@@ -71,9 +48,10 @@ impl<'a> Tuner<'a> {
         operands: Operands<'a>,
         deterministic: bool,
     ) -> Self {
-        let (effort, workspace) = (Effort::new(&problem), Workspace::default());
+        let effort = Effort::new(&problem);
+        let timer = Timer::new(gpu, cudnn, operands, effort.rounds);
         let (seen, trials) = Default::default();
-        Self { gpu, cudnn, problem, operands, deterministic, effort, workspace, seen, trials }
+        Self { gpu, cudnn, problem, operands, deterministic, effort, timer, seen, trials }
     }
 
     /// The plan of an earlier choice, if cuDNN and our own rules still accept it.
@@ -188,7 +166,9 @@ impl<'a> Tuner<'a> {
 
     /// A candidate that fails is passed over, unless it took the GPU down with it.
     fn try_config(&mut self, config: Config, is_suggested: bool) -> Result<()> {
-        let timed = self.plan(&config).and_then(|plan| Ok((self.first_time(&plan)?, plan)));
+        let best = self.trials.first().map(|trial| trial.time);
+        let timed =
+            self.plan(&config).and_then(|plan| Ok((self.timer.first_time(&plan, best)?, plan)));
         match timed {
             Ok((time, plan)) => {
                 log!("  {config} workspace={}: {time:.1?}", plan.workspace_bytes);
@@ -233,7 +213,7 @@ impl<'a> Tuner<'a> {
     /// must also give the result of one that it did.
     fn winner(&mut self) -> Result<Option<Trial>> {
         let mut trials = std::mem::take(&mut self.trials);
-        self.rerank(&mut trials)?;
+        self.timer.rerank(&mut trials)?;
         let Some(mut winner) = trials.iter().position(|trial| trial.is_suggested) else {
             return Ok(None);
         };
@@ -251,10 +231,6 @@ impl<'a> Tuner<'a> {
     }
 
     fn output(&mut self, plan: &Plan) -> Result<Output> {
-        Output::of(self.gpu, self.operands.written_by(self.problem.pass), || self.run(plan))
-    }
-
-    fn run(&mut self, plan: &Plan) -> Result<()> {
-        plan.run(self.gpu, self.cudnn, &mut self.workspace, self.operands)
+        Output::of(self.gpu, self.operands.written_by(self.problem.pass), || self.timer.run(plan))
     }
 }

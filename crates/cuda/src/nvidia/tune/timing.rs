@@ -4,8 +4,11 @@ use std::time::Duration;
 
 use gsmax_core::Result;
 
-use super::{IS_LOGGING, Trial, Tuner, log};
-use crate::nvidia::cudnn::Plan;
+use super::log::log;
+use crate::gpu::Gpu;
+use crate::nvidia::cudnn::{Config, Cudnn, Plan};
+use crate::nvidia::problem::Operands;
+use crate::nvidia::workspace::Workspace;
 
 /// Runs in one careful measurement.
 const BURST: u32 = 4;
@@ -17,18 +20,46 @@ const MOST_FINALISTS: usize = 6;
 /// How many times slower than the leader a finalist may seem.
 const FINALIST_MARGIN: f64 = 1.15;
 
-impl Tuner<'_> {
-    /// A first measurement, which is rough for a candidate that is plainly slow.
-    pub(super) fn first_time(&mut self, plan: &Plan) -> Result<Duration> {
+/// A candidate that ran.
+pub(super) struct Trial {
+    pub config: Config,
+    pub plan: Plan,
+    pub time: Duration,
+    pub is_suggested: bool,
+    pub neighbours_tried: bool,
+}
+
+/// Runs one problem's plans on its operands.
+pub(super) struct Timer<'a> {
+    gpu: &'a Gpu,
+    cudnn: &'a Cudnn,
+    operands: Operands<'a>,
+    /// How often the finalists are timed again.
+    rounds: usize,
+    /// Apart from the shared one, so that the losers' needs are not kept.
+    workspace: Workspace,
+}
+
+impl<'a> Timer<'a> {
+    pub fn new(gpu: &'a Gpu, cudnn: &'a Cudnn, operands: Operands<'a>, rounds: usize) -> Self {
+        Self { gpu, cudnn, operands, rounds, workspace: Workspace::default() }
+    }
+
+    pub fn run(&mut self, plan: &Plan) -> Result<()> {
+        plan.run(self.gpu, self.cudnn, &mut self.workspace, self.operands)
+    }
+
+    /// A first measurement, which is rough for a candidate that is plainly slower than the `best`.
+    pub fn first_time(&mut self, plan: &Plan, best: Option<Duration>) -> Result<Duration> {
         // The first run loads the kernels.
         self.run(plan)?;
         let rough = self.gpu.time(&mut || self.run(plan))?;
-        let is_slow = self.trials.first().is_some_and(|best| rough > 2 * best.time + HOST_DELAY);
+        let is_slow = best.is_some_and(|best| rough > 2 * best + HOST_DELAY);
         if is_slow || self.is_final(rough) { Ok(rough) } else { self.time(plan) }
     }
 
     /// Times the leaders again, in turns, because the fastest of many is partly lucky.
-    pub(super) fn rerank(&mut self, trials: &mut [Trial]) -> Result<()> {
+    pub fn rerank(&mut self, trials: &mut [Trial]) -> Result<()> {
         let best = trials.first().map_or(Duration::ZERO, |trial| trial.time);
         let count = trials.partition_point(|trial| trial.time <= best.mul_f64(FINALIST_MARGIN));
         let finalists = &mut trials[..count.min(MOST_FINALISTS)];
@@ -36,7 +67,7 @@ impl Tuner<'_> {
             return Ok(());
         }
         let mut samples = vec![Vec::new(); finalists.len()];
-        for _ in 0..self.effort.rounds {
+        for _ in 0..self.rounds {
             for (trial, samples) in finalists.iter().zip(&mut samples) {
                 samples.push(self.time(&trial.plan)?);
             }
@@ -51,7 +82,7 @@ impl Tuner<'_> {
     }
 
     fn is_final(&self, time: Duration) -> bool {
-        self.effort.rounds == 0 || time >= LONG
+        self.rounds == 0 || time >= LONG
     }
 
     /// Times a plan the way training runs it, in a graph. A small convolution takes the host

@@ -4,10 +4,11 @@ use std::time::Duration;
 
 use gsmax_core::DType;
 
-use super::FEWEST_TRIALS;
-use crate::nvidia::cudnn::Heuristic;
-use crate::nvidia::problem::Problem;
+use super::cudnn::Heuristic;
+use super::problem::Problem;
 
+/// So many candidates are timed even when the budget is spent.
+pub(super) const FEWEST_TRIALS: usize = 3;
 /// Below so many operations in all, every engine takes about as long as its launch.
 const TINY_FLOPS: f64 = 5e7;
 /// Networks with convolutions of this size train for long. The size of one image tells that
@@ -16,7 +17,7 @@ const LARGE_FLOPS_PER_IMAGE: f64 = 1e8;
 const SECONDS_PER_FLOP: f64 = 2e-9;
 
 /// Each convolution is tuned as if it were so many times larger. 0 is the least effort.
-pub(in crate::nvidia) fn scale() -> f64 {
+pub(super) fn scale() -> f64 {
     let scale = std::env::var("GSMAX_TUNING_EFFORT").ok().and_then(|text| text.trim().parse().ok());
     scale.filter(|scale: &f64| scale.is_finite()).unwrap_or(1.0)
 }
