@@ -53,7 +53,7 @@ impl Tensor<'_> {
 
     pub fn expect_within(&mut self, expected: &[f64], allowed: impl Fn(usize) -> f64) -> Step {
         self.fetch()?;
-        self.compare(&self.values(), expected, allowed, |i| i)
+        self.compare(&self.values(), expected, &allowed, &|i| i)
     }
 
     /// As [`expect_within`](Self::expect_within), where `expected` holds only the elements at
@@ -65,15 +65,15 @@ impl Tensor<'_> {
         allowed: impl Fn(usize) -> f64,
     ) -> Step {
         self.fetch()?;
-        self.compare(&self.values_at(indices), expected, allowed, |i| indices[i])
+        self.compare(&self.values_at(indices), expected, &allowed, &|i| indices[i])
     }
 
     fn compare(
         &self,
         found: &[f64],
         expected: &[f64],
-        allowed: impl Fn(usize) -> f64,
-        index: impl Fn(usize) -> usize,
+        allowed: &dyn Fn(usize) -> f64,
+        index: &dyn Fn(usize) -> usize,
     ) -> Step {
         assert_eq!(found.len(), expected.len(), "the reference gave another length");
         let (mut wrong, mut worst, mut at) = (0, 0.0, 0);

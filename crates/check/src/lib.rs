@@ -13,6 +13,7 @@
 //! ```
 
 mod compare;
+mod mirror;
 mod plan;
 mod probe;
 mod report;

@@ -1,4 +1,4 @@
-//! What a case works with: the device, seeded data, and tensors placed to expose faults.
+//! What a case works with: the device, seeded data, and offsets that expose faults.
 
 use std::cell::Cell;
 use std::fmt;
@@ -10,7 +10,6 @@ use gsmax_core::rng::Rng;
 use gsmax_core::{DType, Device};
 
 use crate::report::Step;
-use crate::tensor::{Extent, Tensor};
 
 /// How many elements past an aligned address a case's tensors start.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
@@ -78,52 +77,14 @@ impl<'a> Probe<'a> {
         }
     }
 
-    /// An input whose element `i` is `value(i)`, rounded to `dtype`.
-    pub(crate) fn input(
-        &self,
-        dtype: DType,
-        extent: impl Into<Extent>,
-        value: impl Fn(usize) -> f64 + Sync,
-    ) -> Step<Tensor<'_>> {
+    /// The offset of the next input that is made.
+    pub(crate) fn input_offset(&self) -> usize {
         let Offsets { first_input, other_inputs, .. } = self.offsets;
-        let offset = if self.has_input.replace(true) { other_inputs } else { first_input };
-        Tensor::new(self, "an input", dtype, extent.into(), offset, Some(value))
+        if self.has_input.replace(true) { other_inputs } else { first_input }
     }
 
-    /// An input of the case's dtype, of standard [`noise`](Self::noise).
-    pub(crate) fn random(&self, extent: impl Into<Extent>) -> Step<Tensor<'_>> {
-        self.input(self.dtype, extent, self.noise(1.0))
-    }
-
-    /// An input that holds `values`.
-    pub(crate) fn holding<T: Copy + Into<f64> + Sync>(
-        &self,
-        dtype: DType,
-        values: &[T],
-    ) -> Step<Tensor<'_>> {
-        self.input(dtype, values.len(), |i| values[i].into())
-    }
-
-    /// An output, full of poison.
-    pub(crate) fn output(
-        &self,
-        name: &'static str,
-        dtype: DType,
-        extent: impl Into<Extent>,
-    ) -> Step<Tensor<'_>> {
-        let poison = None::<fn(usize) -> f64>;
-        Tensor::new(self, name, dtype, extent.into(), self.offsets.outputs, poison)
-    }
-
-    /// A tensor that the op updates in place.
-    pub(crate) fn state(
-        &self,
-        name: &'static str,
-        dtype: DType,
-        len: usize,
-        value: impl Fn(usize) -> f64 + Sync,
-    ) -> Step<Tensor<'_>> {
-        Tensor::new(self, name, dtype, len.into(), self.offsets.outputs, Some(value))
+    pub(crate) fn output_offset(&self) -> usize {
+        self.offsets.outputs
     }
 
     pub(crate) fn note_error(&self, fraction_of_tolerance: f64) {

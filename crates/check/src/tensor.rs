@@ -3,10 +3,10 @@
 use std::ops::Range;
 use std::sync::LazyLock;
 
-use gsmax_core::{Buffer, DType, Element, View, ViewMut, bf16, f16};
-use rayon::prelude::*;
+use gsmax_core::{Buffer, DType, View, ViewMut};
 
-use crate::probe::{Probe, hash};
+use crate::mirror::{Mirror, Values, in_runs, mirror};
+use crate::probe::Probe;
 use crate::report::{Step, Verdict};
 
 /// Elements of poison on each side of a tensor; a multiple of every alignment that kernels use.
@@ -16,9 +16,6 @@ use crate::report::{Step, Verdict};
 static GUARD: LazyLock<usize> = LazyLock::new(|| {
     if std::env::var_os("GSMAX_POOL").is_some_and(|pool| pool == "off") { 0 } else { 256 }
 });
-
-/// The least work that is worth a thread.
-const GRAIN: usize = 1 << 16;
 
 /// A tensor's length, and the parts of it that a case fills and reads. They are in order, and the
 /// first and last touch the ends. On the host they lie end to end, so a huge tensor costs little.
@@ -53,15 +50,69 @@ pub(crate) struct Tensor<'a> {
     filled: Range<usize>,
 }
 
+impl Probe<'_> {
+    /// An input whose element `i` is `value(i)`, rounded to `dtype`.
+    pub(crate) fn input(
+        &self,
+        dtype: DType,
+        extent: impl Into<Extent>,
+        value: impl Fn(usize) -> f64 + Sync,
+    ) -> Step<Tensor<'_>> {
+        Tensor::new(
+            self,
+            "an input",
+            dtype,
+            extent.into(),
+            self.input_offset(),
+            Some(&in_runs(value)),
+        )
+    }
+
+    /// An input of the case's dtype, of standard [`noise`](Self::noise).
+    pub(crate) fn random(&self, extent: impl Into<Extent>) -> Step<Tensor<'_>> {
+        self.input(self.dtype, extent, self.noise(1.0))
+    }
+
+    /// An input that holds `values`.
+    pub(crate) fn holding<T: Copy + Into<f64> + Sync>(
+        &self,
+        dtype: DType,
+        values: &[T],
+    ) -> Step<Tensor<'_>> {
+        self.input(dtype, values.len(), |i| values[i].into())
+    }
+
+    /// An output, full of poison.
+    pub(crate) fn output(
+        &self,
+        name: &'static str,
+        dtype: DType,
+        extent: impl Into<Extent>,
+    ) -> Step<Tensor<'_>> {
+        Tensor::new(self, name, dtype, extent.into(), self.output_offset(), None)
+    }
+
+    /// A tensor that the op updates in place.
+    pub(crate) fn state(
+        &self,
+        name: &'static str,
+        dtype: DType,
+        len: usize,
+        value: impl Fn(usize) -> f64 + Sync,
+    ) -> Step<Tensor<'_>> {
+        Tensor::new(self, name, dtype, len.into(), self.output_offset(), Some(&in_runs(value)))
+    }
+}
+
 impl<'a> Tensor<'a> {
-    /// Starts `offset` elements off alignment, and holds poison if there is no `value`.
-    pub fn new(
+    /// Starts `offset` elements off alignment, and holds poison if there are no `values`.
+    fn new(
         probe: &'a Probe<'a>,
         name: &'static str,
         dtype: DType,
         Extent { len, parts }: Extent,
         offset: usize,
-        value: Option<impl Fn(usize) -> f64 + Sync>,
+        values: Option<Values>,
     ) -> Step<Self> {
         let start = *GUARD + offset;
         let total = start + len + *GUARD;
@@ -71,13 +122,7 @@ impl<'a> Tensor<'a> {
         mirrored[0].start = 0;
         mirrored[parts.len() - 1].end = total;
 
-        let host = match dtype {
-            DType::F32 => mirror::<f32>(&filled, value),
-            DType::F16 => mirror::<f16>(&filled, value),
-            DType::BF16 => mirror::<bf16>(&filled, value),
-            DType::U8 => mirror::<u8>(&filled, value),
-            _ => mirror::<u32>(&filled, value),
-        };
+        let host = mirror(dtype, filled.end + *GUARD, &filled, values);
         let mut buffer = probe.device.allocate(dtype, total)?;
         host.write(probe, &mirrored, &mut buffer)?;
         Ok(Self { probe, name, buffer, inside: start..start + len, mirrored, host, filled })
@@ -130,94 +175,5 @@ impl<'a> Tensor<'a> {
             return Ok(());
         };
         Err(Verdict::Failed(failure))
-    }
-}
-
-/// An element type, with a value that no kernel produces by itself.
-trait Stored: Element + Into<f64> {
-    /// For floats, a NaN with a payload: it spreads if it is read, yet differs from a computed NaN.
-    const POISON: Self;
-    fn round(value: f64) -> Self;
-}
-
-macro_rules! stored {
-    ($($type:ty: $poison:expr, $round:expr;)+) => {$(
-        impl Stored for $type {
-            const POISON: Self = $poison;
-            fn round(value: f64) -> Self {
-                $round(value)
-            }
-        }
-    )+};
-}
-stored! {
-    f32: f32::from_bits(0x7fd5_a5a5), |value| value as f32;
-    f16: f16::from_bits(0x7ea5), |value| f16::from_f32(value as f32);
-    bf16: bf16::from_bits(0x7fd5), |value| bf16::from_f32(value as f32);
-    u8: 0xa5, |value| value as u8;
-    u32: 0xa5a5_a5a5, |value| value as u32;
-}
-
-/// A vector of any [`Stored`] type.
-trait Mirror {
-    fn value(&self, index: usize) -> f64;
-    fn values(&self, range: Range<usize>) -> Vec<f64>;
-    /// The first index in `range` that is, or is not, poison.
-    fn find(&self, range: Range<usize>, poison: bool) -> Option<usize>;
-    fn write(&self, probe: &Probe, parts: &[Range<usize>], buffer: &mut Buffer) -> Step;
-    fn read(&mut self, probe: &Probe, parts: &[Range<usize>], buffer: &Buffer) -> Step;
-}
-
-fn mirror<T: Stored>(
-    filled: &Range<usize>,
-    value: Option<impl Fn(usize) -> f64 + Sync>,
-) -> Box<dyn Mirror> {
-    let element = |at: usize| match &value {
-        Some(value) if filled.contains(&at) => T::round(value(at - filled.start)),
-        _ => T::POISON,
-    };
-    let all = (0..filled.end + *GUARD).into_par_iter().with_min_len(GRAIN);
-    Box::new(all.map(element).collect::<Vec<T>>())
-}
-
-impl<T: Stored> Mirror for Vec<T> {
-    fn value(&self, index: usize) -> f64 {
-        self[index].into()
-    }
-
-    fn values(&self, range: Range<usize>) -> Vec<f64> {
-        self[range].iter().map(|&element| element.into()).collect()
-    }
-
-    fn find(&self, range: Range<usize>, poison: bool) -> Option<usize> {
-        let is_poison = |element: &T| bytemuck::bytes_of(element) == bytemuck::bytes_of(&T::POISON);
-        let chunks = self[range.clone()].par_chunks(GRAIN).enumerate();
-        chunks.find_map_first(|(index, chunk)| {
-            let at = chunk.iter().position(|element| is_poison(element) == poison)?;
-            Some(range.start + index * GRAIN + at)
-        })
-    }
-
-    fn write(&self, probe: &Probe, parts: &[Range<usize>], buffer: &mut Buffer) -> Step {
-        let mut start = 0;
-        for part in parts {
-            probe
-                .device
-                .write(&self[start..][..part.len()], buffer.view_mut().slice(part.clone()))?;
-            start += part.len();
-        }
-        Ok(())
-    }
-
-    fn read(&mut self, probe: &Probe, parts: &[Range<usize>], buffer: &Buffer) -> Step {
-        let download =
-            |part: &Range<usize>| probe.device.download::<T>(buffer.view().slice(part.clone()));
-        *self = download(&parts[0])?;
-        for part in &parts[1..] {
-            self.extend(download(part)?);
-        }
-        let chunks = bytemuck::cast_slice::<T, u8>(self).par_chunks(4 * GRAIN);
-        probe.note_output(&chunks.map(hash).collect::<Vec<_>>());
-        Ok(())
     }
 }

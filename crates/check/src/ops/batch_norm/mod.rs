@@ -1,7 +1,8 @@
 //! Batch normalisation, with each of its fusions.
 
 mod bounds;
-mod layers;
+mod cases;
+mod layer;
 
 use gsmax_core::DType::{F32, U32};
 use gsmax_core::ops::batch_norm::{self as op, Backward, Forward, Residual, Statistics};
@@ -10,8 +11,8 @@ use gsmax_core::rng::Rng;
 use gsmax_reference::{add, batch_norm, cast, dropout};
 
 use self::bounds::Bounds;
-pub(super) use self::layers::plan;
-pub use self::layers::{Activation, Inputs, Layer};
+pub(super) use self::cases::plan;
+pub use self::layer::{Activation, Inputs, Layer};
 use super::sample::{Picks, flat_indices};
 use crate::compare::{ARITHMETIC, tolerance};
 use crate::probe::Probe;
