@@ -8,7 +8,7 @@ use gsmax_core::backend::{Allocation, Backend, Checked, Work};
 use gsmax_core::{Device, Location, Result, View, ViewMut};
 
 use crate::memory::Memory;
-use crate::simd::Vector;
+use crate::simd::{ForVector, Vector};
 
 /// The kernels for vectors of type `V`.
 pub(crate) struct Cpu<V> {
@@ -16,9 +16,10 @@ pub(crate) struct Cpu<V> {
     vector: PhantomData<V>,
 }
 
-impl<V: Vector> Cpu<V> {
-    pub(crate) fn named_device() -> (&'static str, Device) {
-        (V::NAME, Device::new(Self { memory: Memory::default(), vector: PhantomData }))
+/// A device, with the name of its instruction set.
+impl ForVector for (&'static str, Device) {
+    fn new<V: Vector>() -> Self {
+        (V::NAME, Device::new(Cpu::<V> { memory: Memory::default(), vector: PhantomData }))
     }
 }
 

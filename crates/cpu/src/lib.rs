@@ -28,5 +28,5 @@ pub fn device() -> Device {
 /// A device for each instruction set that this processor has, the fastest first.
 #[doc(hidden)]
 pub fn variants() -> Vec<(&'static str, Device)> {
-    simd::supported_devices()
+    simd::for_supported()
 }

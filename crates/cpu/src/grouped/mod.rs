@@ -5,6 +5,7 @@
 //! busy. Between passes, a reduction turns channels into one value per group, and a shuffle spreads
 //! such values back. Uniform and ragged rows differ only in the tile's tables.
 
+mod kernel;
 mod lanes;
 mod reduction;
 mod tile;
@@ -13,50 +14,15 @@ mod walk;
 use gsmax_core::{Groups, Result, View, ViewMut};
 use rayon::prelude::*;
 
+pub(crate) use self::kernel::{Kernel, Work};
 pub(crate) use self::lanes::Channels;
-pub(crate) use self::tile::Tile;
+pub(crate) use self::tile::{Per, Tile};
 use self::walk::Walk;
 use crate::backend::Cpu;
 use crate::elementwise::TASK;
 use crate::simd::Vector;
 use crate::simd::stored::{Stored, for_dtype, on_host};
 use crate::simd::traffic::STREAMED_FROM;
-
-/// Whether a tensor has a value for each channel or for each group.
-#[derive(Clone, Copy, PartialEq)]
-pub(crate) enum Per {
-    Channel,
-    Group,
-}
-
-/// A kernel's working space for one tile.
-pub(crate) struct Work<'a> {
-    pub per_channel: &'a mut [f32],
-    pub per_group: [&'a mut [f32]; 2],
-}
-
-/// An op with `N` inputs, of which the first has a value per channel, in three steps for each tile.
-///
-/// The inputs are rounded up to whole vectors. Their extra values belong to no group.
-pub(crate) trait Kernel<const N: usize>: Copy + Sync {
-    const INPUTS: [Per; N];
-    const OUTPUT: Per;
-
-    /// What working space first holds for these channels.
-    #[inline(always)]
-    fn start<V: Vector, T: Stored>(self, lanes: &Channels<V>, inputs: [&[T]; N]) -> V {
-        lanes.fetch(inputs[0])
-    }
-
-    /// Does all that needs whole groups. An output per group is left in the first of their spaces.
-    fn reduce<V: Vector, T: Stored>(self, tile: &Tile<V>, inputs: [&[T]; N], work: &mut Work);
-
-    /// The output of these channels, if it is per channel.
-    #[inline(always)]
-    fn finish<V: Vector, T: Stored>(self, lanes: &Channels<V>, _: [&[T]; N], work: &Work) -> V {
-        lanes.load(work.per_channel)
-    }
-}
 
 impl<V: Vector> Cpu<V> {
     /// As [`grouped`](Self::grouped), for views of one floating-point dtype.

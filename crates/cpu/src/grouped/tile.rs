@@ -4,7 +4,6 @@ use std::array::from_fn;
 
 use gsmax_core::Groups;
 
-use super::Per;
 use super::lanes::{Channels, Lanes, Owners};
 use super::reduction::{Max, Reduction, Sum};
 use crate::simd::Vector;
@@ -15,6 +14,13 @@ const SHORTEST: usize = 448;
 
 /// A tile is lengthened to fill its last vectors only up to this many channels.
 const LONGEST: usize = 1024;
+
+/// Whether a tensor has a value for each channel or for each group.
+#[derive(Clone, Copy, PartialEq)]
+pub(crate) enum Per {
+    Channel,
+    Group,
+}
 
 pub(crate) struct Tile<V: Vector> {
     /// Where each group starts, then the number of channels.

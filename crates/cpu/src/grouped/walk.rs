@@ -2,8 +2,9 @@
 
 use std::array::from_fn;
 
+use super::kernel::{Kernel, Work};
 use super::lanes::Sink;
-use super::{Kernel, Per, Tile, Work};
+use super::tile::{Per, Tile};
 use crate::simd::stored::Stored;
 use crate::simd::traffic::end_streams;
 use crate::simd::{Vector, vectorized};

@@ -3,7 +3,9 @@
 use std::arch::x86_64::*;
 use std::ops::Not;
 
-use super::{MAX_LANES, Vector, operators, supported};
+use super::math::exp2_by_polynomial;
+use super::x86::{operators, supported};
+use super::{MAX_LANES, Vector};
 
 pub(super) fn is_supported() -> bool {
     is_x86_feature_detected!("avx2")
@@ -157,6 +159,11 @@ impl Vector for Avx2 {
     fn exponent(self) -> Self {
         let biased = supported!(_mm256_srli_epi32::<23>(_mm256_castps_si256(self.0)));
         Self(supported!(_mm256_cvtepi32_ps(biased))) - Self::splat(127.0)
+    }
+
+    #[inline(always)]
+    fn exp2_of_product(self, factor: Self) -> Self {
+        exp2_by_polynomial(self, factor)
     }
 
     #[inline(always)]

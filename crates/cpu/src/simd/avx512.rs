@@ -4,7 +4,8 @@ use std::arch::asm;
 use std::arch::x86_64::*;
 
 use super::math::polynomial;
-use super::{MAX_LANES, Vector, operators, supported};
+use super::x86::{operators, supported};
+use super::{MAX_LANES, Vector};
 
 /// `2^(i / 32)`.
 const ROOTS_OF_TWO: [f32; 32] = {

@@ -1,6 +1,6 @@
 //! The vector that kernels are written over.
 //!
-//! The types that implement it are private, and only [`supported_devices`] names them. So code
+//! The types that implement it are private, and only [`for_supported`] names them. So code
 //! that is generic over a [`Vector`] runs only on a processor that has its instructions.
 
 #[cfg(target_arch = "x86_64")]
@@ -11,220 +11,25 @@ pub(crate) mod math;
 mod portable;
 pub(crate) mod stored;
 pub(crate) mod traffic;
+mod vector;
+#[cfg(target_arch = "x86_64")]
+mod x86;
 
-use std::ops::{Add, BitAnd, BitOr, Div, Mul, Not, Sub};
+pub(crate) use self::vector::{MAX_LANES, Vector, inlined, vectorized};
 
-use gsmax_core::Device;
+/// Something that can be made for any type of vector.
+pub(crate) trait ForVector {
+    fn new<V: Vector>() -> Self;
+}
 
-use crate::backend::Cpu;
-
-/// The most lanes that any vector has.
-pub(crate) const MAX_LANES: usize = 16;
-
-pub(crate) fn supported_devices() -> Vec<(&'static str, Device)> {
-    let devices = [
+/// One for each vector that this processor has, the widest first.
+pub(crate) fn for_supported<T: ForVector>() -> Vec<T> {
+    let made = [
         #[cfg(target_arch = "x86_64")]
-        avx512::is_supported().then(Cpu::<avx512::Avx512>::named_device),
+        avx512::is_supported().then(T::new::<avx512::Avx512>),
         #[cfg(target_arch = "x86_64")]
-        avx2::is_supported().then(Cpu::<avx2::Avx2>::named_device),
-        Some(Cpu::<portable::Portable>::named_device()),
+        avx2::is_supported().then(T::new::<avx2::Avx2>),
+        Some(T::new::<portable::Portable>()),
     ];
-    devices.into_iter().flatten().collect()
+    made.into_iter().flatten().collect()
 }
-
-/// Compiles a block with the instructions of a [`Vector`] type.
-///
-/// That reaches only code that is inlined into the block, so every function and closure that
-/// handles vectors is `#[inline(always)]`.
-macro_rules! vectorized {
-    ($vector:ty, $body:expr) => {
-        <$vector as $crate::simd::Vector>::enable(
-            #[inline(always)]
-            move || $body,
-        )
-    };
-}
-pub(crate) use vectorized;
-
-/// A closure that is always inlined; see [`vectorized`].
-macro_rules! inlined {
-    ($($closure:tt)+) => {
-        std::convert::identity(#[inline(always)] $($closure)+)
-    };
-}
-pub(crate) use inlined;
-
-/// A register of `f32`s. Comparisons with a NaN are false.
-pub(crate) trait Vector:
-    Copy
-    + Send
-    + Sync
-    + 'static
-    + Add<Output = Self>
-    + Sub<Output = Self>
-    + Mul<Output = Self>
-    + Div<Output = Self>
-{
-    const NAME: &'static str;
-    const LANES: usize;
-    const REGISTERS: usize;
-
-    /// A truth value for each lane.
-    type Mask: Copy
-        + Send
-        + Sync
-        + BitAnd<Output = Self::Mask>
-        + BitOr<Output = Self::Mask>
-        + Not<Output = Self::Mask>;
-    /// A source lane for each lane.
-    type Shuffle: Copy + Send + Sync;
-    /// Sixteen bits for each lane.
-    type Halves: Copy;
-
-    /// Calls `work` from a function that is compiled with this vector's instructions.
-    fn enable<R>(work: impl FnOnce() -> R) -> R;
-
-    fn splat(value: f32) -> Self;
-
-    /// # Safety
-    /// `LANES` values must be readable at `source`.
-    unsafe fn read(source: *const f32) -> Self;
-    /// # Safety
-    /// `LANES` values must be writable at `target`.
-    unsafe fn write(self, target: *mut f32);
-    /// Loads up to `LANES` values, and fills up with zeros.
-    fn load_part(source: &[f32]) -> Self;
-    /// Stores as many lanes as fit.
-    fn store_part(self, target: &mut [f32]);
-    /// Loads `LANES` bytes as numbers.
-    fn load_bytes(source: &[u8]) -> Self;
-    /// Stores `LANES` whole numbers from 0 to 255.
-    fn store_bytes(self, target: &mut [u8]);
-
-    fn from_f16(halves: Self::Halves) -> Self;
-    fn to_f16(self) -> Self::Halves;
-    fn from_bf16(halves: Self::Halves) -> Self;
-    fn to_bf16(self) -> Self::Halves;
-
-    /// `self * factor + addend`.
-    fn mul_add(self, factor: Self, addend: Self) -> Self;
-    /// `self` where it is greater, else `other`: a NaN survives only in `other`.
-    fn max(self, other: Self) -> Self;
-    /// `self` where it is less, else `other`.
-    fn min(self, other: Self) -> Self;
-    fn abs(self) -> Self;
-    /// The number whose biased exponent is in the lowest bits of `self`, with a mantissa of 1.
-    fn low_bits_as_exponent(self) -> Self;
-    /// `floor(log2(self))`, for positive normal numbers.
-    fn exponent(self) -> Self;
-
-    fn lt(self, other: Self) -> Self::Mask;
-    fn eq(self, other: Self) -> Self::Mask;
-    fn select(mask: Self::Mask, yes: Self, no: Self) -> Self;
-    /// One bit for each lane, from the lowest.
-    fn bits(mask: Self::Mask) -> u32;
-
-    /// Lane `i` will come from lane `sources[i]`.
-    fn shuffle_from(sources: [u32; MAX_LANES]) -> Self::Shuffle;
-    fn shuffle(self, shuffle: Self::Shuffle) -> Self;
-    /// The even lanes and the odd ones. Each *block* of four has two of `self`, then two of `next`.
-    fn unzip_lanes(self, next: Self) -> [Self; 2];
-    /// The even blocks and the odd ones, of `self` followed by `next`.
-    fn unzip_blocks(self, next: Self) -> [Self; 2];
-
-    #[inline(always)]
-    fn zero() -> Self {
-        Self::splat(0.0)
-    }
-
-    /// Loads from the start of `source`; lanes past its end are zero.
-    #[inline(always)]
-    fn load(source: &[f32]) -> Self {
-        if source.len() >= Self::LANES {
-            // SAFETY: the slice is long enough.
-            unsafe { Self::read(source.as_ptr()) }
-        } else {
-            Self::load_part(source)
-        }
-    }
-
-    /// Stores at the start of `target`; lanes past its end are dropped.
-    #[inline(always)]
-    fn store(self, target: &mut [f32]) {
-        if target.len() >= Self::LANES {
-            // SAFETY: the slice is long enough.
-            unsafe { self.write(target.as_mut_ptr()) }
-        } else {
-            self.store_part(target);
-        }
-    }
-
-    /// `2^(self · factor)`, for products from -126 up. Beyond 100 it is only some number that large,
-    /// or a NaN. A NaN passes through.
-    #[inline(always)]
-    fn exp2_of_product(self, factor: Self) -> Self {
-        math::exp2_by_polynomial(self, factor)
-    }
-
-    /// Whether this processor has [`mul_add_pairs`](Self::mul_add_pairs).
-    fn multiplies_pairs() -> bool {
-        false
-    }
-
-    /// Adds two products to each lane of `addend`: `self` and `factor` hold pairs of `bf16`s.
-    ///
-    /// # Safety
-    /// The processor must [multiply pairs](Self::multiplies_pairs).
-    unsafe fn mul_add_pairs(self, _factor: Self, _addend: Self) -> Self {
-        unreachable!("{} has no products of pairs", Self::NAME)
-    }
-
-    /// True for a NaN, too.
-    #[inline(always)]
-    fn not_lt(self, other: Self) -> Self::Mask {
-        !self.lt(other)
-    }
-
-    /// `self` where `mask` holds, and zero elsewhere.
-    #[inline(always)]
-    fn only(self, mask: Self::Mask) -> Self {
-        Self::select(mask, self, Self::zero())
-    }
-
-    #[inline(always)]
-    fn is_nan(self) -> Self::Mask {
-        !self.eq(self)
-    }
-
-    /// Where `self` replaces an earlier `leader` in a search for the first NaN or first maximum.
-    #[inline(always)]
-    fn beats(self, leader: Self) -> Self::Mask {
-        leader.lt(self) | (self.is_nan() & leader.eq(leader))
-    }
-}
-
-/// Implements binary operators for a wrapper around a register.
-#[cfg(target_arch = "x86_64")]
-macro_rules! operators {
-    ($wrapper:ident: $($trait:ident $method:ident $intrinsic:ident),+) => {$(
-        impl std::ops::$trait for $wrapper {
-            type Output = Self;
-
-            #[inline(always)]
-            fn $method(self, other: Self) -> Self {
-                Self(supported!($intrinsic(self.0, other.0)))
-            }
-        }
-    )+};
-}
-
-/// Calls intrinsics that touch no memory.
-#[cfg(target_arch = "x86_64")]
-macro_rules! supported {
-    ($call:expr) => {
-        // SAFETY: a vector type is used only once its instructions have been detected.
-        unsafe { $call }
-    };
-}
-#[cfg(target_arch = "x86_64")]
-use {operators, supported};

@@ -4,6 +4,7 @@ use std::ops::{Add, BitAnd, BitOr, Div, Mul, Not, Sub};
 
 use gsmax_core::{bf16, f16};
 
+use super::math::exp2_by_polynomial;
 use super::{MAX_LANES, Vector};
 
 #[derive(Clone, Copy)]
@@ -147,6 +148,11 @@ impl Vector for Portable {
     #[inline(always)]
     fn exponent(self) -> Self {
         Self(lanes(|i| ((self.0[i].to_bits() >> 23) as i32 - 127) as f32))
+    }
+
+    #[inline(always)]
+    fn exp2_of_product(self, factor: Self) -> Self {
+        exp2_by_polynomial(self, factor)
     }
 
     #[inline(always)]
