@@ -3,6 +3,7 @@
 use std::ops::{Add, BitAnd, BitOr, Div, Mul, Not, Sub};
 
 use gsmax_core::{bf16, f16};
+use half::slice::HalfFloatSliceExt;
 
 use super::math::exp2_by_polynomial;
 use super::{MAX_LANES, Vector};
@@ -95,14 +96,19 @@ impl Vector for Portable {
         target[..4].copy_from_slice(&lanes(|i| self.0[i] as u8));
     }
 
-    #[inline(always)]
+    // Both ways choose between an instruction and a long fallback, which no kernel should inline.
+    #[inline(never)]
     fn from_f16(halves: [u16; 4]) -> Self {
-        Self(lanes(|i| f16::from_bits(halves[i]).to_f32()))
+        let mut wide = [0.0; 4];
+        halves.map(f16::from_bits).convert_to_f32_slice(&mut wide);
+        Self(wide)
     }
 
-    #[inline(always)]
+    #[inline(never)]
     fn to_f16(self) -> [u16; 4] {
-        lanes(|i| f16::from_f32(self.0[i]).to_bits())
+        let mut halves = [f16::ZERO; 4];
+        halves.convert_from_f32_slice(&self.0);
+        halves.map(f16::to_bits)
     }
 
     #[inline(always)]
