@@ -5,6 +5,7 @@ use rayon::prelude::*;
 
 use crate::backend::Cpu;
 use crate::convert::Input;
+use crate::parallel;
 use crate::simd::Vector;
 use crate::simd::stored::for_dtype;
 
@@ -19,7 +20,7 @@ impl<V: Vector> Cpu<V> {
     ) -> Result<()> {
         for_dtype!(output.view().dtype(), T => {
             let blocks = output.host::<T>()?.par_chunks_mut(len).enumerate();
-            blocks.try_for_each(|(index, block)| fill(index, &mut self.output(block.into())?))
+            parallel::try_for_each(blocks, &|(index, block)| fill(index, &mut self.output(block.into())?))
         })
     }
 

@@ -7,14 +7,15 @@ use rayon::iter::Either;
 use rayon::prelude::*;
 
 use crate::backend::Cpu;
-use crate::elementwise::TASK;
 use crate::memory::Scratch;
+use crate::parallel::{self, TASK};
 use crate::simd::stored::{Stored, for_dtype};
 use crate::simd::{MAX_LANES, Vector, vectorized};
 
 /// Rounds each value to the nearest of the target's type.
 pub(crate) fn convert<V: Vector, S: Stored, T: Stored>(source: &[S], target: &mut [T]) {
-    target.par_chunks_mut(TASK).zip(source.par_chunks(TASK)).for_each(|(target, source)| {
+    parallel::for_each(target.par_chunks_mut(TASK).enumerate(), &|(task, target)| {
+        let source = &source[task * TASK..][..target.len()];
         vectorized!(V, {
             let mut sources = source.chunks_exact(V::LANES);
             let mut targets = target.chunks_exact_mut(V::LANES);

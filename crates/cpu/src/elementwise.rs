@@ -3,10 +3,8 @@
 use gsmax_core::{Result, View, ViewMut};
 
 use crate::backend::Cpu;
+use crate::parallel::TASK;
 use crate::simd::{Vector, vectorized};
-
-/// Elements that are worth a task of their own in a memory-bound op.
-pub(crate) const TASK: usize = 1 << 15;
 
 impl<V: Vector> Cpu<V> {
     /// `y = formula(a, b)`. The compiler vectorises the formula.

@@ -12,6 +12,7 @@ mod elementwise;
 mod grouped;
 mod memory;
 mod ops;
+mod parallel;
 mod planar;
 mod simd;
 

@@ -13,7 +13,7 @@ use gsmax_core::{Groups, Result, View, ViewMut};
 use rayon::prelude::*;
 
 use crate::backend::Cpu;
-use crate::elementwise::TASK;
+use crate::parallel::{self, TASK};
 use crate::simd::stored::{Stored, for_dtype, on_host};
 use crate::simd::traffic::{PAGE, prefetch_for_later};
 use crate::simd::{Vector, vectorized};
@@ -146,7 +146,7 @@ impl<V: Vector> Cpu<V> {
         let work_len = column * N * if plane < WIDEST * V::LANES { 1 } else { WIDEST };
         let copies_len = if plane < V::LANES { column * (N + 1) } else { 0 };
 
-        (0..strips).into_par_iter().step_by(per_task).try_for_each(|first| {
+        parallel::try_for_each((0..strips).into_par_iter().step_by(per_task), &|first| {
             let mut scratch = self.memory.scratch(work_len + copies_len)?;
             let (work, copies) = scratch.split_at_mut(work_len);
             // SAFETY: a vector is plain `f32`s. Scratch is aligned, so none is left over.

@@ -19,7 +19,7 @@ pub(crate) use self::lanes::Channels;
 pub(crate) use self::tile::{Per, Tile};
 use self::walk::Walk;
 use crate::backend::Cpu;
-use crate::elementwise::TASK;
+use crate::parallel::{self, TASK};
 use crate::simd::Vector;
 use crate::simd::stored::{Stored, for_dtype, on_host};
 use crate::simd::traffic::STREAMED_FROM;
@@ -53,7 +53,7 @@ impl<V: Vector> Cpu<V> {
 
         let tasks = output.par_chunks_mut(tiles_per_task * tile.len(K::OUTPUT)).enumerate();
 
-        tasks.try_for_each(|(task, output)| {
+        parallel::try_for_each(tasks, &|(task, output)| {
             let mut scratch = self.memory.scratch(per_channel + 2 * per_group)?;
             let (per_channel, rest) = scratch.split_at_mut(per_channel);
             let work = Work { per_channel, per_group: rest.split_at_mut(per_group).into() };

@@ -7,14 +7,14 @@ use rayon::prelude::*;
 
 use crate::backend::Cpu;
 use crate::columns::totals;
-use crate::elementwise::TASK;
+use crate::parallel::{self, TASK};
 use crate::simd::{Vector, vectorized};
 
 impl<V: Vector> Run<Forward<'_>> for Cpu<V> {
     fn run(&self, op: Checked<Forward>) -> Result<()> {
         let Forward { bias, y } = op.into_inner();
         let (bias, mut y) = (bias.host::<f32>()?, self.in_place(y)?);
-        y.par_chunks_mut(TASK.next_multiple_of(bias.len())).for_each(|rows| {
+        parallel::for_each(y.par_chunks_mut(TASK.next_multiple_of(bias.len())), &|rows| {
             vectorized!(V, {
                 for row in rows.chunks_exact_mut(bias.len()) {
                     row.iter_mut().zip(bias).for_each(|(y, bias)| *y += bias);
@@ -31,7 +31,7 @@ impl<V: Vector> Run<Backward<'_>> for Cpu<V> {
         let (dy, dbias) = (self.input(dy)?, dbias.host::<f32>()?);
         let channels = dbias.len();
         let blocks = dy.par_chunks(TASK.next_multiple_of(channels));
-        let sums: Vec<_> = blocks.map(|rows| totals::<V>(rows, channels)).collect();
+        let sums = parallel::map(blocks, &|rows| totals::<V>(rows, channels));
         for (channel, dbias) in dbias.iter_mut().enumerate() {
             *dbias = sums.iter().map(|sums| sums[channel]).sum::<f64>() as f32;
         }

@@ -6,7 +6,7 @@ use gsmax_core::ops::copy::Forward;
 use rayon::prelude::*;
 
 use crate::backend::Cpu;
-use crate::elementwise::TASK;
+use crate::parallel::{self, TASK};
 use crate::simd::stored::for_dtype;
 use crate::simd::traffic::{PAGE, STREAMED_FROM, end_streams, prefetch, stream};
 use crate::simd::{Vector, vectorized};
@@ -21,7 +21,7 @@ impl<V: Vector> Run<Forward<'_>> for Cpu<V> {
         let copy =
             if x.len() >= STREAMED_FROM { copy_past_caches::<V> } else { <[u8]>::copy_from_slice };
         let share = x.len().div_ceil(rayon::current_num_threads()).max(4 * TASK);
-        y.par_chunks_mut(share).zip(x.par_chunks(share)).for_each(|(y, x)| copy(y, x));
+        parallel::for_each(y.par_chunks_mut(share).zip(x.par_chunks(share)), &|(y, x)| copy(y, x));
         Ok(())
     }
 }

@@ -7,7 +7,7 @@ use rayon::prelude::*;
 
 use super::step_number;
 use crate::backend::Cpu;
-use crate::elementwise::TASK;
+use crate::parallel::{self, TASK};
 use crate::simd::Vector;
 
 /// Which item a row holds, and how it is moved.
@@ -83,7 +83,7 @@ impl<V: Vector> Cpu<V> {
         let (means, scales) = (means.repeat(width), scales.repeat(width));
         let mut x = self.output(op.x)?;
         let rows = x.par_chunks_mut(image_len).zip(&crops);
-        rows.with_min_len(TASK.div_ceil(image_len)).for_each(|(x, crop)| {
+        parallel::for_each(rows.with_min_len(TASK.div_ceil(image_len)), &|(x, crop)| {
             let image = &images[crop.item * image_len..][..image_len];
             // Where each value of a line comes from; black ones point outside it.
             let sources: Vec<usize> = (0..width)

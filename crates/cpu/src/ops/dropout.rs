@@ -7,7 +7,7 @@ use gsmax_core::rng::Rng;
 
 use super::step_number;
 use crate::backend::Cpu;
-use crate::elementwise::TASK;
+use crate::parallel::TASK;
 use crate::simd::{Vector, vectorized};
 
 /// The mask of the current step.

@@ -7,6 +7,7 @@ use rayon::prelude::*;
 
 use crate::backend::Cpu;
 use crate::columns::columns;
+use crate::parallel;
 use crate::simd::{Vector, vectorized};
 
 /// A pixel of a window that lies inside the image.
@@ -67,7 +68,7 @@ impl<V: Vector> Run<Forward<'_>> for Cpu<V> {
         let (windows, [input, output]) = (&Windows::new(&shape), image_lens(&shape));
         let images =
             (x.par_chunks(input), y.par_chunks_mut(output), winners.par_chunks_mut(output));
-        images.into_par_iter().for_each(|(x, y, winners)| {
+        parallel::for_each(images.into_par_iter(), &|(x, y, winners)| {
             vectorized!(V, {
                 for (pixel, window) in windows.iter().enumerate() {
                     for column in columns::<V>(shape.channels) {
@@ -98,7 +99,7 @@ impl<V: Vector> Run<Backward<'_>> for Cpu<V> {
         let is_tiled =
             shape.window == shape.stride && windows.candidates.len() == shape.height * shape.width;
         let images = (dx.par_chunks_mut(input), dy.par_chunks(output), winners.par_chunks(output));
-        images.into_par_iter().for_each(|(dx, dy, winners)| {
+        parallel::for_each(images.into_par_iter(), &|(dx, dy, winners)| {
             if !is_tiled {
                 dx.fill(0.0);
             }

@@ -8,7 +8,7 @@ use rayon::prelude::*;
 use super::step_number;
 use crate::backend::Cpu;
 use crate::convert::convert;
-use crate::elementwise::TASK;
+use crate::parallel::{self, TASK};
 use crate::simd::stored::for_dtype;
 use crate::simd::{Vector, vectorized};
 
@@ -24,7 +24,7 @@ impl<V: Vector> Run<Update<'_>> for Cpu<V> {
             op.velocity.host::<f32>()?.par_chunks_mut(TASK),
             op.gradients.host::<f32>()?.par_chunks(TASK),
         );
-        tasks.into_par_iter().for_each(|(parameters, velocity, gradients)| {
+        parallel::for_each(tasks.into_par_iter(), &|(parameters, velocity, gradients)| {
             vectorized!(V, {
                 for ((parameter, velocity), gradient) in
                     parameters.iter_mut().zip(velocity).zip(gradients)

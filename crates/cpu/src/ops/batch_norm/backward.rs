@@ -10,6 +10,7 @@ use super::Normaliser;
 use crate::backend::Cpu;
 use crate::columns::{Column, block_len, strips, totals};
 use crate::ops::gsmax;
+use crate::parallel;
 use crate::simd::{Vector, inlined, vectorized};
 
 /// A block of what the two passes read.
@@ -114,8 +115,9 @@ impl<V: Vector> Run<Backward<'_>> for Cpu<V> {
 
         let mut sums = self.memory.scratch(x.len().div_ceil(block) * 2 * channels)?;
         let tasks = sums.par_chunks_mut(2 * channels).enumerate().with_min_len(4);
-        tasks
-            .try_for_each(|(index, sums)| with_block(index, &mut |inputs| inputs.sum::<V>(sums)))?;
+        parallel::try_for_each(tasks, &|(index, sums)| {
+            with_block(index, &mut |inputs| inputs.sum::<V>(sums))
+        })?;
         let mut sums = totals::<V>(&sums, 2 * channels);
         let standardise = |sums: &mut [f64]| {
             sums.iter_mut().zip(inverse_deviations).for_each(|(sum, &by)| *sum *= f64::from(by));

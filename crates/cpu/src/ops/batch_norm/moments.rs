@@ -8,6 +8,7 @@ use rayon::prelude::*;
 
 use crate::backend::Cpu;
 use crate::columns::{Column, block_len, columns, rows, strips};
+use crate::parallel;
 use crate::simd::{Vector, inlined, vectorized};
 
 /// Each channel's mean, and its sum of squared deviations from that.
@@ -15,7 +16,7 @@ pub(super) fn moments<V: Vector>(cpu: &Cpu<V>, x: View, channels: usize) -> Resu
     let block = block_len(channels);
     let mut summaries = cpu.memory.scratch(x.len().div_ceil(block) * 3 * channels)?;
     let tasks = summaries.par_chunks_mut(3 * channels).enumerate().with_min_len(4);
-    tasks.try_for_each(|(index, summary)| {
+    parallel::try_for_each(tasks, &|(index, summary)| {
         cpu.block(x, block, index).map(|x| summarise::<V>(&x, channels, summary))
     })?;
 

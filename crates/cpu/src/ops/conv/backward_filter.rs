@@ -12,6 +12,7 @@ use super::images::{grid, steps};
 use super::operands::{Method, Operands};
 use super::product::{DEPTH, Gathered, Mode, Panel, Scattered, multiply, panels};
 use crate::backend::Cpu;
+use crate::parallel;
 use crate::simd::Vector;
 
 const MAX_SLICES: usize = 32;
@@ -75,13 +76,16 @@ impl<V: Vector> Run<BackwardFilter<'_>> for Cpu<V> {
         let block = block.next_multiple_of(24);
 
         let filters = dw.par_chunks_mut(panels[0].width * taps.len());
-        filters.zip(&panels).try_for_each(|(dw, panel)| {
+        parallel::try_for_each(filters.zip(&panels), &|(dw, panel)| {
             let slice_len = taps.len() * panel.width;
             let mut sums = self.memory.scratch(slices * slice_len)?;
             let inputs = x.par_chunks(slice * x_len).zip(dy.par_chunks(slice * dy_len));
-            sums.par_chunks_mut(slice_len).zip(inputs).try_for_each(|(sums, (x, dy))| {
+            parallel::try_for_each(sums.par_chunks_mut(slice_len).zip(inputs), &|(
+                sums,
+                (x, dy),
+            )| {
                 let blocks = sums.par_chunks_mut(block * panel.width).zip(taps.par_chunks(block));
-                blocks.try_for_each(|(sums, taps)| sum(panel, taps, x, dy, sums))
+                parallel::try_for_each(blocks, &|(sums, taps)| sum(panel, taps, x, dy, sums))
             })?;
 
             let (total, others) = sums.split_at_mut(slice_len);

@@ -9,6 +9,7 @@ use super::operands::Method;
 use super::product::{Gathered, Mode, Panel, Scattered, multiply, panels};
 use crate::backend::Cpu;
 use crate::memory::Scratch;
+use crate::parallel;
 use crate::simd::Vector;
 
 /// Pixels that make a task worth its pass over the filters.
@@ -121,7 +122,7 @@ impl<V: Vector> Cpu<V> {
             }
             Ok((panel, packed))
         };
-        panels::<V>(columns, method.terms()).into_par_iter().map(pack).collect()
+        parallel::try_map(panels::<V>(columns, method.terms()).into_par_iter(), &pack)
     }
 
     /// Runs passes that together cover the output, a few images per task.

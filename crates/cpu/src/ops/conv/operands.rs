@@ -10,8 +10,8 @@ use rayon::prelude::*;
 use super::product::Terms;
 use super::winograd;
 use crate::backend::Cpu;
-use crate::elementwise::TASK;
 use crate::memory::Scratch;
+use crate::parallel::{self, TASK};
 use crate::simd::{Vector, vectorized};
 
 /// A convolution's shape and inputs, in values or in pairs of them.
@@ -76,7 +76,7 @@ impl<V: Vector> Cpu<V> {
         }
         let mut pairs = self.memory.scratch(values.len() / 2)?;
         let runs = pairs.par_chunks_mut(step).zip(values.par_chunks(2 * step));
-        runs.with_min_len(TASK.div_ceil(step)).for_each(|(pairs, values)| {
+        parallel::for_each(runs.with_min_len(TASK.div_ceil(step)), &|(pairs, values)| {
             let pairs: &mut [[bf16; 2]] = bytemuck::cast_slice_mut(pairs);
             let (first, second) = values.split_at(step);
             vectorized!(V, {

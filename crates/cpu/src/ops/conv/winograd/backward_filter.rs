@@ -15,6 +15,7 @@ use crate::backend::Cpu;
 use crate::memory::Scratch;
 use crate::ops::conv::images::steps;
 use crate::ops::conv::product::{Gathered, Mode, Panel, Scattered, Terms, multiply, panels};
+use crate::parallel;
 use crate::simd::{Vector, inlined, vectorized};
 
 /// The filters of a task.
@@ -73,14 +74,17 @@ impl<V: Vector> Cpu<V> {
         };
 
         let tasks = dw.par_chunks_mut(FILTERS * 9 * shape.channels).enumerate();
-        tasks.try_for_each(|(index, dw)| {
+        parallel::try_for_each(tasks, &|(index, dw)| {
             let filters = index * FILTERS..shape.filters.min((index + 1) * FILTERS);
             let sum_slices = |panel| -> Result<Vec<Scratch>> {
                 let firsts = (0..count).into_par_iter().step_by(slice);
-                firsts.map(|at| sum(filters.clone(), panel, at..count.min(at + slice))).collect()
+                parallel::try_map(firsts, &|at| {
+                    sum(filters.clone(), panel, at..count.min(at + slice))
+                })
             };
-            let partial: Vec<_> = panels.par_iter().map(sum_slices).collect::<Result<_>>()?;
-            dw.par_chunks_mut(shape.channels).enumerate().with_min_len(64).for_each(|(row, dw)| {
+            let partial = parallel::try_map(panels.par_iter(), &sum_slices)?;
+            let rows = dw.par_chunks_mut(shape.channels).enumerate().with_min_len(64);
+            parallel::for_each(rows, &|(row, dw)| {
                 dw.fill(0.0);
                 for (panel, slices) in panels.iter().zip(&partial) {
                     for slice in slices {

@@ -9,6 +9,7 @@ use crate::backend::Cpu;
 use crate::memory::Scratch;
 use crate::ops::conv::images::{images_per_task, steps};
 use crate::ops::conv::product::{Gathered, Mode, Panel, Scattered, multiply};
+use crate::parallel;
 use crate::simd::{Vector, inlined, vectorized};
 
 /// Tiles that are transformed at a time: enough to pay for a pass over the filters, and few enough
@@ -33,7 +34,7 @@ impl<V: Vector> Cpu<V> {
             transform_filters::<V>(&taps, &mut points, layout);
             Ok((panel, points, layout))
         };
-        let filters: Vec<_> = filters.into_par_iter().map(transform).collect::<Result<_>>()?;
+        let filters = parallel::try_map(filters.into_par_iter(), &transform)?;
 
         let (inputs, sums) = (Points::new(TILES, channels), Points::new(TILES, filters[0].0.width));
         let rows: Vec<usize> = steps(TILES, inputs.width).collect();
