@@ -10,7 +10,8 @@ use pyo3::exceptions::PyRuntimeError;
 use pyo3::prelude::*;
 use pyo3::types::PyByteArray;
 
-use crate::{devices, exception};
+use crate::devices;
+use crate::error::exception;
 
 const LOOK_EVERY: Duration = Duration::from_millis(50);
 

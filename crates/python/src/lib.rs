@@ -5,11 +5,10 @@
 
 mod devices;
 mod discover;
+mod error;
 mod openmp;
 mod operator;
 
-use gsmax_core::Error;
-use pyo3::exceptions::{PyMemoryError, PyRuntimeError, PyValueError};
 use pyo3::prelude::*;
 
 #[pymodule]
@@ -20,12 +19,4 @@ mod _native {
     use super::openmp::adopt_openmp;
     #[pymodule_export]
     use super::operator::gsmax;
-}
-
-fn exception(error: Error) -> PyErr {
-    match error {
-        Error::Invalid(message) => PyValueError::new_err(message),
-        Error::OutOfMemory(message) => PyMemoryError::new_err(message),
-        other => PyRuntimeError::new_err(other.to_string()),
-    }
 }

@@ -4,8 +4,9 @@ use gsmax_core::ops::{gsmax as rows, planar_gsmax as planes};
 use gsmax_core::{DType, Device, Error, Groups, Location, Result, Temperature, View, ViewMut};
 use pyo3::prelude::*;
 
+use crate::devices;
+use crate::error::exception;
 use crate::openmp::Team;
-use crate::{devices, exception};
 
 /// Up to this many elements are one task, which the caller's thread does sooner than it wakes another.
 const SMALL: usize = 1 << 14;
