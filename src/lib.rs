@@ -33,3 +33,7 @@ pub use {
     gsmax_cuda as cuda, gsmax_data as data, gsmax_discover as discover, gsmax_encode as encode,
     gsmax_nn as nn, gsmax_report as report, gsmax_run as run, gsmax_train as train,
 };
+
+#[cfg(doctest)]
+#[doc = include_str!("../docs/rust.md")]
+struct Guide;

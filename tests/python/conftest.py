@@ -18,7 +18,7 @@ class Desk:
     """A working folder with caches of its own."""
 
     def __init__(self, path):
-        self.path = path
+        self.path, self.binary = path, BINARY
         self.environment = os.environ | {"XDG_CACHE_HOME": str(path / "cache")}
 
     def __truediv__(self, name):
@@ -26,7 +26,7 @@ class Desk:
 
     def run(self, line, code=0, **environment):
         done = subprocess.run(
-            [BINARY, *line.split(), "--device", "cpu"],
+            [self.binary, *line.split(), "--device", "cpu"],
             cwd=self.path,
             env=self.environment | environment,
             capture_output=True,

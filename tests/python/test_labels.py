@@ -4,7 +4,6 @@ import resource
 import subprocess
 
 import numpy as np
-from conftest import BINARY
 
 DISCOVER = "discover x.npy --labels labels.txt --out run"
 
@@ -51,7 +50,7 @@ def test_a_table_past_the_limit_is_refused_within_2_gb(desk):
         file.writelines(["photos/animals/00000001.jpg,cat\r\n" * 1_000_000] * 20)
     for line in ("discover big.csv", "discover x.npy --labels big.csv"):
         done = subprocess.run(
-            [BINARY, *line.split(), "--out", "run", "--device", "cpu", "--threads", "2"],
+            [desk.binary, *line.split(), "--out", "run", "--device", "cpu", "--threads", "2"],
             cwd=desk.path,
             preexec_fn=lambda: resource.setrlimit(resource.RLIMIT_AS, (2 * 10**9,) * 2),
             capture_output=True,

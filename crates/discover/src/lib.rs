@@ -49,7 +49,3 @@ pub use error::{Error, Result};
 pub use findings::{Class, Findings, Subclass, Warning};
 pub use predict::{Predict, Predicted, Prediction};
 pub use settings::{Count, Discover};
-
-#[cfg(doctest)]
-#[doc = include_str!("../../../docs/discover.md")]
-struct Guide;

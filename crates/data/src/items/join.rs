@@ -145,6 +145,7 @@ pub(super) fn by_key(
 
 fn ambiguous(table: &Table, item: &str, both: [(Reading, &str); 2]) -> Error {
     let [one, other] = both.map(|(reading, label)| match reading.key() {
+        Some(key) if label.is_empty() => format!("unlabelled by its {}", table.title(key)),
         Some(key) => format!("{label:?} by its {}", table.title(key)),
         None => format!("{label:?} by row"),
     });

@@ -299,7 +299,6 @@ fn numbered_pictures_are_joined_by_their_key_under_any_name_and_in_any_order() {
         ("id,label\n10,dog\n1,cat\n77,owl\n78,owl", "cat|dog|"),
         // None of these has a key.
         ("1\n2\n10", "1|2|10"),
-        (",label\n0,a\n1,a\n2,a", "a|a|a"),
         ("label,weight\na,0.5\nb,1.5\nc,2", "a|b|c"),
     ] {
         assert_eq!(labels(&NUMBERED, "t.csv", table).as_deref(), Ok(expected), "{table}");
@@ -330,6 +329,7 @@ fn two_readings_that_differ_are_refused_with_both() {
             "sample,kind\n3,owl\n1,cat\n2,dog",
             "\"cat\" by its column \"sample\", but \"owl\" by row",
         ),
+        (&NUMBERED, ",label\n0,a\n1,a\n2,a", "unlabelled by its column 1, but \"a\" by row"),
         (&NUMBERED, ",label\n1,cat\n2,cat\n10,dog", "\"dog\" by its column 1, but \"cat\" by row"),
         (
             &["1.png", "2.png", "3.png"],
