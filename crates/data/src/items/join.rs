@@ -78,12 +78,12 @@ impl Items {
     ) -> Result<(Column, Labelling)> {
         let file = table.path.clone();
         let (key, labels) = match reading {
-            Reading::ByRow => {
+            Reading::Row => {
                 let (labels, heading) = by_row(table, column, self.len());
                 return Ok((self.counted(&file, labels)?, Labelling::ByRow { file, heading }));
             }
-            Reading::ByName(key) => (key, self.by_name(table, [key, column], index)?),
-            Reading::ByNumber(key, first) => {
+            Reading::Name(key) => (key, self.by_name(table, [key, column], index)?),
+            Reading::Number(key, first) => {
                 let find = |cell: &str| match whole_number(cell).map(|it| (it - first) as usize) {
                     Some(item) if item < self.len() => Ok(vec![item]),
                     _ => Err(format!("is no item: the {} rows count from 0", self.len())),
@@ -149,8 +149,8 @@ fn ambiguous(table: &Table, item: &str, both: [(Reading, &str); 2]) -> Error {
         Some(key) => format!("{label:?} by its {}", table.title(key)),
         None => format!("{label:?} by row"),
     });
-    let from_zero = if let Reading::ByNumber(_, 1) = both[0].0 { " and count from 0" } else { "" };
-    let or_by_row = if both[1].0 == Reading::ByRow { ", or delete it to join by row" } else { "" };
+    let from_zero = if let Reading::Number(_, 1) = both[0].0 { " and count from 0" } else { "" };
+    let or_by_row = if both[1].0 == Reading::Row { ", or delete it to join by row" } else { "" };
     Error::Ambiguous {
         path: table.path.clone(),
         readings: format!("it makes item {item:?} {one}, but {other}"),

@@ -12,18 +12,18 @@ use crate::{Column, Error, Result};
 #[derive(Clone, Copy, PartialEq)]
 pub(super) enum Reading {
     /// The rows are in the items' order.
-    ByRow,
+    Row,
     /// This column names pictures.
-    ByName(usize),
+    Name(usize),
     /// This column holds the numbers of rows, of which the first has that number.
-    ByNumber(usize, u64),
+    Number(usize, u64),
 }
 
 impl Reading {
     pub fn key(self) -> Option<usize> {
         match self {
-            Self::ByRow => None,
-            Self::ByName(key) | Self::ByNumber(key, _) => Some(key),
+            Self::Row => None,
+            Self::Name(key) | Self::Number(key, _) => Some(key),
         }
     }
 }
@@ -31,7 +31,7 @@ impl Reading {
 /// For pictures with these `ids`, the key is the column that names most of them.
 pub(super) fn of_pictures(table: &Table, ids: &Column, index: &Index) -> Result<Vec<Reading>> {
     if let Some(key) = table.named(&STATED_KEYS) {
-        return Ok(vec![Reading::ByName(key)]);
+        return Ok(vec![Reading::Name(key)]);
     }
     let named = |column| {
         // Row numbers fit `cat/1.png` and `dog/1.png` alike, and mean neither.
@@ -52,31 +52,31 @@ pub(super) fn of_pictures(table: &Table, ids: &Column, index: &Index) -> Result<
         return match candidates(table).find(|&it| table.has_pictures(it) || is_like_ids(table, it))
         {
             Some(key) => Err(unmatched(table, key, ids, |cell| index.find(cell).is_empty())),
-            None => Ok(vec![Reading::ByRow]),
+            None => Ok(vec![Reading::Row]),
         };
     };
     keys.retain(|key| rank(key) == best);
     let (key, named) = keys[0];
     let could_be_rows =
         table.is_unnamed_index(key) || (table.counts_rows(key) && named < ids.len());
-    let by_name = keys.iter().map(|&(key, _)| Reading::ByName(key));
-    Ok(by_name.chain(could_be_rows.then_some(Reading::ByRow)).collect())
+    let by_name = keys.iter().map(|&(key, _)| Reading::Name(key));
+    Ok(by_name.chain(could_be_rows.then_some(Reading::Row)).collect())
 }
 
 /// Embeddings have only row numbers for ids, so a column of paths or names says nothing of them.
 pub(super) fn of_vectors(table: &Table, items: usize) -> Vec<Reading> {
     let numbers = |column| table.cells(column).map(whole_number).collect::<Option<Vec<_>>>();
     if let Some(key) = table.named(&STATED_KEYS).filter(|&key| numbers(key).is_some()) {
-        return vec![Reading::ByNumber(key, 0)];
+        return vec![Reading::Number(key, 0)];
     }
     let shuffle = |column| {
         let mut numbers = numbers(column).filter(|it| it.len() == items && !it.is_sorted())?;
         numbers.sort_unstable();
         let first = numbers[0];
         let is_whole = first <= 1 && numbers.into_iter().eq(first..first + items as u64);
-        (is_whole && is_like_ids(table, column)).then_some(Reading::ByNumber(column, first))
+        (is_whole && is_like_ids(table, column)).then_some(Reading::Number(column, first))
     };
-    candidates(table).find_map(shuffle).into_iter().chain([Reading::ByRow]).collect()
+    candidates(table).find_map(shuffle).into_iter().chain([Reading::Row]).collect()
 }
 
 /// The error for a key that names no item, with one of its cells that `is_stray`.
