@@ -3,7 +3,7 @@
 //
 // A tile is whole rows of pixels. It is fetched with the row above and the row below, and the copy
 // engine supplies the padding, so one fetch serves the three taps of a kernel's column.
-#include "pack.cuh"
+#include "fragment.cuh"
 #include "pipeline.cuh"
 
 namespace conv_hopper {
@@ -11,6 +11,7 @@ namespace conv_hopper {
 // A product is STRIP × WIDTH and STEP deep.
 constexpr u32 STRIP = 64, WIDTH = 160, STEP = 16;
 constexpr u32 WARPGROUP = 128, TAPS = 3;
+using Sums = ::Sums<bf16, WIDTH>;
 
 // The innermost extent of every box. The copy engine swizzles each eight lines.
 constexpr u32 LINE = 32;
@@ -58,28 +59,6 @@ struct Tiles {
         return pixel + (pixel / area * 2 + tap) * width;
     }
 };
-
-// A thread has sums in two rows, eight apart, and in two neighbouring columns out of every eight.
-struct Fragment {
-    u32 row = threadIdx.x % WARPGROUP / 32 * 16 + threadIdx.x % 32 / 4, lane = threadIdx.x % 4;
-
-    DEVICE static u32 index(u32 half, u32 octet) { return 4 * octet + 2 * half; }
-};
-
-// Lane i of each four gets word i of all four.
-DEVICE void transpose_among_four_lanes(u32 (&words)[4]) {
-    UNROLL
-    for (u32 gap = 1; gap < 4; gap *= 2) {
-        const bool upper = threadIdx.x & gap;
-        UNROLL
-        for (u32 i = 0; i < 4; i++) {
-            if (i & gap) continue;
-            const u32 received = shuffle_xor(upper ? words[i] : words[i + gap], gap);
-            words[i] = upper ? received : words[i];
-            words[i + gap] = upper ? words[i + gap] : received;
-        }
-    }
-}
 
 // The forward pass, or the input's gradient: the same sum, with the filters flipped and transposed.
 // A block works through tiles of 256 pixels × 160 outputs.

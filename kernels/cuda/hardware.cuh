@@ -53,11 +53,45 @@ DEVICE void copy_async(void* shared, const void* global) {
 // Waits for this thread's copies.
 DEVICE void wait_for_copies() { asm volatile("cp.async.wait_all;" ::: "memory"); }
 
+// One 128-bit store, for where the compiler would forget the alignment and make four.
+DEVICE void store_words(void* global, const u32 (&words)[4]) {
+    asm volatile("st.global.v4.u32 [%0], {%1,%2,%3,%4};" ::"l"(global), "r"(words[0]),
+                 "r"(words[1]), "r"(words[2]), "r"(words[3])
+                 : "memory");
+}
+
 // All 32 lanes must call this together.
 template <class T>
 DEVICE T shuffle_xor(T value, u32 lanes) {
     return __shfl_xor_sync(0xffffffff, value, lanes);
 }
+
+// Loads four 8 × 8 matrices of 16-bit values from shared memory, a pair of each into each lane.
+// Each lane gives the address of one row. All 32 lanes must call this together.
+template <bool TRANSPOSED>
+DEVICE void load_matrices(u32 (&pairs)[4], const void* row) {
+#define LOAD(suffix)                                                                       \
+    asm volatile("ldmatrix.sync.aligned.m8n8.x4" suffix ".shared.b16 {%0,%1,%2,%3}, [%4];" \
+                 : "=r"(pairs[0]), "=r"(pairs[1]), "=r"(pairs[2]), "=r"(pairs[3])          \
+                 : "r"(u32(__cvta_generic_to_shared(row)))                                 \
+                 : "memory")
+    if constexpr (TRANSPOSED) LOAD(".trans");
+    else LOAD("");
+#undef LOAD
+}
+
+// Adds the product of a warp's 16 × 16 and 16 × 8 matrices to its sums, on the tensor cores.
+#define ADD_PRODUCT(T)                                                                    \
+    DEVICE void add_product(T, float (&sums)[4], const u32(&left)[4], const u32* right) { \
+        asm("mma.sync.aligned.m16n8k16.row.col.f32." #T "." #T                            \
+            ".f32 {%0,%1,%2,%3}, {%4,%5,%6,%7}, {%8,%9}, {%0,%1,%2,%3};"                  \
+            : "+f"(sums[0]), "+f"(sums[1]), "+f"(sums[2]), "+f"(sums[3])                  \
+            : "r"(left[0]), "r"(left[1]), "r"(left[2]), "r"(left[3]), "r"(right[0]),      \
+              "r"(right[1]));                                                             \
+    }
+ADD_PRODUCT(f16)
+ADD_PRODUCT(bf16)
+#undef ADD_PRODUCT
 
 DEVICE void sync_block() { __syncthreads(); }
 

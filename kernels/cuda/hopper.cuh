@@ -96,31 +96,43 @@ DEVICE void wait_for_products() {
     asm volatile("wgmma.wait_group.sync.aligned %0;" ::"n"(IN_FLIGHT) : "memory");
 }
 
-// One thread's share of a warpgroup's 64 × 160 sums.
-struct Sums {
-    float at[80];
+// clang-format off
+#define FOUR(i) "+f"(at[i]), "+f"(at[i + 1]), "+f"(at[i + 2]), "+f"(at[i + 3])
+#define SIXTEEN(i) FOUR(i), FOUR(i + 4), FOUR(i + 8), FOUR(i + 12)
+#define EIGHTY SIXTEEN(0), SIXTEEN(16), SIXTEEN(32), SIXTEEN(48), SIXTEEN(64)
+#define FIRST_EIGHTY \
+    "%0,%1,%2,%3,%4,%5,%6,%7,%8,%9,%10,%11,%12,%13,%14,%15,%16,%17,%18,%19," \
+    "%20,%21,%22,%23,%24,%25,%26,%27,%28,%29,%30,%31,%32,%33,%34,%35,%36,%37,%38,%39," \
+    "%40,%41,%42,%43,%44,%45,%46,%47,%48,%49,%50,%51,%52,%53,%54,%55,%56,%57,%58,%59," \
+    "%60,%61,%62,%63,%64,%65,%66,%67,%68,%69,%70,%71,%72,%73,%74,%75,%76,%77,%78,%79"
+#define PRODUCT_160(T) \
+    "wgmma.mma_async.sync.aligned.m64n160k16.f32." #T "." #T " {" FIRST_EIGHTY \
+    "}, %80, %81, 1, 1, 1, %82, %83;" : EIGHTY
+#define PRODUCT_192(T) \
+    "wgmma.mma_async.sync.aligned.m64n192k16.f32." #T "." #T " {" FIRST_EIGHTY \
+    ",%80,%81,%82,%83,%84,%85,%86,%87,%88,%89,%90,%91,%92,%93,%94,%95" \
+    "}, %96, %97, 1, 1, 1, %98, %99;" : EIGHTY, SIXTEEN(80)
+#define OPERANDS "l"(left), "l"(right), "n"(int(LEFT_TRANSPOSED)), "n"(int(RIGHT_TRANSPOSED))
+// clang-format on
 
-    // Starts adding the product of a 64 × 16 and a 16 × 160 bf16 matrix in shared memory. In an
+// One thread's share of a warpgroup's 64 × WIDTH sums.
+template <class T, u32 WIDTH>
+struct Sums {
+    static_assert(WIDTH == 192 || (WIDTH == 160 && IS_BF16<T>));
+    float at[WIDTH / 2];
+
+    // Starts adding the product of a 64 × 16 and a 16 × WIDTH matrix in shared memory. In an
     // operand that is not transposed, the axis of 16 is the contiguous one.
     template <bool LEFT_TRANSPOSED, bool RIGHT_TRANSPOSED>
     DEVICE void add_product(u64 left, u64 right) {
-        // clang-format off
-#define FOUR(i) "+f"(at[i]), "+f"(at[i + 1]), "+f"(at[i + 2]), "+f"(at[i + 3])
-#define SIXTEEN(i) FOUR(i), FOUR(i + 4), FOUR(i + 8), FOUR(i + 12)
-        asm volatile(
-            "wgmma.mma_async.sync.aligned.m64n160k16.f32.bf16.bf16 {"
-            "%0,%1,%2,%3,%4,%5,%6,%7,%8,%9,%10,%11,%12,%13,%14,%15,%16,%17,%18,%19,"
-            "%20,%21,%22,%23,%24,%25,%26,%27,%28,%29,%30,%31,%32,%33,%34,%35,%36,%37,%38,%39,"
-            "%40,%41,%42,%43,%44,%45,%46,%47,%48,%49,%50,%51,%52,%53,%54,%55,%56,%57,%58,%59,"
-            "%60,%61,%62,%63,%64,%65,%66,%67,%68,%69,%70,%71,%72,%73,%74,%75,%76,%77,%78,%79"
-            "}, %80, %81, 1, 1, 1, %82, %83;"
-            : SIXTEEN(0), SIXTEEN(16), SIXTEEN(32), SIXTEEN(48), SIXTEEN(64)
-            : "l"(left), "l"(right), "n"(int(LEFT_TRANSPOSED)), "n"(int(RIGHT_TRANSPOSED)));
-        // clang-format on
+        if constexpr (WIDTH == 160) asm volatile(PRODUCT_160(bf16) : OPERANDS);
+        else if constexpr (IS_BF16<T>) asm volatile(PRODUCT_192(bf16) : OPERANDS);
+        else asm volatile(PRODUCT_192(f16) : OPERANDS);
     }
 
     // Keeps the compiler from moving other uses of the sums across this point.
     DEVICE void pin() {
-        asm volatile("" : SIXTEEN(0), SIXTEEN(16), SIXTEEN(32), SIXTEEN(48), SIXTEEN(64));
+        if constexpr (WIDTH == 160) asm volatile("" : EIGHTY);
+        else asm volatile("" : EIGHTY, SIXTEEN(80));
     }
 };

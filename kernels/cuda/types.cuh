@@ -16,5 +16,10 @@ struct bf16 {
     u16 bits;
 };
 
+template <class T>
+constexpr bool IS_BF16 = false;
+template <>
+inline constexpr bool IS_BF16<bf16> = true;
+
 // Expands KERNELS(T) for each floating-point type.
 #define FOR_EACH_FLOAT(KERNELS) KERNELS(f32) KERNELS(f16) KERNELS(bf16)

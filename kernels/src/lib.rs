@@ -12,6 +12,7 @@ macro_rules! modules {
 /// Each op's PTX, deflated. The names of an op's kernels start with the op's own.
 const MODULES: &[(&str, &[u8])] = modules![
     add,
+    attention,
     average_pool,
     batch_norm,
     bias,
@@ -21,15 +22,21 @@ const MODULES: &[(&str, &[u8])] = modules![
     crop_flip,
     cross_entropy,
     dropout,
+    embedding,
     end_step,
     group_max,
     gsmax,
+    layer_norm,
+    linear,
+    linear_hopper,
     log_odds,
     max_pool,
+    patches,
     planar_gsmax,
     relu,
     sgd,
     share_penalties,
+    token_pool,
 ];
 
 const ENTRY: &str = ".visible .entry ";

@@ -12,7 +12,8 @@ from nvidia_wheels import KERNELS, find, is_for_hopper
 
 # Kernels that move the bulk of their data 16 bytes at a time, in both directions.
 VECTORISED = re.compile(
-    r"(planar_)?gsmax_|batch_norm_.*_vector_|add_|relu_|dropout_|cast_|sgd_|(max|average)_pool_"
+    r"(planar_)?gsmax_|batch_norm_.*_vector_|add_|relu_|dropout_|cast_|sgd_|\w+_pool_"
+    r"|attention_\d|embedding_|layer_norm_|linear_(nothing|gelu|add|hopper_add)_"
 )
 WIDE_LOAD = re.compile(r"(LDG|LDGSTS)\.\S*128")
 WIDE_STORE = re.compile(r"STG\.\S*128")

@@ -4,8 +4,9 @@ use std::time::Duration;
 
 pub use crate::memory::Allocation;
 use crate::ops::{
-    add, average_pool, batch_norm, bias, cast, conv, copy, crop_flip, cross_entropy, dropout,
-    end_step, group_max, gsmax, log_odds, max_pool, planar_gsmax, relu, sgd, share_penalties,
+    add, attention, average_pool, batch_norm, bias, cast, conv, copy, crop_flip, cross_entropy,
+    dropout, embedding, end_step, group_max, gsmax, layer_norm, linear, log_odds, max_pool,
+    patches, planar_gsmax, relu, sgd, share_penalties, token_pool,
 };
 use crate::{Location, Result, View, ViewMut};
 
@@ -49,6 +50,7 @@ macro_rules! kernels {
 
 kernels! {
     add::{Forward},
+    attention::{Forward},
     average_pool::{Forward, Backward},
     batch_norm::{Forward, Backward},
     bias::{Forward, Backward},
@@ -58,15 +60,20 @@ kernels! {
     crop_flip::{Batch},
     cross_entropy::{Loss},
     dropout::{Forward},
+    embedding::{Forward},
     end_step::{Update},
     group_max::{Forward, Backward},
     gsmax::{Forward, Backward},
+    layer_norm::{Forward},
+    linear::{Pack, Forward},
     log_odds::{Forward, Backward},
     max_pool::{Forward, Backward},
+    patches::{Forward},
     planar_gsmax::{Forward, Backward},
     relu::{Forward, Backward},
     sgd::{Update},
     share_penalties::{Loss},
+    token_pool::{Forward},
 }
 
 /// Kernels, memory and one in-order queue of work.

@@ -6,7 +6,7 @@ use std::sync::Arc;
 use crate::backend::{Backend, Checked, Run};
 use crate::error::require;
 use crate::ops::{Checker, Op};
-use crate::{Buffer, DType, Element, Error, Location, Result, View, ViewMut};
+use crate::{Buffer, DType, Element, Error, Location, Result, Sequences, View, ViewMut};
 
 /// A CPU or a GPU. Clones share one pool of memory and one in-order queue of work.
 #[derive(Clone)]
@@ -99,6 +99,23 @@ impl Device {
         let mut buffer = Buffer::new(allocation, self.location(), T::DTYPE, values.len());
         self.write(values, buffer.view_mut())?;
         Ok(buffer)
+    }
+
+    /// Sequences of these lengths.
+    #[doc(hidden)]
+    pub fn sequences(&self, lengths: &[usize]) -> Result<Sequences> {
+        let mut starts = vec![0];
+        let mut tokens = 0usize;
+        for &length in lengths {
+            tokens = tokens.saturating_add(length);
+            require!(length > 0, "sequence {} is empty", starts.len() - 1);
+            require!(tokens < 1 << 31, "the sequences have 2^31 tokens or more");
+            starts.push(tokens as u32);
+        }
+        // The pool reuses a block only for the same size.
+        starts.resize(starts.len().next_power_of_two(), 0);
+        let longest = lengths.iter().copied().max().unwrap_or(0);
+        Ok(Sequences { starts: self.upload(&starts)?, count: lengths.len(), tokens, longest })
     }
 
     fn check_transfer<T: Element>(&self, view: View, len: usize) -> Result<()> {

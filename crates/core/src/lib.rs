@@ -3,7 +3,7 @@
 //! An op is a plain struct that names its settings, inputs and outputs. [`Device::run`] checks it
 //! and hands it to a back end; `gsmax-cpu` and `gsmax-cuda` provide the devices.
 //!
-//! The ops that only training uses, and the contract between a device and its back end, are hidden
+//! The ops that only networks use, and the contract between a device and its back end, are hidden
 //! from these pages, so that adding an op breaks no one.
 
 mod device;
@@ -13,6 +13,7 @@ mod groups;
 mod memory;
 pub mod ops;
 pub mod rng;
+mod sequences;
 mod temperature;
 
 #[doc(hidden)]
@@ -26,4 +27,6 @@ pub use error::{Error, Result};
 pub use groups::Groups;
 pub use half::{bf16, f16};
 pub use memory::{Buffer, Location, View, ViewMut};
+#[doc(hidden)]
+pub use sequences::Sequences;
 pub use temperature::Temperature;

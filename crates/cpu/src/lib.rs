@@ -14,6 +14,7 @@ mod memory;
 mod ops;
 mod parallel;
 mod planar;
+mod product;
 mod simd;
 
 use gsmax_core::Device;

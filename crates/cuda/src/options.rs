@@ -6,7 +6,7 @@ pub struct Options {
     pub(crate) deterministic: bool,
     pub(crate) libraries: bool,
     pub(crate) pin_data_sets: bool,
-    /// Whether Hopper gets our own kernels for the convolutions that they cover.
+    /// Whether Hopper gets our own kernels for the products that they cover.
     pub(crate) hopper: bool,
     pub(crate) gsmax: GsmaxTuning,
 }
@@ -43,7 +43,7 @@ impl Options {
         Self { pin_data_sets: true, ..self }
     }
 
-    /// Gives Hopper the convolutions that other cards get.
+    /// Gives Hopper the kernels that other cards get.
     #[doc(hidden)]
     #[must_use]
     pub fn without_hopper(self) -> Self {
@@ -55,12 +55,13 @@ impl Options {
 /// changes, and the options.
 #[doc(hidden)]
 pub fn variants(usual: Options) -> impl Iterator<Item = (&'static str, &'static str, Options)> {
-    let convolutions = [
+    let products = [
         ("own", "conv", usual.clone().libraries(false).without_hopper()),
         ("no-hopper", "conv", usual.clone().without_hopper()),
+        ("no-hopper", "linear", usual.clone().without_hopper()),
     ];
     let tiling = move |(name, gsmax)| (name, "gsmax", Options { gsmax, ..usual.clone() });
-    GsmaxTuning::VARIANTS.into_iter().map(tiling).chain(convolutions)
+    GsmaxTuning::VARIANTS.into_iter().map(tiling).chain(products)
 }
 
 /// The choices among GSMax kernels that are worth comparing on a card.

@@ -7,8 +7,8 @@ use crate::arguments::Arguments;
 use crate::driver::check;
 use crate::gpu::Gpu;
 
-/// A `TensorMap` for boxes of a dense `bf16` tensor, which land swizzled in lines of 64 bytes.
-/// Both lists of sizes start with the innermost axis.
+/// A `TensorMap` for boxes of a dense 16-bit tensor, which land swizzled in lines of 64 or 128
+/// bytes. Both lists of sizes start with the innermost axis.
 pub fn tensor_map(
     gpu: &Gpu,
     tensor: View,
@@ -19,12 +19,16 @@ pub fn tensor_map(
     let strides =
         [1, 2, 3].map(|axis| (sizes[..axis].iter().product::<usize>() * size_of::<u16>()) as u64);
     let mut map = CUtensorMap { opaque: [0; 16] };
+    let swizzle = match box_sizes[0] * size_of::<u16>() {
+        64 => sys::CUtensorMapSwizzle::CU_TENSOR_MAP_SWIZZLE_64B,
+        _ => sys::CUtensorMapSwizzle::CU_TENSOR_MAP_SWIZZLE_128B,
+    };
     gpu.bind()?;
     // SAFETY: each array has the length that a rank of 4 implies, and the tensor is not touched.
     let result = unsafe {
         sys::cuTensorMapEncodeTiled(
             &mut map,
-            sys::CUtensorMapDataType::CU_TENSOR_MAP_DATA_TYPE_BFLOAT16,
+            sys::CUtensorMapDataType::CU_TENSOR_MAP_DATA_TYPE_UINT16,
             4,
             std::ptr::without_provenance_mut(tensor.address() as usize),
             sizes.map(|size| size as u64).as_ptr(),
@@ -32,11 +36,21 @@ pub fn tensor_map(
             box_sizes.map(|size| size as u32).as_ptr(),
             [1; 4].as_ptr(),
             sys::CUtensorMapInterleave::CU_TENSOR_MAP_INTERLEAVE_NONE,
-            sys::CUtensorMapSwizzle::CU_TENSOR_MAP_SWIZZLE_64B,
+            swizzle,
             sys::CUtensorMapL2promotion::CU_TENSOR_MAP_L2_PROMOTION_L2_128B,
             sys::CUtensorMapFloatOOBfill::CU_TENSOR_MAP_FLOAT_OOB_FILL_NONE,
         )
     };
     check(result, "describing a tensor to the copy engine")?;
     Ok(Arguments::opaque(bytemuck::bytes_of(&map.opaque), align_of::<CUtensorMap>()))
+}
+
+/// The map of a matrix of so many `rows`, in boxes of so many rows and columns.
+pub fn matrix_map(
+    gpu: &Gpu,
+    values: View,
+    rows: usize,
+    [down, across]: [usize; 2],
+) -> Result<Arguments> {
+    tensor_map(gpu, values, [values.len() / rows, rows, 1, 1], [across, down, 1, 1])
 }

@@ -282,9 +282,11 @@ Result cuFuncSetAttribute(Module* function, int attribute, unsigned value) {
 Result cuTensorMapEncodeTiled(TensorMap* map, int type, unsigned rank, const uint16_t* elements,
                               const uint64_t* sizes, const uint64_t* strides, const uint32_t* box,
                               const uint32_t* steps, int interleave, int swizzle, int, int fill) {
-    constexpr int BFLOAT16 = 9, SWIZZLE_64_BYTES = 2;
-    bool valid = type == BFLOAT16 && rank == 4 && !interleave && swizzle == SWIZZLE_64_BYTES &&
-                 !fill && box[0] == 32 && uintptr_t(elements) % 16 == 0;
+    constexpr int UINT16 = 1, SWIZZLE_64_BYTES = 2, SWIZZLE_128_BYTES = 3;
+    const bool is_swizzled = (swizzle == SWIZZLE_64_BYTES && box[0] == 32) ||
+                             (swizzle == SWIZZLE_128_BYTES && box[0] == 64);
+    bool valid = type == UINT16 && rank == 4 && !interleave && is_swizzled && !fill &&
+                 uintptr_t(elements) % 16 == 0;
     map->elements = elements;
     for (unsigned axis = 0; valid && axis < rank; axis++) {
         valid = sizes[axis] && box[axis] && box[axis] <= 256 && steps[axis] == 1 &&

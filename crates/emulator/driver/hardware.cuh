@@ -64,9 +64,61 @@ inline u32 narrow_pair(bf16, float low, float high) {
     return round(low) | round(high) << 16;
 }
 
+inline void store_words(void* global, const u32 (&words)[4]) {
+    machine::require(uintptr_t(global) % 16 == 0, "a 128-bit store is misaligned");
+    memcpy(global, words, sizeof(words));
+}
+
 template <class T>
 T shuffle_xor(T value, u32 lanes) {
     return same_bits<T>(machine::shuffle_xor(same_bits<u32>(value), lanes));
+}
+
+// Has `use` read what each lane of the warp offers.
+template <class T, class Use>
+void exchange(const T& offer, Use use) {
+    static thread_local T offers[1024];
+    offers[threadIdx.x] = offer;
+    shuffle_xor(0, 0);
+    use(offers + threadIdx.x / 32 * 32, threadIdx.x % 32);
+    shuffle_xor(0, 0);
+}
+
+template <bool TRANSPOSED>
+void load_matrices(u32 (&pairs)[4], const void* row) {
+    machine::require(uintptr_t(row) % 16 == 0, "a row of a matrix is misaligned");
+    exchange(static_cast<const u16*>(row), [&](const u16* const* rows, u32 lane) {
+        for (u32 i = 0; i < 4; i++, rows += 8) {
+            const auto at = [&](u32 column) -> u32 {
+                return TRANSPOSED ? rows[column][lane / 4] : rows[lane / 4][column];
+            };
+            pairs[i] = at(lane % 4 * 2) | at(lane % 4 * 2 + 1) << 16;
+        }
+    });
+}
+
+template <class T>
+float widen_bits(u16 bits) {
+    return IS_BF16<T> ? __uint_as_float(u32(bits) << 16) : widen(f16{bits});
+}
+
+template <class T>
+void add_product(T, float (&sums)[4], const u32 (&left)[4], const u32* right) {
+    struct Operands {
+        float left[4][2], right[2][2];
+    } own;
+    for (u32 i = 0; i < 8; i++) own.left[i / 2][i % 2] = widen_bits<T>(left[i / 2] >> i % 2 * 16);
+    for (u32 i = 0; i < 4; i++) own.right[i / 2][i % 2] = widen_bits<T>(right[i / 2] >> i % 2 * 16);
+    exchange(own, [&](const Operands* lanes, u32 lane) {
+        for (u32 i = 0; i < 4; i++) {
+            const Operands *row = lanes + lane / 4 * 4,
+                           *column = lanes + (lane % 4 * 2 + i % 2) * 4;
+            for (u32 k = 0; k < 16; k++) {
+                sums[i] += row[k % 8 / 2].left[k / 8 * 2 + i / 2][k % 2] *
+                           column[k % 8 / 2].right[k / 8][k % 2];
+            }
+        }
+    });
 }
 
 using machine::copy_async;

@@ -12,6 +12,8 @@ pub mod planar_gsmax;
 #[doc(hidden)]
 pub mod add;
 #[doc(hidden)]
+pub mod attention;
+#[doc(hidden)]
 pub mod average_pool;
 #[doc(hidden)]
 pub mod batch_norm;
@@ -30,15 +32,25 @@ pub mod cross_entropy;
 #[doc(hidden)]
 pub mod dropout;
 #[doc(hidden)]
+pub mod embedding;
+#[doc(hidden)]
 pub mod end_step;
 #[doc(hidden)]
+pub mod layer_norm;
+#[doc(hidden)]
+pub mod linear;
+#[doc(hidden)]
 pub mod max_pool;
+#[doc(hidden)]
+pub mod patches;
 #[doc(hidden)]
 pub mod relu;
 #[doc(hidden)]
 pub mod sgd;
 #[doc(hidden)]
 pub mod share_penalties;
+#[doc(hidden)]
+pub mod token_pool;
 
 use std::ops::Range;
 

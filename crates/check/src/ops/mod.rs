@@ -2,6 +2,7 @@
 //! with problems of their own.
 
 mod add;
+mod attention;
 mod average_pool;
 pub mod batch_norm;
 mod bias;
@@ -11,15 +12,20 @@ mod copy;
 mod crop_flip;
 mod cross_entropy;
 mod dropout;
+mod embedding;
 mod end_step;
 pub mod group_max;
 pub mod gsmax;
+mod layer_norm;
+mod linear;
 pub mod log_odds;
 pub mod max_pool;
+mod patches;
 mod planar_gsmax;
 mod relu;
 mod sgd;
 mod share_penalties;
+mod token_pool;
 
 mod flat;
 pub mod grouped;
@@ -47,4 +53,10 @@ pub(crate) fn plan(plan: &mut Plan) {
     relu::plan(plan);
     sgd::plan(plan);
     share_penalties::plan(plan);
+    attention::plan(plan);
+    embedding::plan(plan);
+    layer_norm::plan(plan);
+    linear::plan(plan);
+    patches::plan(plan);
+    token_pool::plan(plan);
 }

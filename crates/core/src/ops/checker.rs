@@ -1,7 +1,7 @@
 //! The checks that ops share.
 
 use crate::error::{Result, require};
-use crate::{DType, Groups, Location, View};
+use crate::{DType, Groups, Location, Sequences, View};
 
 /// Checks an op's views for one device.
 pub struct Checker {
@@ -56,6 +56,15 @@ impl Checker {
         let rows = self.float_rows("x", x, groups.width())?;
         self.exact(name, pooled, x.dtype(), rows * groups.count())?;
         Ok(rows)
+    }
+
+    /// `view` holds a row of floats for each token; returns their width.
+    pub(crate) fn tokens(&self, sequences: &Sequences, name: &str, view: View) -> Result<usize> {
+        self.rows("the sequences", sequences.starts(), DType::U32, 1)?;
+        volume(&[view.len()])?;
+        self.float_rows(name, view, 1)?;
+        let width = view.len() / sequences.tokens().max(1);
+        self.exact(name, view, view.dtype(), sequences.tokens() * width).map(|()| width)
     }
 
     /// `step` is the single `u32` that counts training steps on the device.

@@ -1,6 +1,7 @@
 //! The kernels. Each file implements the op of the same name in `gsmax_core::ops`.
 
 mod add;
+mod attention;
 mod average_pool;
 mod batch_norm;
 mod bias;
@@ -10,15 +11,20 @@ mod copy;
 mod crop_flip;
 mod cross_entropy;
 mod dropout;
+mod embedding;
 mod end_step;
 mod group_max;
 mod gsmax;
+mod layer_norm;
+mod linear;
 mod log_odds;
 mod max_pool;
+mod patches;
 mod planar_gsmax;
 mod relu;
 mod sgd;
 mod share_penalties;
+mod token_pool;
 
 use gsmax_core::{Result, View};
 

@@ -135,6 +135,29 @@ impl Vector for Avx2 {
         Self(supported!(_mm256_fmadd_ps(self.0, factor.0, addend.0)))
     }
 
+    const HAS_INTEGER_PAIRS: bool = true;
+
+    #[inline(always)]
+    fn integer_pairs(self, high: Self) -> Self {
+        supported!({
+            let (low, high) = (_mm256_cvtps_epi32(self.0), _mm256_cvtps_epi32(high.0));
+            let high = _mm256_slli_epi32::<16>(high);
+            Self(bytemuck::cast(_mm256_blend_epi16::<0xaa>(low, high)))
+        })
+    }
+
+    #[inline(always)]
+    unsafe fn mul_add_integer_pairs<const FUSED: bool>(self, factor: Self, addend: Self) -> Self {
+        let products =
+            supported!(_mm256_madd_epi16(bytemuck::cast(self.0), bytemuck::cast(factor.0)));
+        Self(bytemuck::cast(supported!(_mm256_add_epi32(bytemuck::cast(addend.0), products))))
+    }
+
+    #[inline(always)]
+    fn integers_as_floats(self) -> Self {
+        Self(supported!(_mm256_cvtepi32_ps(bytemuck::cast(self.0))))
+    }
+
     #[inline(always)]
     fn max(self, other: Self) -> Self {
         Self(supported!(_mm256_max_ps(self.0, other.0)))

@@ -161,6 +161,55 @@ impl Vector for Avx512 {
         Self(unsafe { dot(self.0, factor.0, addend.0) })
     }
 
+    const HAS_INTEGER_PAIRS: bool = true;
+
+    #[inline(always)]
+    fn integer_pairs(self, high: Self) -> Self {
+        supported!({
+            let (low, high) = (_mm512_cvtps_epi32(self.0), _mm512_cvtps_epi32(high.0));
+            let high = _mm512_slli_epi32::<16>(high);
+            Self(_mm512_castsi512_ps(_mm512_mask_blend_epi16(0xaaaa_aaaa, low, high)))
+        })
+    }
+
+    #[inline(always)]
+    unsafe fn mul_add_integer_pairs<const FUSED: bool>(self, factor: Self, addend: Self) -> Self {
+        #[inline]
+        #[target_feature(enable = "avx512f")]
+        unsafe fn fused(a: __m512, b: __m512, mut sum: __m512) -> __m512 {
+            // SAFETY: the caller vouches for the instruction, which touches only these registers.
+            unsafe {
+                asm!(
+                    "vpdpwssd {}, {}, {}",
+                    inout(zmm_reg) sum, in(zmm_reg) a, in(zmm_reg) b,
+                    options(pure, nomem, nostack, preserves_flags),
+                );
+            }
+            sum
+        }
+        if FUSED {
+            // SAFETY: the caller vouches for the instruction.
+            return Self(unsafe { fused(self.0, factor.0, addend.0) });
+        }
+        let products = supported!(_mm512_madd_epi16(
+            _mm512_castps_si512(self.0),
+            _mm512_castps_si512(factor.0)
+        ));
+        Self(supported!(_mm512_castsi512_ps(_mm512_add_epi32(
+            _mm512_castps_si512(addend.0),
+            products
+        ))))
+    }
+
+    #[inline(always)]
+    fn integers_as_floats(self) -> Self {
+        Self(supported!(_mm512_cvtepi32_ps(_mm512_castps_si512(self.0))))
+    }
+
+    fn fuses_integer_pairs() -> bool {
+        is_x86_feature_detected!("avx512vnni")
+    }
+
     #[inline(always)]
     fn max(self, other: Self) -> Self {
         Self(supported!(_mm512_max_ps(self.0, other.0)))

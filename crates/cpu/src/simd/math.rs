@@ -1,4 +1,4 @@
-//! The exponential and the logarithm of a vector.
+//! Functions of a vector, and sums of a row.
 
 use std::f32::consts::{LN_2, SQRT_2};
 
@@ -54,6 +54,30 @@ pub(crate) fn ln<V: Vector>(x: V) -> V {
     let ratio = (mantissa - one) / (mantissa + one);
     let series = polynomial(ratio * ratio, [2.0, 2.0 / 3.0, 2.0 / 5.0, 2.0 / 7.0, 2.0 / 9.0]);
     exponent.mul_add(V::splat(LN_2), ratio * series)
+}
+
+/// `x Φ(x)`, as `max(x, 0) - |x| Φ(-|x|)`. The logarithm of that tail is nearly a parabola, so one
+/// exponential and no division give it within 6e-7. A NaN passes through.
+#[inline(always)]
+pub(crate) fn gelu<V: Vector>(x: V) -> V {
+    const LOG2_TAIL: [f32; 6] =
+        [-1.0, -1.1510005, -0.4595959, -0.052146565, 0.007198686, -0.00048809647];
+    let distance = x.abs().min(V::splat(6.0));
+    let tail = polynomial(distance, LOG2_TAIL).exp2_of_product(V::splat(1.0));
+    V::zero().max(x) - distance * tail
+}
+
+/// The sum of `term` over a row, in enough partial sums for the compiler to vectorise it.
+#[inline(always)]
+pub(crate) fn sum_of(row: &[f32], term: impl Fn(f32) -> f32) -> f32 {
+    let (runs, rest) = row.as_chunks::<32>();
+    let mut sums = [0.0; 32];
+    for run in runs {
+        sums.iter_mut().zip(run).for_each(|(sum, &x)| *sum += term(x));
+    }
+    let folded: [f32; 8] =
+        std::array::from_fn(|i| (sums[i] + sums[i + 8]) + (sums[i + 16] + sums[i + 24]));
+    folded.into_iter().chain(rest.iter().map(|&x| term(x))).sum()
 }
 
 /// Zero in place of values so small that products of them would be subnormal.

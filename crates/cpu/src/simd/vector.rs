@@ -148,6 +148,33 @@ pub(crate) trait Vector:
         unreachable!("{} has no products of pairs", Self::NAME)
     }
 
+    /// Whether there are instructions for the next three methods, whose lanes hold integers.
+    const HAS_INTEGER_PAIRS: bool = false;
+
+    /// Rounds `self` and `high` to 16-bit integers, and puts a pair of them in each lane.
+    fn integer_pairs(self, _high: Self) -> Self {
+        unreachable!("{} has no pairs of integers", Self::NAME)
+    }
+
+    /// Adds the two products of such pairs to each 32-bit integer of `addend`.
+    ///
+    /// # Safety
+    /// For `FUSED`, the processor must [have that](Self::fuses_integer_pairs).
+    unsafe fn mul_add_integer_pairs<const FUSED: bool>(self, _factor: Self, _addend: Self) -> Self {
+        unreachable!("{} has no pairs of integers", Self::NAME)
+    }
+
+    /// The values of 32-bit integers.
+    fn integers_as_floats(self) -> Self {
+        unreachable!("{} has no pairs of integers", Self::NAME)
+    }
+
+    /// Whether this processor multiplies pairs of integers and adds them in one instruction.
+    #[inline(always)]
+    fn fuses_integer_pairs() -> bool {
+        false
+    }
+
     /// True for a NaN, too.
     #[inline(always)]
     fn not_lt(self, other: Self) -> Self::Mask {

@@ -12,16 +12,7 @@ const DEPTH: usize = 16;
 impl Run<Forward<'_>> for Cuda {
     fn run(&self, op: Checked<Forward>) -> Result<()> {
         let Forward { shape, x, w, y } = op.into_inner();
-        let y = y.view();
-        if self.delegate(Pass::Forward, shape, [x, w, y])? {
-            return Ok(());
-        }
-        let sizes = [y.len() / shape.filters, shape.filters, w.len() / shape.filters];
-        Product { name: "forward", shape, operands: [x, w], sizes }.launch(
-            &self.gpu,
-            y.address(),
-            1,
-        )
+        self.convolve(shape, [x, w, y.view()])
     }
 }
 
@@ -59,6 +50,19 @@ impl Run<BackwardFilter<'_>> for Cuda {
 }
 
 impl Cuda {
+    /// The forward pass, on views that have this shape. It writes `y`.
+    pub(super) fn convolve(&self, shape: Shape, [x, w, y]: [View; 3]) -> Result<()> {
+        if self.delegate(Pass::Forward, shape, [x, w, y])? {
+            return Ok(());
+        }
+        let sizes = [y.len() / shape.filters, shape.filters, w.len() / shape.filters];
+        Product { name: "forward", shape, operands: [x, w], sizes }.launch(
+            &self.gpu,
+            y.address(),
+            1,
+        )
+    }
+
     /// Runs the pass on tensor cores, by our kernels or NVIDIA's, and says whether any could.
     fn delegate(&self, pass: Pass, shape: Shape, [x, w, y]: [View; 3]) -> Result<bool> {
         if self.options.hopper && conv_hopper::convolve(&self.gpu, pass, shape, [x, w, y])? {

@@ -6,7 +6,7 @@ use gsmax_core::ops::conv::Shape;
 use super::conv_slices::in_slices;
 use super::prelude::*;
 use crate::nvidia::Pass;
-use crate::tensor_map::tensor_map;
+use crate::tensor_map::{matrix_map, tensor_map};
 
 const STRIP: usize = 64;
 const WIDTH: usize = 160;
@@ -53,7 +53,7 @@ fn apply_filters(
     let (images, tiles) = tiles(gpu, shape, input, TILE)?;
     let arguments = arguments![
         images,
-        matrix(gpu, w, shape.filters, filters_per_box)?,
+        matrix_map(gpu, w, shape.filters, [filters_per_box, LINE])?,
         tiles,
         output,
         pixels as u32,
@@ -77,7 +77,7 @@ fn filter_gradient(gpu: &Gpu, shape: Shape, [x, dw, dy]: [View; 3]) -> Result<()
         let (images, tiles) = tiles(gpu, shape, x, GRADIENT_TILE)?;
         let arguments = arguments![
             images,
-            matrix(gpu, dy, pixels, GRADIENT_TILE)?,
+            matrix_map(gpu, dy, pixels, [GRADIENT_TILE, LINE])?,
             tiles,
             results,
             channels as u32,
@@ -103,8 +103,4 @@ fn tiles(gpu: &Gpu, shape: Shape, images: View, pixels: usize) -> Result<(Argume
     let map = tensor_map(gpu, images, sizes, [LINE, width, rows, per_tile])?;
     let (count, lines) = ((batch * area).div_ceil(pixels), width * rows * per_tile);
     Ok((map, arguments![width as u32, area as u32, count as u32, lines as u32]))
-}
-
-fn matrix(gpu: &Gpu, values: View, rows: usize, rows_per_box: usize) -> Result<Arguments> {
-    tensor_map(gpu, values, [values.len() / rows, rows, 1, 1], [LINE, rows_per_box, 1, 1])
 }

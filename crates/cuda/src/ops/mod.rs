@@ -2,6 +2,7 @@
 //! same name, in order.
 
 mod add;
+mod attention;
 mod average_pool;
 mod batch_norm;
 mod bias;
@@ -13,15 +14,21 @@ mod copy;
 mod crop_flip;
 mod cross_entropy;
 mod dropout;
+mod embedding;
 mod end_step;
 mod group_max;
 mod gsmax;
+mod layer_norm;
+mod linear;
+mod linear_hopper;
 mod log_odds;
 mod max_pool;
+mod patches;
 mod planar_gsmax;
 mod relu;
 mod sgd;
 mod share_penalties;
+mod token_pool;
 
 /// What every op's file needs.
 mod prelude {

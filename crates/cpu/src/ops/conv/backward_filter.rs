@@ -10,9 +10,9 @@ use rayon::prelude::*;
 use super::forward::patches;
 use super::images::{grid, steps};
 use super::operands::{Method, Operands};
-use super::product::{DEPTH, Gathered, Mode, Panel, Scattered, multiply, panels};
 use crate::backend::Cpu;
 use crate::parallel;
+use crate::product::{DEPTH, Gathered, Mode, Panel, Scattered, multiply, panels};
 use crate::simd::Vector;
 
 const MAX_SLICES: usize = 32;

@@ -6,10 +6,10 @@ use gsmax_core::{Result, View, ViewMut};
 use rayon::prelude::*;
 
 use super::operands::Method;
-use super::product::{Gathered, Mode, Panel, Scattered, multiply, panels};
 use crate::backend::Cpu;
 use crate::memory::Scratch;
 use crate::parallel;
+use crate::product::{Gathered, Mode, Panel, Scattered, multiply, panels};
 use crate::simd::Vector;
 
 /// Pixels that make a task worth its pass over the filters.

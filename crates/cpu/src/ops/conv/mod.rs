@@ -10,5 +10,4 @@ mod backward_filter;
 mod forward;
 mod images;
 mod operands;
-mod product;
 mod winograd;

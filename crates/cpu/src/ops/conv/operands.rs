@@ -7,11 +7,11 @@ use gsmax_core::ops::conv::Shape;
 use gsmax_core::{DType, Result, View, bf16};
 use rayon::prelude::*;
 
-use super::product::Terms;
 use super::winograd;
 use crate::backend::Cpu;
 use crate::memory::Scratch;
 use crate::parallel::{self, TASK};
+use crate::product::Terms;
 use crate::simd::{Vector, vectorized};
 
 /// A convolution's shape and inputs, in values or in pairs of them.

@@ -14,8 +14,8 @@ use super::transform::{POINTS, points_to_filter, square};
 use crate::backend::Cpu;
 use crate::memory::Scratch;
 use crate::ops::conv::images::steps;
-use crate::ops::conv::product::{Gathered, Mode, Panel, Scattered, Terms, multiply, panels};
 use crate::parallel;
+use crate::product::{Gathered, Mode, Panel, Scattered, Terms, multiply, panels};
 use crate::simd::{Vector, inlined, vectorized};
 
 /// The filters of a task.

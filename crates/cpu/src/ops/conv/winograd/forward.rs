@@ -8,8 +8,8 @@ use super::transform::{POINTS, filter_to_points, square};
 use crate::backend::Cpu;
 use crate::memory::Scratch;
 use crate::ops::conv::images::{images_per_task, steps};
-use crate::ops::conv::product::{Gathered, Mode, Panel, Scattered, multiply};
 use crate::parallel;
+use crate::product::{Gathered, Mode, Panel, Scattered, multiply};
 use crate::simd::{Vector, inlined, vectorized};
 
 /// Tiles that are transformed at a time: enough to pay for a pass over the filters, and few enough

@@ -1,4 +1,4 @@
-//! The matrix product that every convolution runs on.
+//! The matrix product that convolutions and attention run on.
 
 use std::ops::Range;
 
@@ -6,28 +6,28 @@ use crate::simd::traffic::{prefetch, prefetch_for_later};
 use crate::simd::{Vector, vectorized};
 
 /// Terms that are summed at a time, so that their rows of a panel stay in the first-level cache.
-pub(super) const DEPTH: usize = 128;
+pub(crate) const DEPTH: usize = 128;
 
 /// Rows that are finished at a time, so that they stay in the second-level cache.
 const HEIGHT: usize = 384;
 
 /// A matrix whose element `(i, k)` is `values[rows[i] + terms[k]]`.
 #[derive(Clone, Copy)]
-pub(super) struct Gathered<'a> {
+pub(crate) struct Gathered<'a> {
     pub values: &'a [f32],
     pub rows: &'a [usize],
     pub terms: &'a [usize],
 }
 
 /// A matrix whose row `i` starts at `values[rows[i]]`.
-pub(super) struct Scattered<'a> {
+pub(crate) struct Scattered<'a> {
     pub values: &'a mut [f32],
     pub rows: &'a [usize],
 }
 
 /// What each value of both operands holds.
 #[derive(Clone, Copy, PartialEq)]
-pub(super) enum Terms {
+pub(crate) enum Terms {
     Singles,
     /// Two `bf16`s, if the vector [multiplies pairs](Vector::multiplies_pairs).
     Pairs,
@@ -35,14 +35,14 @@ pub(super) enum Terms {
 
 /// Neighbouring columns of the dense operand, which one register tile spans.
 #[derive(Clone)]
-pub(super) struct Panel {
+pub(crate) struct Panel {
     pub columns: Range<usize>,
     /// The length of a packed row: the columns, then zeros up to the width of the tile.
     pub width: usize,
-    terms: Terms,
+    pub terms: Terms,
 }
 
-pub(super) fn panels<V: Vector>(columns: usize, terms: Terms) -> Vec<Panel> {
+pub(crate) fn panels<V: Vector>(columns: usize, terms: Terms) -> Vec<Panel> {
     assert!(terms == Terms::Singles || V::multiplies_pairs());
     let (narrow, widest) = (2 * V::LANES, V::REGISTERS / 8 * V::LANES);
     let panel = |start: usize| Panel {
@@ -55,13 +55,13 @@ pub(super) fn panels<V: Vector>(columns: usize, terms: Terms) -> Vec<Panel> {
 
 /// Whether a product replaces its target or adds to it.
 #[derive(Clone, Copy, PartialEq)]
-pub(super) enum Mode {
+pub(crate) enum Mode {
     Assign,
     Add,
 }
 
 /// Multiplies `a` by a packed panel `b`, giving the first `columns` of each row of `c`.
-pub(super) fn multiply<V: Vector>(a: Gathered, panel: &Panel, b: &[f32], c: Scattered, mode: Mode) {
+pub(crate) fn multiply<V: Vector>(a: Gathered, panel: &Panel, b: &[f32], c: Scattered, mode: Mode) {
     let (columns, width) = (panel.columns.len(), panel.width);
     let [row, term] = vectorized!(V, [furthest(a.rows), furthest(a.terms)]);
     assert!(row + term < a.values.len() && a.terms.len() * width <= b.len());

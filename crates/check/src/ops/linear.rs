@@ -1,0 +1,137 @@
+//! A linear layer with packed weights, and its epilogues.
+
+use std::fmt;
+
+use gsmax_core::DType::{F32, U32};
+use gsmax_core::ops::Op;
+use gsmax_core::ops::linear::{Epilogue, Forward, Layer, Pack, ROUNDED_LENGTH};
+use gsmax_reference::{cast, linear};
+
+use super::sample::{Picks, flat_indices};
+use crate::compare::{ARITHMETIC, magnitudes, tolerance};
+use crate::plan::{Effort, FLOATS, Plan};
+use crate::probe::Probe;
+use crate::report::Step;
+
+/// The reference computes about this many products at most, on some of the rows.
+const PRODUCTS: usize = 20_000_000;
+const GELU_ERROR: f64 = 1e-6;
+/// GELU is nowhere steeper than this.
+const GELU_SLOPE: f64 = 1.13;
+
+#[derive(Debug, Clone, Copy)]
+enum Then {
+    Nothing,
+    Gelu,
+    /// An addend of so many rows.
+    Add(usize),
+}
+
+#[derive(Clone, Copy)]
+struct Product {
+    sizes: [usize; 3],
+    then: Then,
+    rounded: bool,
+}
+
+impl fmt::Display for Product {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let Self { sizes: [rows, inputs, outputs], then, rounded } = self;
+        let rounded = if *rounded { ", rounded" } else { "" };
+        write!(f, "{rows} rows of {inputs} to {outputs}, then {then:?}{rounded}")
+    }
+}
+
+pub(super) fn plan(plan: &mut Plan) {
+    let checks = &[(Forward::NAME, forward as _)];
+    let mut shapes = vec![[1, 1, 1], [51, 37, 19], [6, 72, 200]];
+    if plan.effort >= Effort::Standard {
+        shapes.extend([[257, 592, 384], [130, 1536, 40], [500, 64, 392]]);
+    }
+    if plan.effort == Effort::Full {
+        // The layers of DINOv2 at batch 128, in which each block of a GPU has several tiles.
+        shapes.extend(
+            [[384, 1152], [384, 384], [384, 1536], [3072, 768]].map(|[i, o]| [32_896, i, o]),
+        );
+    }
+    for (turn, sizes) in shapes.into_iter().enumerate() {
+        for (next, then) in [Then::Nothing, Then::Gelu, Then::Add(sizes[0])].into_iter().enumerate()
+        {
+            let dtypes = plan.floats(Effort::Standard, turn + next);
+            plan.add(checks, dtypes, Product { sizes, then, rounded: false });
+            plan.add(checks, &[F32], Product { sizes, then, rounded: true });
+        }
+    }
+    plan.add_twice(
+        checks,
+        &FLOATS,
+        Product { sizes: [15, 24, 8], then: Then::Add(5), rounded: false },
+    );
+    // With one input, the sums are exact enough to show GELU's own error.
+    plan.add(checks, &[F32], Product { sizes: [100, 1, 50], then: Then::Gelu, rounded: false });
+    // More tiles than an emulated GPU has blocks, and more stages than a block has room for.
+    plan.add(
+        checks,
+        &FLOATS[1..2],
+        Product { sizes: [1200, 136, 8], then: Then::Gelu, rounded: false },
+    );
+}
+
+fn forward(
+    probe: &Probe,
+    &Product { sizes: [rows, inputs, outputs], then, rounded }: &Product,
+) -> Step {
+    let dtype = probe.dtype;
+    let layer = Layer { inputs, outputs, dtype, rounded };
+    let x = probe.random(rows * inputs)?;
+    let noise = probe.noise(2.0 / (inputs as f64).sqrt());
+    let weights = cast::forward(dtype, &(0..outputs * inputs).map(noise).collect::<Vec<_>>());
+    let (w, bias) = (probe.holding(F32, &weights)?, probe.input(F32, outputs, probe.noise(1.0))?);
+    let addend = probe.random(outputs * if let Then::Add(rows) = then { rows } else { 1 })?;
+    let epilogue = match then {
+        Then::Nothing => Epilogue::Nothing,
+        Then::Gelu => Epilogue::Gelu,
+        Then::Add(_) => Epilogue::Add(addend.view()),
+    };
+    let mut packed = probe.output("packed", U32, layer.packed_len())?;
+    probe.run(Pack { layer, w: w.view(), packed: packed.view_mut() })?;
+    packed.fetch()?;
+    let mut y = probe.output("y", dtype, rows * outputs)?;
+    let (packed, bias_values) = (packed.view(), bias.values());
+    probe.run(Forward {
+        layer,
+        packed,
+        bias: bias.view(),
+        epilogue,
+        x: x.view(),
+        y: y.view_mut(),
+    })?;
+
+    let picked = Picks::at_most(PRODUCTS / weights.len(), rows);
+    let [taken, given] = [inputs, outputs].map(|it| flat_indices(&[&picked, &Picks::all(it)]));
+    let (x, addend) = (x.values_at(&taken), addend.values());
+    let sums = linear::forward(&weights, &bias_values, &x);
+    let terms = linear::forward(&magnitudes(&weights), &magnitudes(&bias_values), &magnitudes(&x));
+    let finish = |(at, &sum): (usize, &f64)| match then {
+        Then::Nothing => sum,
+        Then::Gelu => linear::gelu(sum),
+        Then::Add(_) => sum + addend[given[at] % addend.len()],
+    };
+    let expected: Vec<_> = sums.iter().enumerate().map(finish).collect();
+    let [of_x, of_w] =
+        [&x, &weights].map(|rows| rows.chunks(inputs).map(norms).collect::<Vec<_>>());
+    y.expect_sample(&given, &expected, |at| {
+        let (x, w) = (of_x[at / outputs], of_w[at % outputs]);
+        // Each term of one row is off by half a step at most, and meets a term of the other.
+        let rounding = (x[1] * w[0] + w[1] * x[0]) * 0.51 / f64::from(ROUNDED_LENGTH);
+        let product = tolerance(dtype, sums[at] - bias_values[at % outputs]);
+        let before = product + ARITHMETIC * terms[at] + if rounded { rounding } else { 0.0 };
+        let before = if let Then::Gelu = then { GELU_SLOPE * before + GELU_ERROR } else { before };
+        before + tolerance(dtype, expected[at])
+    })
+}
+
+/// The sum of a row's magnitudes, and its length.
+fn norms(row: &[f64]) -> [f64; 2] {
+    [row.iter().map(|it| it.abs()).sum(), row.iter().map(|it| it * it).sum::<f64>().sqrt()]
+}

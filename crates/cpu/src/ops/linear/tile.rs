@@ -1,0 +1,60 @@
+//! The innermost loop: a few rows times one panel, summed in registers.
+
+use super::words::Words;
+use crate::simd::{Vector, vectorized};
+
+/// The rows of a tile, whose sums take three quarters of the registers.
+#[inline(always)]
+pub(super) const fn height<V: Vector>() -> usize {
+    V::REGISTERS * 3 / 8
+}
+
+/// Writes two vectors of sums for each row of a `tile`, in which the rows take turns, a vector of
+/// words at a time.
+pub(super) fn sums<V: Vector>(words: Words, tile: &[f32], panel: &[f32], sums: &mut [f32]) {
+    // SAFETY: the fused product is chosen only where the processor has it.
+    unsafe {
+        match V::HAS_INTEGER_PAIRS && words.are_integers {
+            true if V::REGISTERS == 32 && V::fuses_integer_pairs() => {
+                multiply::<V, true, true>(tile, panel, sums)
+            }
+            true => multiply::<V, true, false>(tile, panel, sums),
+            false => multiply::<V, false, false>(tile, panel, sums),
+        }
+    }
+}
+
+/// # Safety
+/// For `FUSED`, the processor must [have that](Vector::fuses_integer_pairs).
+unsafe fn multiply<V: Vector, const INTEGERS: bool, const FUSED: bool>(
+    tile: &[f32],
+    panel: &[f32],
+    target: &mut [f32],
+) {
+    vectorized!(V, {
+        let mut sums = [[V::zero(); 2]; 12];
+        let turns = tile.chunks_exact(height::<V>() * V::LANES);
+        for (rows, panel) in turns.zip(panel.chunks_exact(2 * V::LANES * V::LANES)) {
+            for word in 0..V::LANES {
+                let factors = &panel[2 * word * V::LANES..];
+                let factors = [V::load(factors), V::load(&factors[V::LANES..])];
+                for row in 0..height::<V>() {
+                    let value = V::splat(rows[row * V::LANES + word]);
+                    for (sum, factor) in sums[row].iter_mut().zip(factors) {
+                        *sum = match INTEGERS {
+                            // SAFETY: the caller vouches for the instruction.
+                            true => unsafe { value.mul_add_integer_pairs::<FUSED>(factor, *sum) },
+                            false => value.mul_add(factor, *sum),
+                        };
+                    }
+                }
+            }
+        }
+        let target = &mut target[..2 * height::<V>() * V::LANES];
+        for at in 0..2 * height::<V>() {
+            let sum = sums[at / 2][at % 2];
+            if INTEGERS { sum.integers_as_floats() } else { sum }
+                .store(&mut target[at * V::LANES..]);
+        }
+    });
+}

@@ -1,0 +1,40 @@
+use std::f32::consts::LOG2_E;
+
+use gsmax_core::ops::attention::Forward;
+
+use super::prelude::*;
+
+/// The queries that a block takes, as in `attention.cu`.
+const PLAIN_QUERIES: usize = 4;
+const TILED_QUERIES: usize = 96;
+
+impl Run<Forward<'_>> for Cuda {
+    fn run(&self, op: Checked<Forward>) -> Result<()> {
+        let Forward { sequences, heads, qkv, y } = op.into_inner();
+        let (y, dtype) = (y.view(), qkv.dtype());
+        let depth = y.len() / sequences.tokens() / heads;
+        let is_aligned = [qkv, y].into_iter().all(layout::is_vector_aligned);
+        let (name, queries) = match depth {
+            32 | 64 if dtype.size() == 2 && is_aligned => {
+                (format!("attention_{depth}_{dtype}"), TILED_QUERIES)
+            }
+            _ => (format!("attention_plain_{dtype}"), PLAIN_QUERIES),
+        };
+        let runs = sequences.longest().div_ceil(queries);
+        let arguments = arguments![
+            qkv,
+            y,
+            sequences.starts(),
+            layout::divisor(runs),
+            layout::divisor(heads),
+            depth as u32,
+            LOG2_E / (depth as f32).sqrt(),
+        ];
+        // SAFETY: the checks gave both views a row for each token of the sequences.
+        unsafe {
+            self.gpu
+                .kernel(&name)?
+                .launch(Grid::blocks(sequences.count() * heads * runs), arguments)
+        }
+    }
+}
