@@ -5,6 +5,7 @@
 use std::time::Duration;
 
 use criterion::{Criterion, SamplingMode, Throughput};
+use gsmax_cli::inference::{self, Inference};
 use gsmax_cli::workload::{self, Group, Kernel, Workload, usual_megabytes};
 use gsmax_core::{DType, Device, Result};
 
@@ -50,6 +51,18 @@ fn on_device(criterion: &mut Criterion, device: &Device) -> Result<()> {
                 bench(name, workload(kernel, dtype, group)?, Workload::run);
             }
         }
+    }
+    for Inference { name, operations, bytes, mut run } in inference::all(device)? {
+        benches.throughput(match operations {
+            0 => Throughput::BytesDecimal(bytes as u64),
+            _ => Throughput::Elements(operations as u64),
+        });
+        benches.bench_function(name, |bencher| {
+            bencher.iter_custom(|calls| {
+                let run = &mut || (0..calls).try_for_each(|_| run(device));
+                device.backend().time(run).expect("the kernel runs")
+            });
+        });
     }
     Ok(())
 }

@@ -17,6 +17,7 @@
 //! | --- | --- |
 //! | find sub-classes in files, or in [`Items`] in memory | [`Discover`] |
 //! | take the features from a model of your own | [`Encoder`], [`Discover::search_with`] |
+//! | write the features alone | [`Discover::embed`] |
 //! | place new items | [`Predict`] |
 //! | follow the progress, or cancel | [`Observer`] |
 //! | train a network from a recipe | [`train`] |
@@ -24,9 +25,11 @@
 //! | call the GSMax kernels | [`ops`], on a [`cpu`] or a [`cuda`] device |
 
 pub use gsmax_core::{DType, Device, Groups, Temperature, ops};
-pub use gsmax_data::Items;
-pub use gsmax_discover::{Count, Discover, Discovery, Error, Findings, Predict, Prediction};
-pub use gsmax_encode::{Batch, Encoder, Input};
+pub use gsmax_data::{Columns, Items};
+pub use gsmax_discover::{
+    Count, Discover, Discovery, Embedded, Error, Findings, Predict, Prediction,
+};
+pub use gsmax_encode::{Batch, Encoder, Input, Precision};
 pub use gsmax_observe::{Event, Observer};
 pub use {
     gsmax_analysis as analysis, gsmax_autograd as autograd, gsmax_core as core, gsmax_cpu as cpu,

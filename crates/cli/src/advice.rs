@@ -1,5 +1,6 @@
 //! The libraries say what went wrong. This adds which flag would mend it.
 
+use gsmax_data::Error as Data;
 use gsmax_discover::Error as Discover;
 use gsmax_encode::Error as Encode;
 use gsmax_run::Error as Run;
@@ -20,9 +21,17 @@ fn for_discover(error: &Discover) -> Option<String> {
         Discover::NoLabels(_) => "give them with --labels",
         Discover::OneClass => "use a pretrained --backbone",
         Discover::WouldReplace(_) => "choose another --out",
-        Discover::NotAPrediction(_) => "choose another --out, or add --overwrite",
+        Discover::NotOurs { .. } => "choose another --out, or add --overwrite",
         Discover::Encode(Encode::Download { .. }) => {
-            "give a copy of its model.safetensors as --backbone FILE, or train from scratch with --backbone none"
+            "give a copy of its files as --backbone FOLDER, or a ResNet's weights as --backbone FILE; for images, \
+             there are also the smaller --backbone resnet18, and --backbone none to train from scratch"
+        }
+        Discover::Encode(Encode::Overflow(_)) => "make them with --precision f32",
+        Discover::Data(Data::WhichColumn { field: "text", .. }) => {
+            "name the column with --text-column or --path-column"
+        }
+        Discover::Data(Data::WhichColumn { field, .. }) => {
+            return Some(format!("name the column with --{field}-column"));
         }
         Discover::Train(error) => return for_train(error),
         Discover::Run(error) => return for_run(error),

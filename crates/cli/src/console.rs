@@ -3,10 +3,11 @@
 use std::fmt::Write;
 use std::sync::atomic::AtomicBool;
 use std::sync::{Arc, Mutex, PoisonError};
+use std::time::Duration;
 
 use anyhow::{Context, Result};
 use gsmax_observe::{Event, Observer};
-use indicatif::{ProgressBar, ProgressFinish, ProgressState, ProgressStyle};
+use indicatif::{HumanDuration, ProgressBar, ProgressFinish, ProgressState, ProgressStyle};
 use signal_hook::consts::{SIGINT, SIGTERM};
 use signal_hook::flag;
 
@@ -24,13 +25,25 @@ struct Shown {
     bar: ProgressBar,
     task: String,
     epochs: usize,
+    offers_resnet: bool,
 }
 
 impl Console {
     /// A signal ends the process as usual.
     pub fn new() -> Self {
-        let shown = Shown { bar: ProgressBar::hidden(), task: String::new(), epochs: 0 };
+        let shown = Shown {
+            bar: ProgressBar::hidden(),
+            task: String::new(),
+            epochs: 0,
+            offers_resnet: false,
+        };
         Self { shown: Mutex::new(shown), stop: Arc::default() }
+    }
+
+    /// Whether a long encoding of images comes with the advice of a quicker backbone.
+    pub fn offering_resnet(mut self, offers: bool) -> Self {
+        self.shown.get_mut().unwrap_or_else(PoisonError::into_inner).offers_resnet = offers;
+        self
     }
 
     /// The first signal cancels the work, so that a run can save itself. A second ends the process.
@@ -66,6 +79,15 @@ impl Shown {
                 self.start_bar(total, TASK);
             }
             Event::Advanced(units) => self.bar.inc(units),
+            Event::Forecast { items, seconds } => {
+                let time = HumanDuration(Duration::from_secs_f64(seconds));
+                let quick = if self.offers_resnet && items == "images" {
+                    "; --backbone resnet18 is the quick choice"
+                } else {
+                    ""
+                };
+                self.note(&format!("this will take about {time}, and the same command goes on if you stop it{quick}"));
+            }
             Event::Note(line) => self.note(line),
             Event::TrainingStarted { device, parameters, epochs, images, images_done } => {
                 self.note(&format!("{parameters} parameters on {device}"));

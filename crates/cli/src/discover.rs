@@ -6,14 +6,16 @@ use anyhow::Result;
 use clap::Args;
 use gsmax_discover::Count;
 
+use crate::backbone::Backbone;
+use crate::columns::Columns;
 use crate::console::Console;
 use crate::globals::Globals;
 use crate::{output, summary};
 
 #[derive(Args)]
 pub struct Discover {
-    /// A folder with a sub-folder of images for each class, a CSV or TSV of image paths and labels,
-    /// or a .npy with a row of embeddings for each item
+    /// A folder with a sub-folder of images or .txt files for each class, a table of texts or paths
+    /// with their labels, or a .npy with a row of embeddings for each item
     input: PathBuf,
 
     /// The folder for the results
@@ -32,14 +34,12 @@ pub struct Discover {
     #[arg(long, value_name = "FILE")]
     truth: Option<PathBuf>,
 
-    /// resnet18, resnet50, a ResNet's name on the Hugging Face hub or its safetensors file, or none
-    /// to train from scratch [default: resnet18]
-    #[arg(long, value_name = "NAME|FILE|none")]
-    backbone: Option<String>,
+    /// The column of fine labels, in --truth or else in the input
+    #[arg(long, value_name = "NAME")]
+    truth_column: Option<String>,
 
-    /// The side of the square that images are resized to [default: 160, or 32 from scratch]
-    #[arg(long, value_name = "N")]
-    pixels: Option<usize>,
+    #[command(flatten)]
+    backbone: Backbone,
 
     /// Passes over the images when training from scratch [default: 10 to 100, fewer for more items]
     #[arg(long, value_name = "N")]
@@ -48,19 +48,25 @@ pub struct Discover {
     /// Replace a run that is already in the folder, once the new one is finished
     #[arg(long)]
     overwrite: bool,
+
+    #[command(flatten)]
+    columns: Columns,
 }
 
 impl Discover {
     pub fn run(self, globals: &Globals) -> Result<()> {
         use gsmax_discover::Discover as Settings;
-        let mut settings =
-            Settings::default().subclasses(self.subclasses).overwrite(self.overwrite);
+        let mut columns = gsmax_data::Columns::from(self.columns);
+        columns.truth = self.truth_column;
+        let mut settings = Settings::default()
+            .columns(columns)
+            .subclasses(self.subclasses)
+            .overwrite(self.overwrite);
         settings = self.labels.into_iter().fold(settings, Settings::labels);
         settings = self.truth.into_iter().fold(settings, Settings::truth);
-        settings = self.backbone.into_iter().fold(settings, Settings::backbone);
-        settings = self.pixels.into_iter().fold(settings, Settings::pixels);
         settings = self.epochs.into_iter().fold(settings, Settings::epochs);
-        run(settings, &self.input, &self.out, globals)
+        let console = &self.backbone.console();
+        run(self.backbone.apply(settings), &self.input, &self.out, console, globals)
     }
 }
 
@@ -68,10 +74,11 @@ pub fn run(
     settings: gsmax_discover::Discover,
     input: &Path,
     out: &Path,
+    console: &Console,
     globals: &Globals,
 ) -> Result<()> {
     let settings = globals.seed.into_iter().fold(settings, gsmax_discover::Discover::seed);
-    let findings = settings.run(&globals.open_device()?, input, out, &Console::new())?;
+    let findings = settings.run(&globals.open_device()?, input, out, console)?;
     output::print(summary::Classes(&findings))?;
     output::print(summary::Whereabouts(out))
 }

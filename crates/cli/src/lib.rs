@@ -1,13 +1,16 @@
 //! The `gsmax` command: arguments and printing only.
 
 mod advice;
+mod backbone;
 mod bench;
 mod check;
+mod columns;
 mod completions;
 mod console;
 mod data;
 mod demo;
 mod discover;
+mod embed;
 mod filters;
 mod globals;
 mod output;
@@ -25,7 +28,7 @@ use std::time::Instant;
 use anyhow::Result;
 use clap::{CommandFactory, Parser, Subcommand};
 
-pub use crate::bench::workload;
+pub use crate::bench::{inference, workload};
 use crate::globals::Globals;
 
 #[derive(Parser)]
@@ -41,10 +44,12 @@ struct Cli {
 enum Command {
     /// Train on a bundled sample and show the sub-classes found
     Demo(demo::Demo),
-    /// Find the sub-classes in your own images or embeddings
+    /// Find the sub-classes in your own images, texts or embeddings
     Discover(discover::Discover),
     /// Place new items in the sub-classes of a run
     Predict(predict::Predict),
+    /// Write the features of images or texts to a .npy file
+    Embed(embed::Embed),
     /// Write a run's report.html again
     Report(report::Report),
     /// Train a built-in recipe or a TOML file
@@ -68,6 +73,7 @@ fn execute(Cli { command, globals }: Cli) -> Result<()> {
         Command::Demo(demo) => demo.run(&globals, started),
         Command::Discover(discover) => discover.run(&globals),
         Command::Predict(predict) => predict.run(&globals),
+        Command::Embed(embed) => embed.run(&globals),
         Command::Report(report) => report.run(),
         Command::Train(train) => train.run(&globals, started),
         Command::Reproduce(reproduce) => reproduce.run(&globals),

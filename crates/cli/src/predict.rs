@@ -6,6 +6,7 @@ use anyhow::Result;
 use clap::Args;
 use gsmax_discover::Predicted;
 
+use crate::columns::Columns;
 use crate::console::Console;
 use crate::globals::Globals;
 use crate::output;
@@ -33,14 +34,21 @@ pub struct Predict {
     /// Replace the output file even if it is not an earlier prediction
     #[arg(long)]
     overwrite: bool,
+
+    #[command(flatten)]
+    columns: Columns,
 }
 
 impl Predict {
     pub fn run(self, globals: &Globals) -> Result<()> {
         use gsmax_discover::Predict as Settings;
         let settings = self.labels.into_iter().fold(Settings::new(self.run), Settings::labels);
-        let settings =
-            self.names.into_iter().fold(settings, Settings::names).overwrite(self.overwrite);
+        let settings = self
+            .names
+            .into_iter()
+            .fold(settings, Settings::names)
+            .columns(self.columns.into())
+            .overwrite(self.overwrite);
         let Predicted { items, skipped, unknown, .. } =
             settings.run(&globals.open_device()?, &self.input, &self.out, &Console::new())?;
         if unknown > 0 {

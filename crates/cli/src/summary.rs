@@ -54,8 +54,11 @@ impl Display for Classes<'_> {
         writeln!(f, "sub-class    items  stability  most typical")?;
         for class in classes {
             writeln!(f, "{}", printable(&class.name))?;
-            for Subclass { subclass, items, stability, typical, mostly, .. } in &class.subclasses {
-                let typical = printable(typical.as_deref().unwrap_or_default());
+            for Subclass { subclass, items, stability, typical, typical_text, mostly, .. } in
+                &class.subclasses
+            {
+                let typical =
+                    printable(typical_text.as_deref().or(typical.as_deref()).unwrap_or_default());
                 write!(f, "{subclass:9}{items:9}{stability:11.2}  {typical}")?;
                 if let Some((fine, share)) = mostly {
                     write!(f, "  ({:.0}% {})", 100.0 * share, printable(fine))?;

@@ -90,6 +90,12 @@ impl Train {
         let input = self.data.with_context(|| format!("{origin}; give its input as --data"))?;
         let settings =
             self.epochs.map(|it| it as usize).into_iter().fold(settings, Discover::epochs);
-        discover::run(settings.overwrite(self.overwrite), &input, &self.out, globals)
+        discover::run(
+            settings.overwrite(self.overwrite),
+            &input,
+            &self.out,
+            &Console::new(),
+            globals,
+        )
     }
 }

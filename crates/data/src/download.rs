@@ -8,7 +8,7 @@ use flate2::read::GzDecoder;
 use gsmax_observe::Observer;
 
 use crate::remote::Remote;
-use crate::{Format, Result};
+use crate::{Format, Result, Web};
 
 const CIFAR_SITE: &str = "https://www.cs.toronto.edu/~kriz";
 
@@ -49,7 +49,12 @@ impl Archive {
     pub fn fetch(&self, cache: &Path, observer: &dyn Observer) -> Result<PathBuf> {
         let (folder, part) = (cache.join(&self.name), cache.join(format!("{}.part", self.name)));
         let url = format!("{}/{}.tar.gz", self.site.trim_end_matches('/'), self.name);
-        let remote = Remote { url, bytes: self.bytes, sha256: self.sha256.clone() };
+        let remote = Remote {
+            web: &Web::default(),
+            url,
+            bytes: self.bytes,
+            sha256: Some(self.sha256.clone()),
+        };
         remote.fetch([&part, &folder], observer, |file| unpack(file, cache, &folder))?;
         Ok(folder)
     }

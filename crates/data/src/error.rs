@@ -51,9 +51,24 @@ pub enum Error {
         /// How to choose between them.
         choice: String,
     },
-    /// Not one of so many pictures can be decoded.
-    #[error("none of the {0} images can be read")]
-    Unreadable(usize),
+    /// It cannot be told which of a table's columns is meant.
+    #[error("{}: {cause}", path.display())]
+    WhichColumn {
+        /// The table.
+        path: PathBuf,
+        /// The field of [`Columns`](crate::Columns) that would settle it.
+        field: &'static str,
+        /// What the doubt is.
+        cause: String,
+    },
+    /// Not one of the items can be read.
+    #[error("none of the {count} {noun} can be read")]
+    Unreadable {
+        /// How many there are.
+        count: usize,
+        /// What they are.
+        noun: &'static str,
+    },
     /// The observer asked for a stop.
     #[error("the work was cancelled")]
     Cancelled,

@@ -40,6 +40,10 @@ pub fn lowercase_name(path: &Path) -> String {
     path.file_name().unwrap_or_default().to_string_lossy().to_lowercase()
 }
 
+pub fn has_text_extension(path: impl AsRef<Path>) -> bool {
+    path.as_ref().extension().is_some_and(|it| it.eq_ignore_ascii_case("txt"))
+}
+
 /// Whether this is hidden, or something that an archiver left behind.
 pub fn is_litter(path: &Path) -> bool {
     lowercase_name(path).starts_with('.') || path.ends_with("__MACOSX")

@@ -1,6 +1,6 @@
 //! Reads a user's own items, and the public data sets that gsmax trains on.
 //!
-//! [`Items`] is a table of pictures or embeddings with their labels, from a folder, a list of paths
+//! [`Items`] is a table of pictures, texts or embeddings with their labels, from a folder, a table
 //! or a `.npy` file. A [`Dataset`] is CIFAR-10, CIFAR-100, IDX files, Small ImageNet or the bundled
 //! sample of Fashion-MNIST.
 //!
@@ -39,10 +39,11 @@ mod remote;
 mod table;
 mod text;
 mod text_file;
+mod web;
 
 pub use column::Column;
 pub use dataset::{Dataset, Labelled, Split};
-pub use decode::decode;
+pub use decode::{Levels, decode};
 pub use download::Archive;
 pub use error::{Error, Result};
 pub use format::Format;
@@ -50,13 +51,14 @@ pub use grouping::Grouping;
 pub use guard::guarded;
 pub use imagenet::Synsets;
 pub use images::{ChannelStatistics, Images};
-pub use items::{Content, Items, Labelling};
+pub use items::{Columns, Content, Items, Labelling};
 pub use labels::Labels;
-pub use npy::write_embeddings;
+pub use npy::{is_written_by_gsmax, write_embeddings};
 pub use numbering::Numbering;
-pub use remote::{Remote, agent};
+pub use remote::Remote;
 pub use table::Role;
 pub use text_file::read_text;
+pub use web::Web;
 
 /// The most items that an input or a table may hold.
 pub const MAX_ITEMS: usize = 20_000_000;

@@ -5,11 +5,13 @@ use std::io::{self, BufReader, BufWriter, Read, Seek, Write};
 use std::path::Path;
 
 use half::f16;
-use npyz::{DType, Deserialize, NpyFile, Order, TypeChar, WriterBuilder};
+use npyz::{DType, Deserialize, NpyFile, Order, TypeChar};
 
 use crate::error::refuse;
 use crate::{Error, MAX_ITEMS, Result};
 
+/// Our headers are padded to 256 bytes and NumPy's to 128, which tells our files from a user's own.
+const OWN_START: &[u8; 10] = b"\x93NUMPY\x01\x00\xf6\x00";
 /// As `f32`s they take 16 GiB.
 const MAX_VALUES: u64 = 1 << 32;
 const MAX_WIDTH: u64 = 16_384;
@@ -83,11 +85,22 @@ pub(crate) fn read_embeddings(path: &Path) -> Result<(Vec<f32>, usize)> {
 
 /// Writes rows of `width` values as a `.npy` file.
 pub fn write_embeddings(out: &mut dyn Write, values: &[f32], width: usize) -> io::Result<()> {
-    let shape = [values.len() / width, width].map(|extent| extent as u64);
-    let options = npyz::WriteOptions::new().default_dtype().shape(&shape);
-    let mut writer = options.writer(BufWriter::new(out)).begin_nd()?;
-    writer.extend(values.iter().copied())?;
-    writer.finish()
+    let rows = values.len() / width;
+    let header =
+        format!("{{'descr': '<f4', 'fortran_order': False, 'shape': ({rows}, {width}), }}");
+    let mut out = BufWriter::new(out);
+    out.write_all(OWN_START)?;
+    writeln!(out, "{header:<0$}", OWN_START[8] as usize - 1)?;
+    values.iter().try_for_each(|value| out.write_all(&value.to_le_bytes()))?;
+    out.flush()
+}
+
+/// Whether [`write_embeddings`] made this file.
+pub fn is_written_by_gsmax(path: &Path) -> bool {
+    let mut start = [0; OWN_START.len()];
+    path.is_file()
+        && File::open(path).and_then(|mut it| it.read_exact(&mut start)).is_ok()
+        && start == *OWN_START
 }
 
 /// Each label as text.

@@ -1,48 +1,32 @@
-//! A file on the web whose length and checksum are known.
+//! A file on the web whose length is known, and perhaps its checksum.
 
 use std::fs::{self, File};
 use std::io::{self, Read, Seek, Write};
 use std::path::Path;
-use std::sync::Arc;
-use std::time::Duration;
 
 use gsmax_observe::{Event, Observer};
 use sha2::{Digest, Sha256};
-use ureq::Agent;
 use ureq::http::StatusCode;
-use ureq::tls::{RootCerts, TlsConfig};
 
 use crate::error::{go_on, refuse};
-use crate::{Error, Result};
+use crate::{Error, Result, Web};
 
 /// A download gives up after so many connections in a row that bring it no further.
 const FRUITLESS_TRIES: usize = 3;
-/// No connection lasts longer, so one that has stalled is replaced.
-const CONNECTION_TIME: Duration = Duration::from_secs(60);
 
 /// A file on the web.
-#[derive(Debug, Clone)]
-pub struct Remote {
+pub struct Remote<'a> {
+    /// How it is reached.
+    pub web: &'a Web,
     /// Its address.
     pub url: String,
     /// Its length.
     pub bytes: u64,
     /// Its SHA-256, in lower-case hexadecimal.
-    pub sha256: String,
+    pub sha256: Option<String>,
 }
 
-/// A client that trusts the system's certificates, as it must behind a company's proxy.
-pub fn agent() -> Agent {
-    // The default provider takes far longer to build, and is larger.
-    #[allow(deprecated, reason = "the data is public, and its checksum vouches for it")]
-    let ring = Arc::new(rustls::crypto::ring::default_provider());
-    let tls = TlsConfig::builder().unversioned_rustls_crypto_provider(ring);
-    let config =
-        Agent::config_builder().tls_config(tls.root_certs(RootCerts::PlatformVerifier).build());
-    config.timeout_global(Some(CONNECTION_TIME)).build().new_agent()
-}
-
-impl Remote {
+impl Remote<'_> {
     /// Unless `target` is there, downloads to `part` and has `install` make `target` from it. A
     /// download that was cut off, in this process or an earlier one, goes on from where it stopped.
     pub fn fetch(
@@ -63,7 +47,9 @@ impl Remote {
         file.lock().ok();
         if !target.exists() {
             self.download(&mut file, part, observer)?;
-            if sha256(&mut file).map_err(failed)? != self.sha256 {
+            if let Some(expected) = &self.sha256
+                && sha256(&mut file).map_err(failed)? != *expected
+            {
                 fs::remove_file(part).map_err(failed)?;
                 refuse!(Path::new(&self.url), "the download has the wrong checksum");
             }
@@ -93,10 +79,11 @@ impl Remote {
 
     /// Adds what one connection brings.
     fn request(&self, file: &mut File, observer: &dyn Observer) -> Result<(), ureq::Error> {
-        let range = format!("bytes={}-", file.metadata()?.len());
-        let response = agent().get(&self.url).header("Range", range).call()?;
-        if response.status() != StatusCode::PARTIAL_CONTENT {
-            file.set_len(0)?;
+        let response = self.web.get(&self.url, file.metadata()?.len(), observer)?;
+        match response.status() {
+            StatusCode::PARTIAL_CONTENT => {}
+            StatusCode::OK => file.set_len(0)?,
+            other => return Err(ureq::Error::StatusCode(other.as_u16())),
         }
         let done = file.metadata()?.len();
         observer

@@ -37,9 +37,14 @@ pub enum Error {
     /// The results would take the place of this file, from which they are made.
     #[error("the output would replace {}, which belongs to the run or the input", .0.display())]
     WouldReplace(PathBuf),
-    /// A prediction would take the place of this file, which is no earlier prediction.
-    #[error("{} is there already, and is not an earlier prediction", .0.display())]
-    NotAPrediction(PathBuf),
+    /// The output would take the place of a file that is no earlier output of its kind.
+    #[error("{} is there already, and is not {expected}", path.display())]
+    NotOurs {
+        /// The file.
+        path: PathBuf,
+        /// What may be replaced.
+        expected: &'static str,
+    },
     /// The new items are not of the kind that the run was made from.
     #[error("{} was made from {made_from}, but {input} holds {holds}", run.display())]
     OtherItems {

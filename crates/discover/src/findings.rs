@@ -10,6 +10,7 @@ use serde::Serialize;
 
 /// A warning names so many sub-classes at most.
 const LISTED: usize = 12;
+const TYPICAL_CHARACTERS: usize = 70;
 /// Below this, other seeds do not find the same sub-class.
 const STABLE: f32 = 0.6;
 
@@ -25,7 +26,7 @@ pub struct Findings {
     pub items: usize,
     /// The items without one. They are placed in their predicted class.
     pub unlabelled: usize,
-    /// The images that could not be read.
+    /// The items that could not be read.
     pub skipped: usize,
     /// The fraction of the searched items whose own class was predicted.
     pub coarse_accuracy: f64,
@@ -65,6 +66,9 @@ pub struct Subclass {
     pub stability: f32,
     /// The name of its most typical item.
     pub typical: Option<String>,
+    /// The start of that item, if it is a text.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub typical_text: Option<String>,
     /// If fine labels were given, its commonest one and that one's fraction of it.
     pub mostly: Option<(String, f64)>,
 }
@@ -157,6 +161,9 @@ impl Findings {
             items: best.len(),
             stability: found.stability[subclass as usize],
             typical: best.first().map(|&at| items.ids().cell(searched[at]).into()),
+            typical_text: best
+                .first()
+                .and_then(|&at| items.excerpt(searched[at], TYPICAL_CHARACTERS)),
             mostly: None,
         };
         let members = Placement::members(&found.placements, groups);

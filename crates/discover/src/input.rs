@@ -2,7 +2,7 @@
 
 use std::path::Path;
 
-use gsmax_data::{Content, Items, Labelling, Numbering, Role};
+use gsmax_data::{Columns, Content, Items, Labelling, Numbering, Role};
 use gsmax_observe::{Event, Observer};
 
 use crate::{Discover, Error, Result};
@@ -11,26 +11,30 @@ impl Discover {
     /// The items of `input`, with the [labels](Self::labels) and the [truth](Self::truth) joined to
     /// them. The observer hears how they were joined, and which classes there are.
     pub fn read(&self, input: impl AsRef<Path>, observer: &dyn Observer) -> Result<Items> {
-        let mut items = labelled(read(input.as_ref(), self.labels.as_deref())?)?;
+        let (input, column) = (input.as_ref(), self.columns.truth.as_deref());
+        let mut items = labelled(read(input, self.labels.as_deref(), &self.columns)?)?;
         announce(&items, observer);
-        if let Some(file) = &self.truth {
-            let labelling = items.join(file, Role::Truth)?;
+        if let Some(file) = self.truth.as_deref().or(column.map(|_| input)) {
+            let labelling = items.join_column(file, Role::Truth, column)?;
             observer.on(Event::Note(&format!("fine labels {labelling}")));
         }
         Ok(items)
     }
 }
 
-pub(crate) fn read(input: &Path, labels: Option<&Path>) -> Result<Items> {
-    Ok(labels.map_or_else(|| Items::read(input), |file| Items::read_with_labels(input, file))?)
+pub(crate) fn read(input: &Path, labels: Option<&Path>, columns: &Columns) -> Result<Items> {
+    let Some(file) = labels else { return Ok(Items::read_columns(input, columns)?) };
+    let mut items = Items::read_unlabelled(input, columns)?;
+    items.join_column(file, Role::Label, columns.label.as_deref())?;
+    Ok(items)
 }
 
-/// Pictures without any label are one class. Embeddings without one are more likely a mistake.
+/// Pictures or texts without any label are one class. Embeddings without one are more likely a mistake.
 pub(crate) fn labelled(mut items: Items) -> Result<Items> {
     match items.content() {
         _ if !items.labels().is_blank() => {}
-        Content::Pictures(_) => items.label_as_one_class(),
-        _ => return Err(Error::NoLabels(items.name().into())),
+        Content::Vectors { .. } => return Err(Error::NoLabels(items.name().into())),
+        _ => items.label_as_one_class(),
     }
     Ok(items)
 }

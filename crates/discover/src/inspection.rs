@@ -35,6 +35,10 @@ impl Inspector for Inspection<'_> {
         self.items.ids().cell(self.labelled[place]).into()
     }
 
+    fn excerpt(&self, place: usize, characters: usize) -> Option<String> {
+        self.items.excerpt(self.labelled[place], characters)
+    }
+
     fn pictures(&mut self, places: &[usize]) -> Result<Option<Images>> {
         let (items, Content::Pictures(_)) = (self.items_at(places.to_vec()), self.items.content())
         else {

@@ -1,4 +1,4 @@
-//! Finds the sub-classes in a user's own data: what `gsmax discover` and `gsmax predict` do.
+//! Finds the sub-classes in a user's own data: what `gsmax discover`, `predict` and `embed` do.
 //!
 //! ```no_run
 //! use gsmax_discover::{Discover, Predict};
@@ -30,6 +30,7 @@
 //! ```
 
 mod discovery;
+mod embed;
 mod error;
 mod findings;
 mod input;
@@ -45,6 +46,7 @@ mod search;
 mod settings;
 
 pub use discovery::Discovery;
+pub use embed::Embedded;
 pub use error::{Error, Result};
 pub use findings::{Class, Findings, Subclass, Warning};
 pub use predict::{Predict, Predicted, Prediction};

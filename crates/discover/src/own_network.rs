@@ -17,6 +17,7 @@ use crate::{Count, Discover, Error, Result};
 const NEURONS: usize = 5;
 const MAX_NEURONS: usize = 4096;
 const MAX_BYTES: usize = 8 << 30;
+const BATCH: usize = 256;
 
 /// Where the training keeps its own run.
 pub(crate) struct Place {
@@ -60,7 +61,7 @@ fn decode_all(items: &mut Items, side: usize, observer: &dyn Observer) -> Result
         );
         return Err(Error::Setting { name: "pixels", cause });
     }
-    for_each_batch(Input::Pictures(shape), items, observer, &mut |batch, _| {
+    for_each_batch(Input::Pictures(shape), BATCH, items, observer, &mut |batch, _| {
         pixels.extend(batch.pictures()?.pixels());
         Ok(())
     })?;

@@ -5,9 +5,9 @@ use std::path::{Path, PathBuf};
 
 use gsmax_analysis::{Placement, Rows};
 use gsmax_core::Device;
-use gsmax_data::{Content, Items, Numbering};
-use gsmax_encode::{Classifier, Encoder, Evaluation, features, for_each_batch};
-use gsmax_observe::Observer;
+use gsmax_data::{Columns, Content, Items, Numbering};
+use gsmax_encode::{Classifier, Encoder, Evaluation, Input, features, for_each_batch};
+use gsmax_observe::{Event, Observer};
 use gsmax_report::{Assignment, Names, write_assignments};
 use gsmax_run::{Kind, Model, files, is_same_file, read_names, write_whole};
 
@@ -20,6 +20,7 @@ pub struct Predict {
     run: PathBuf,
     labels: Option<PathBuf>,
     names: Option<PathBuf>,
+    columns: Columns,
     overwrite: bool,
 }
 
@@ -43,7 +44,7 @@ pub struct Prediction {
 pub struct Predicted {
     /// The rows that were written.
     pub items: usize,
-    /// The images that could not be read.
+    /// The items that could not be read.
     pub skipped: usize,
     /// The items whose label is none of the run's classes. They were placed as if they had none.
     pub unknown: usize,
@@ -52,7 +53,13 @@ pub struct Predicted {
 impl Predict {
     /// Predicts with the run in this folder.
     pub fn new(run: impl Into<PathBuf>) -> Self {
-        Self { run: run.into(), labels: None, names: None, overwrite: false }
+        Self {
+            run: run.into(),
+            labels: None,
+            names: None,
+            columns: Columns::default(),
+            overwrite: false,
+        }
     }
 
     /// A file of the items' coarse labels. An item that has one is placed inside that class.
@@ -66,6 +73,12 @@ impl Predict {
     #[must_use]
     pub fn names(self, file: impl Into<PathBuf>) -> Self {
         Self { names: Some(file.into()), ..self }
+    }
+
+    /// Names some columns of the input's table, and of the file of labels.
+    #[must_use]
+    pub fn columns(self, columns: Columns) -> Self {
+        Self { columns, ..self }
     }
 
     /// Whether the output may replace a file that is not an earlier prediction.
@@ -100,33 +113,42 @@ impl Predict {
             let classes = Numbering::among(items.labels(), &model.classes);
             (0..items.len()).map(|item| classes.id(item)).collect::<Vec<_>>()
         };
+        items.use_levels(model.levels);
         let placements = match &model.kind {
             Kind::Trained(trained) => {
-                self.require_width(&items, None)?;
+                self.require(&items, Input::Pictures(trained.classifier.image))?;
                 let unfinished = || gsmax_run::Error::Unfinished(self.run.join(files::METRICS));
                 let calibration = trained.calibration.ok_or_else(unfinished)?;
                 let classifier =
                     Classifier::restore(device, trained.classifier.clone(), &model.tensors);
                 let (mut classifier, mut all) =
                     (classifier.map_err(|it| self.blame(it))?, Evaluation::default());
-                for_each_batch(classifier.input(), &mut items, observer, &mut |batch, _| {
-                    all.append(classifier.evaluate(batch.pictures()?)?);
-                    Ok(())
-                })?;
+                for_each_batch(
+                    classifier.input(),
+                    classifier.batch_size(),
+                    &mut items,
+                    observer,
+                    &mut |batch, _| {
+                        all.append(classifier.evaluate(batch.pictures()?)?);
+                        Ok(())
+                    },
+                )?;
                 let logits = all.logits(&classifier.head)?.merging(merged)?;
                 logits.place(known(&items), &all.predicted, calibration)?
             }
             Kind::Searched(searched) => {
                 let layer = searched.layer(&model.tensors).map_err(|it| self.damaged(it))?;
-                self.require_width(&items, searched.encoder.is_none().then(|| layer.width()))?;
-                let features = match (&searched.encoder, items.content()) {
-                    (None, Content::Vectors { values, .. }) => values.clone(),
-                    (stored, _) => {
-                        let stored = stored.as_ref().expect("the items fit the model");
-                        let encoder = gsmax_encode::restore(device, stored, &model.tensors);
-                        features(&mut *encoder.map_err(|it| self.blame(it))?, &mut items, observer)?
-                            .into()
-                    }
+                let features = if let Some(stored) = &searched.encoder {
+                    let encoder = gsmax_encode::restore(device, stored, &model.tensors);
+                    let encoder = &mut *encoder.map_err(|it| self.blame(it))?;
+                    self.require(&items, encoder.input())?;
+                    features(encoder, &mut items, observer)?.into()
+                } else {
+                    self.require(&items, Input::Vectors(layer.width()))?;
+                    let Content::Vectors { values, .. } = items.content() else {
+                        unreachable!("they fit")
+                    };
+                    values.clone()
                 };
                 layer.place_merged(Rows::new(&features, layer.width())?, &known(&items), merged)?
             }
@@ -147,8 +169,7 @@ impl Predict {
         observer: &dyn Observer,
     ) -> Result<Predicted> {
         self.check_output(input, out)?;
-        let items = input::read(input, self.labels.as_deref())?;
-        input::announce(&items, observer);
+        let items = self.read(input, observer)?;
         let listed = items.len();
         let Prediction { items, classes, placements, names } =
             self.place(device, items, observer)?;
@@ -175,18 +196,37 @@ impl Predict {
         if may_replace || is_replaceable(out) {
             Ok(())
         } else {
-            Err(Error::NotAPrediction(out.into()))
+            Err(Error::NotOurs { path: out.into(), expected: "an earlier prediction" })
         }
     }
 
-    /// The items must be embeddings of this width, or pictures if there is none.
-    fn require_width(&self, items: &Items, wanted: Option<usize>) -> Result<()> {
-        let found =
-            if let Content::Vectors { width, .. } = items.content() { Some(*width) } else { None };
-        let [made_from, holds] = [wanted, found].map(|width| {
-            width.map_or("images".into(), |it| format!("embeddings of {it} features"))
-        });
-        match found == wanted {
+    /// New items often have no labels, so a table that leaves them in doubt is taken to have none.
+    fn read(&self, input: &Path, observer: &dyn Observer) -> Result<Items> {
+        let items = match input::read(input, self.labels.as_deref(), &self.columns) {
+            Err(Error::Data(gsmax_data::Error::WhichColumn { field: "label", .. }))
+                if self.labels.is_none() && self.columns.label.is_none() =>
+            {
+                observer.on(Event::Note(
+                    "no column is named as the labels, so each item goes to its predicted class",
+                ));
+                Items::read_unlabelled(input, &self.columns)?
+            }
+            items => items?,
+        };
+        input::announce(&items, observer);
+        Ok(items)
+    }
+
+    /// The items must be what the model takes.
+    fn require(&self, items: &Items, wanted: Input) -> Result<()> {
+        let embeddings = |width| format!("embeddings of {width} features");
+        let made_from =
+            if let Input::Vectors(width) = wanted { embeddings(width) } else { wanted.to_string() };
+        let holds = match *items.content() {
+            Content::Vectors { width, .. } => embeddings(width),
+            ref content => content.noun().into(),
+        };
+        match made_from == holds {
             true => Ok(()),
             false => Err(Error::OtherItems {
                 run: self.run.clone(),
@@ -198,7 +238,7 @@ impl Predict {
     }
 
     fn blame(&self, error: gsmax_encode::Error) -> Error {
-        if let gsmax_encode::Error::Stored(cause) = error {
+        if let gsmax_encode::Error::Unfit(cause) = error {
             self.damaged(cause)
         } else {
             error.into()

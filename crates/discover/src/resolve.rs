@@ -1,46 +1,90 @@
 //! What a search's settings come to, given the items.
 
 use gsmax_analysis::Search;
+use gsmax_core::Device;
 use gsmax_data::{Content, Items, Numbering};
-use gsmax_encode::full_name;
+use gsmax_encode::{Encoder, Input, full_name, pretrained};
+use gsmax_observe::Observer;
 
 use crate::settings::NO_BACKBONE;
 use crate::{Discover, Error, Result};
 
-const DEFAULT_BACKBONE: &str = "resnet18";
-const BACKBONE_PIXELS: usize = 160;
+const PICTURE_BACKBONE: &str = "dinov2-small";
+const TEXT_BACKBONE: &str = "minilm";
 const OWN_NETWORK_PIXELS: usize = 32;
 
 impl Discover {
-    /// The settings with nothing left to a default. All that can be refused now is, before any work.
+    /// The settings with no default left but the backbone's own. All that can be refused now is,
+    /// before any work.
     pub(crate) fn resolved(&self, items: &Items) -> Result<Self> {
-        let refuse = |name, cause: &str| Err(Error::Setting { name, cause: cause.into() });
-        let bare = self.without_backbone(items)?;
-        if !matches!(items.content(), Content::Pictures(_)) {
-            return match self.backbone.as_deref() {
-                None | Some(NO_BACKBONE) => Ok(bare),
-                Some(_) => refuse("backbone", "applies to images, but the input holds embeddings"),
-            };
-        }
-        let (backbone, side, epochs) = match self.backbone.as_deref().unwrap_or(DEFAULT_BACKBONE) {
-            NO_BACKBONE => {
-                // About a hundred seconds' worth on two cores, within reason.
-                let usual = (300_000 / items.len()).clamp(10, 100);
-                (NO_BACKBONE.into(), OWN_NETWORK_PIXELS, self.epochs.or(Some(usual)))
-            }
-            name if self.epochs.is_none() => (full_name(name), BACKBONE_PIXELS, None),
-            _ => return refuse("epochs", "applies only where the backbone is none"),
-        };
-        match self.pixels.unwrap_or(side) {
-            side @ 8..=1024 => {
-                Ok(Self { backbone: Some(backbone), pixels: Some(side), epochs, ..bare })
-            }
-            side => refuse("pixels", &format!("is {side}, but it must be 8 to 1024")),
-        }
+        self.check_classes(items)?;
+        self.with_backbone(items)
     }
 
     /// As [`resolved`](Self::resolved), where the features do not come from a backbone.
     pub(crate) fn without_backbone(&self, items: &Items) -> Result<Self> {
+        self.check_classes(items).map(|()| self.bare())
+    }
+
+    /// As [`resolved`](Self::resolved), whatever the labels.
+    pub(crate) fn with_backbone(&self, items: &Items) -> Result<Self> {
+        let (content, holds) = (items.content(), items.content().noun());
+        let refuse = |name, cause: &str| Err(Error::Setting { name, cause: cause.into() });
+        let only_for = |name, what| refuse(name, &format!("{what}, but the input holds {holds}"));
+        let name = match (content, self.backbone.as_deref()) {
+            (Content::Pictures(_), name) => name.unwrap_or(PICTURE_BACKBONE),
+            (Content::Vectors { .. }, None | Some(NO_BACKBONE)) => return Ok(self.bare()),
+            (Content::Vectors { .. }, _) => {
+                return only_for("backbone", "applies to images and texts");
+            }
+            (_, Some(NO_BACKBONE)) => {
+                return only_for("backbone", "none trains a network on images");
+            }
+            _ if self.pixels.is_some() => return only_for("pixels", "applies to images"),
+            (_, name) => name.unwrap_or(TEXT_BACKBONE),
+        };
+        match self.pixels {
+            Some(side @ (..8 | 1025..)) => {
+                refuse("pixels", &format!("is {side}, but it must be 8 to 1024"))
+            }
+            _ if name == NO_BACKBONE => Ok(Self {
+                pixels: self.pixels.or(Some(OWN_NETWORK_PIXELS)),
+                // About a hundred seconds' worth on two cores, within reason.
+                epochs: self.epochs.or(Some((300_000 / items.len()).clamp(10, 100))),
+                ..self.clone()
+            }),
+            _ if self.epochs.is_some() => {
+                refuse("epochs", "applies only where the backbone is none")
+            }
+            _ => Ok(Self { backbone: Some(full_name(name)), ..self.clone() }),
+        }
+    }
+
+    /// The backbone of settings that are resolved, if it takes these items.
+    pub(crate) fn pretrained(
+        &self,
+        device: &Device,
+        items: &Items,
+        observer: &dyn Observer,
+    ) -> Result<Box<dyn Encoder>> {
+        let (name, precision) =
+            (self.backbone.as_deref().unwrap_or_default(), self.precision.unwrap_or_default());
+        let encoder = pretrained(device, name, self.pixels, precision, observer)?;
+        let (takes, holds) = (encoder.input(), items.content().noun());
+        match (takes == Input::Texts) == items.content().is_text() {
+            true => Ok(encoder),
+            false => Err(Error::Setting {
+                name: "backbone",
+                cause: format!("{name} takes {takes}, but the input holds {holds}"),
+            }),
+        }
+    }
+
+    fn bare(&self) -> Self {
+        Self { backbone: None, pixels: None, epochs: None, precision: None, ..self.clone() }
+    }
+
+    fn check_classes(&self, items: &Items) -> Result<()> {
         let classes = Numbering::new(items.labels()).names().len();
         if classes == 0 {
             return Err(Error::NoLabels(items.name().into()));
@@ -49,7 +93,6 @@ impl Discover {
         }
         let unfit =
             |cause| Error::Setting { name: "subclasses", cause: format!("does not fit: {cause}") };
-        self.searcher().counts_for(classes).map_err(unfit)?;
-        Ok(Self { backbone: None, pixels: None, epochs: None, ..self.clone() })
+        self.searcher().counts_for(classes).map(drop).map_err(unfit)
     }
 }

@@ -73,7 +73,12 @@ impl Discovery {
             )
         };
         let outcome = Outcome {
-            model: Model::searched(classes.names(), encoder.as_deref(), &found.layer)?,
+            model: Model::searched(
+                classes.names(),
+                items.levels(),
+                encoder.as_deref(),
+                &found.layer,
+            )?,
             epochs,
             tuning: None,
             assignments: Box::new(placements.iter().enumerate().map(row)),
@@ -97,7 +102,7 @@ impl Discovery {
 
 fn warnings(&Findings { skipped, unlabelled, .. }: &Findings) -> Vec<String> {
     let counts = [
-        ("Images that could not be read, and were skipped", skipped),
+        ("Items that could not be read, and were skipped", skipped),
         ("Items without a label, which are in assignments.csv but not here", unlabelled),
     ];
     counts

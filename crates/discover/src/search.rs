@@ -5,7 +5,7 @@ use std::time::Instant;
 use gsmax_analysis::Rows;
 use gsmax_core::Device;
 use gsmax_data::{Content, Items, Numbering};
-use gsmax_encode::{Encoder, features, pretrained};
+use gsmax_encode::{Encoder, features};
 use gsmax_observe::{Event, Observer};
 
 use crate::discovery::Encoded;
@@ -13,8 +13,8 @@ use crate::own_network::{self, Place};
 use crate::{Discover, Discovery, Findings, Result, input};
 
 impl Discover {
-    /// Finds the sub-classes among `items`. Pictures go through the [backbone](Self::backbone) on
-    /// `device`, and embeddings are searched as they are.
+    /// Finds the sub-classes among `items`. Pictures and texts go through the
+    /// [backbone](Self::backbone) on `device`, and embeddings are searched as they are.
     pub fn search(
         &self,
         device: &Device,
@@ -53,9 +53,7 @@ impl Discover {
         } else if self.trains() {
             own_network::train(&self, device, &mut items, place, observer)?
         } else {
-            let (name, pixels) =
-                self.backbone.as_ref().zip(self.pixels).expect("they are resolved");
-            let mut encoder = pretrained(device, name, pixels, observer)?;
+            let mut encoder = self.pretrained(device, &items, observer)?;
             let features = features(&mut *encoder, &mut items, observer)?;
             Encoded::by(encoder, features)
         };

@@ -4,11 +4,13 @@ use std::path::PathBuf;
 use std::str::FromStr;
 
 use gsmax_analysis::Search;
+use gsmax_data::Columns;
+use gsmax_encode::Precision;
 use serde::{Deserialize, Deserializer, Serialize};
 
 pub(crate) const NO_BACKBONE: &str = "none";
 
-/// The settings of a search through a folder of images, a table of them, or a `.npy` file.
+/// The settings of a search through pictures, texts or embeddings.
 #[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
 #[serde(default, deny_unknown_fields)]
 pub struct Discover {
@@ -19,6 +21,9 @@ pub struct Discover {
     pub(crate) backbone: Option<String>,
     pub(crate) pixels: Option<usize>,
     pub(crate) epochs: Option<usize>,
+    pub(crate) precision: Option<Precision>,
+    #[serde(skip_serializing_if = "Columns::is_empty")]
+    pub(crate) columns: Columns,
     #[serde(skip)]
     pub(crate) overwrite: bool,
 }
@@ -87,7 +92,7 @@ impl Discover {
         Self { subclasses, ..self }
     }
 
-    /// A file of coarse labels. Embeddings need one, and for images it replaces their own.
+    /// A file of coarse labels. Embeddings need one, and for other items it replaces their own.
     #[must_use]
     pub fn labels(self, file: impl Into<PathBuf>) -> Self {
         Self { labels: Some(file.into()), ..self }
@@ -99,17 +104,29 @@ impl Discover {
         Self { truth: Some(file.into()), ..self }
     }
 
-    /// What turns images into features: `resnet18`, which is the default, `resnet50`, another
-    /// ResNet's name on the Hugging Face hub, its safetensors file, or `none` to train a network.
+    /// Names some columns of the input's table, and of the files of labels.
+    #[must_use]
+    pub fn columns(self, columns: Columns) -> Self {
+        Self { columns, ..self }
+    }
+
+    /// What turns pictures or texts into features: any name that [`gsmax_encode::pretrained`] takes,
+    /// or `none` to train a network on pictures. The defaults are `dinov2-small` and `minilm`.
     #[must_use]
     pub fn backbone(self, name: impl Into<String>) -> Self {
         Self { backbone: Some(name.into()), ..self }
     }
 
-    /// The side of the square that images are resized to: 160 by default, or 32 with no backbone.
+    /// The side of the square that images are resized to. The default is the backbone's own.
     #[must_use]
     pub fn pixels(self, side: usize) -> Self {
         Self { pixels: Some(side), ..self }
+    }
+
+    /// The arithmetic of a pretrained transformer; [`Precision::Auto`] by default.
+    #[must_use]
+    pub fn precision(self, precision: Precision) -> Self {
+        Self { precision: Some(precision), ..self }
     }
 
     /// How long a network trains with no backbone: 10 to 100 epochs by default, fewer for more items.
@@ -118,7 +135,8 @@ impl Discover {
         Self { epochs: Some(epochs), ..self }
     }
 
-    /// Whether to replace a run that is already in the folder, once the new one is finished.
+    /// Whether to replace a run that is already in the folder, once the new one is finished, or a
+    /// file that [`embed`](Self::embed) did not write.
     #[must_use]
     pub fn overwrite(self, overwrite: bool) -> Self {
         Self { overwrite, ..self }

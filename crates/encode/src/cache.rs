@@ -1,93 +1,142 @@
-//! What has been computed from image files, kept under the hash of their contents.
+//! What has been computed from pictures and texts, kept under the hash of their contents.
 //!
-//! A cache is a file of equal records that only grows: a key, a value and a CRC-32 of both. It is
-//! never needed, so a record that is damaged or cannot be read is simply computed again.
+//! It is one SQLite file, which brings an index on the disk and locks between processes. It is never
+//! needed, so a value that is damaged or cannot be read is simply computed again.
 
-use std::collections::HashMap;
-use std::fs::{self, File};
-use std::io::{self, BufReader, Read, Seek, SeekFrom, Write};
-use std::path::Path;
-use std::sync::Mutex;
+use std::path::{Path, PathBuf};
+use std::sync::{Mutex, PoisonError};
+use std::time::{Duration, SystemTime};
+use std::{env, fs};
 
 use gsmax_observe::{Event, Observer};
+use rusqlite::{Connection, ErrorCode, OptionalExtension, TransactionBehavior};
 use sha2::{Digest, Sha256};
 
-/// Part of each file's name. It changes with the records, and with how images are decoded.
-const VERSION: u32 = 1;
-const CHECKSUM: usize = 4;
+/// The number changes with the table, and with how images are decoded.
+const FILE: &str = "features.v2.sqlite";
+const USUAL_MEGABYTES: u64 = 5000;
+/// How long another process may hold the file before this one goes on without it.
+const PATIENCE: Duration = Duration::from_secs(20);
+
+// A process that is killed leaves the file whole even so, and a power cut only costs the cache.
+const SETUP: &str = "
+    PRAGMA auto_vacuum = FULL;
+    PRAGMA synchronous = OFF;
+    CREATE TABLE IF NOT EXISTS entries (key BLOB UNIQUE, used INTEGER, crc INTEGER, value BLOB);
+    CREATE INDEX IF NOT EXISTS by_use ON entries (used);";
 
 pub(crate) type Key = [u8; 32];
 
-pub(crate) fn key(contents: &[u8]) -> Key {
-    Sha256::digest(contents).into()
+/// `maker` stands for all that the value depends on, apart from the item's `contents`.
+pub(crate) fn key(maker: &str, contents: &[u8]) -> Key {
+    Sha256::new().chain_update(Sha256::digest(maker)).chain_update(contents).finalize().into()
 }
 
-pub(crate) struct Cache {
-    file: Mutex<File>,
-    record: usize,
-    /// Where the last record of each key started when the file was opened.
-    places: HashMap<Key, u64>,
+pub(crate) struct Cache<'a> {
+    /// `None` once it has failed.
+    connection: Mutex<Option<Connection>>,
+    path: PathBuf,
+    most_bytes: u64,
+    observer: &'a dyn Observer,
 }
 
-impl Cache {
-    /// The user's cache of this name, for values of `bytes` each.
-    pub fn open(name: &str, bytes: usize, observer: &dyn Observer) -> Option<Self> {
-        let path = dirs::cache_dir()?.join(format!("gsmax/{name}-{bytes}.v{VERSION}"));
-        let warn = |error| {
-            observer.on(Event::Note(&format!("warning: no cache in {}: {error}", path.display())))
-        };
-        Self::at(&path, bytes).map_err(warn).ok()
+impl<'a> Cache<'a> {
+    /// The user's cache, of the size that `GSMAX_CACHE_MB` allows.
+    pub fn open(observer: &'a dyn Observer) -> Self {
+        let asked = env::var("GSMAX_CACHE_MB").ok().filter(|it| !it.is_empty());
+        let megabytes = asked.as_deref().map_or(Ok(USUAL_MEGABYTES), |it| it.trim().parse()).unwrap_or_else(|_| {
+            observer.on(Event::Note(&format!("warning: GSMAX_CACHE_MB is not a whole number, so the limit is {USUAL_MEGABYTES} MB")));
+            USUAL_MEGABYTES
+        });
+        let folder = dirs::cache_dir().map(|it| it.join("gsmax"));
+        Self::at(folder.as_deref(), megabytes.saturating_mul(1_000_000), observer)
     }
 
-    fn at(path: &Path, bytes: usize) -> io::Result<Self> {
-        path.parent().map_or(Ok(()), create_private)?;
-        let file = File::options().read(true).append(true).create(true).open(path)?;
-        let (record, mut places) = (size_of::<Key>() + bytes + CHECKSUM, HashMap::new());
-        let mut reader = BufReader::new(&file);
-        for at in 0..file.metadata()?.len() / record as u64 {
-            let mut key = Key::default();
-            reader.read_exact(&mut key)?;
-            reader.seek_relative((bytes + CHECKSUM) as i64)?;
-            places.insert(key, at * record as u64);
+    fn at(folder: Option<&Path>, most_bytes: u64, observer: &'a dyn Observer) -> Self {
+        let path = folder.map(|it| it.join(FILE)).unwrap_or_default();
+        let mut cache = Self { connection: Mutex::default(), path, most_bytes, observer };
+        let Some(folder) = folder.filter(|it| most_bytes > 0 || it.exists()) else { return cache };
+        if let Err(error) = prepare(folder) {
+            cache.warn(&error);
+        } else if most_bytes > 0 {
+            match Connection::open(&cache.path) {
+                Ok(connection) => cache.connection = Mutex::new(Some(connection)),
+                Err(error) => cache.warn(&error),
+            }
+            cache.with(|it| it.busy_timeout(PATIENCE).and_then(|()| it.execute_batch(SETUP)));
         }
-        Ok(Self { file: Mutex::new(file), record, places })
+        cache
     }
 
-    pub fn get(&self, key: &Key) -> Option<Vec<u8>> {
-        let (place, mut record) = (*self.places.get(key)?, vec![0; self.record]);
-        let mut file = self.file.lock().ok()?;
-        file.seek(SeekFrom::Start(place)).and_then(|_| file.read_exact(&mut record)).ok()?;
-        let (contents, checksum) = record.split_last_chunk::<CHECKSUM>()?;
-        let value = contents.strip_prefix(key)?;
-        (crc32fast::hash(contents).to_le_bytes() == *checksum).then(|| value.to_vec())
+    /// The value under a key, if it has so many `bytes`.
+    pub fn get(&self, key: &Key, bytes: usize) -> Option<Vec<u8>> {
+        let (crc, value): (u32, Vec<u8>) = self.with(|connection| {
+            let mut select =
+                connection.prepare_cached("SELECT crc, value FROM entries WHERE key = ?")?;
+            select.query_row([key], |row| row.try_into()).optional()
+        })??;
+        (value.len() == bytes && crc32fast::hash(&value) == crc).then_some(value)
     }
 
-    /// Keeps these values for later runs, if the disk has room.
-    pub fn add<'a>(&self, entries: impl Iterator<Item = (&'a Key, &'a [u8])>) {
-        let mut records = Vec::new();
-        for (key, value) in entries {
-            records.extend(key.iter().chain(value));
-            let checksum = crc32fast::hash(&records[records.len() - key.len() - value.len()..]);
-            records.extend(checksum.to_le_bytes());
-        }
-        let Ok(mut file) = self.file.lock() else { return };
-        let mut append = || {
-            // Where there are no locks, the checksums catch what two writers spoil.
-            file.lock().ok();
-            // A writer that was killed may have left a part of a record.
-            let length = file.metadata()?.len();
-            file.set_len(length - length % self.record as u64)?;
-            file.write_all(&records)
+    /// Adds the values that are given, and marks the other keys as just used. Then the least
+    /// recently used go, until the rest fit.
+    pub fn keep<'k>(&self, entries: impl Iterator<Item = (&'k Key, Option<&'k [u8]>)>) {
+        let now = SystemTime::UNIX_EPOCH.elapsed().unwrap_or_default().as_micros() as i64;
+        self.with(|connection| {
+            let change = connection.transaction_with_behavior(TransactionBehavior::Immediate)?;
+            let execute = |sql: &str, values: &[&dyn rusqlite::ToSql]| -> rusqlite::Result<usize> { change.prepare_cached(sql)?.execute(values) };
+            for (key, value) in entries {
+                match value {
+                    Some(value) => execute("REPLACE INTO entries VALUES (?, ?, ?, ?)", &[key, &now, &crc32fast::hash(value), &value]),
+                    None => execute("UPDATE entries SET used = ? WHERE key = ?", &[&now, key]),
+                }?;
+            }
+            let pragma = |name| change.pragma_query_value(None, name, |row| row.get::<_, i64>(0));
+            let bytes = || Ok::<_, rusqlite::Error>((pragma("page_count")? - pragma("freelist_count")?) * pragma("page_size")?);
+            let evict = "DELETE FROM entries WHERE rowid IN (SELECT rowid FROM entries ORDER BY used LIMIT 16)";
+            while bytes()? as u64 > self.most_bytes && execute(evict, &[])? > 0 {}
+            change.commit()
+        });
+    }
+
+    fn with<T>(&self, work: impl FnOnce(&mut Connection) -> rusqlite::Result<T>) -> Option<T> {
+        let mut connection = self.connection.lock().unwrap_or_else(PoisonError::into_inner);
+        let give_up = |error: rusqlite::Error| {
+            if let Some(ErrorCode::DatabaseCorrupt | ErrorCode::NotADatabase) =
+                error.sqlite_error_code()
+            {
+                fs::remove_file(&self.path).ok();
+            }
+            self.warn(&error);
         };
-        append().and(file.unlock()).ok();
+        let outcome = work(connection.as_mut()?).map_err(give_up).ok();
+        if outcome.is_none() {
+            *connection = None;
+        }
+        outcome
+    }
+
+    fn warn(&self, cause: &dyn std::error::Error) {
+        let path = self.path.display();
+        self.observer
+            .on(Event::Note(&format!("warning: going on without the cache {path}: {cause}")));
     }
 }
 
-/// The cache holds small copies of the user's pictures, which are nobody else's business.
-fn create_private(folder: &Path) -> io::Result<()> {
+fn prepare(folder: &Path) -> std::io::Result<()> {
     fs::create_dir_all(folder)?;
+    // The cache holds small copies of the user's pictures, which are nobody else's business.
     #[cfg(unix)]
     fs::set_permissions(folder, std::os::unix::fs::PermissionsExt::from_mode(0o700))?;
+    // The first format's files have no limit, and nothing would ever remove them.
+    for entry in folder.read_dir()?.flatten() {
+        let name = entry.file_name().to_string_lossy().into_owned();
+        if name.ends_with(".v1")
+            && (name.starts_with("features-") || name.starts_with("thumbnails-"))
+        {
+            fs::remove_file(entry.path()).ok();
+        }
+    }
     Ok(())
 }
 
@@ -95,18 +144,52 @@ fn create_private(folder: &Path) -> io::Result<()> {
 mod tests {
     use super::*;
 
-    #[test]
-    fn a_damaged_or_torn_record_is_a_miss_and_spoils_no_other() {
-        let folder = tempfile::tempdir().unwrap();
-        let path = folder.path().join("cache");
-        let (open, keys) = (|| Cache::at(&path, 2).unwrap(), [1, 2, 3].map(|it| key(&[it])));
-        open().add(keys.iter().zip([&b"ab"[..], b"cd", b"ef"]));
-        let mut bytes = fs::read(&path).unwrap();
-        bytes[32] ^= 1;
-        fs::write(&path, &bytes[..bytes.len() - 1]).unwrap();
-        assert_eq!(keys.map(|key| open().get(&key)), [None, Some(b"cd".to_vec()), None]);
+    const BYTES: usize = 5000;
 
-        open().add([(&keys[0], &b"ab"[..]), (&keys[2], b"ef")].into_iter());
-        assert_eq!(keys.map(|key| open().get(&key).unwrap()), [b"ab", b"cd", b"ef"]);
+    fn add(cache: &Cache, items: std::ops::Range<u8>) {
+        items.for_each(|it| cache.keep([(&key("", &[it]), Some(&[it; BYTES][..]))].into_iter()));
+    }
+
+    fn has(cache: &Cache, item: u8) -> bool {
+        cache.get(&key("", &[item]), BYTES).is_some_and(|value| value == [item; BYTES])
+    }
+
+    #[test]
+    fn the_least_recently_used_goes_once_the_limit_is_passed() {
+        let folder = tempfile::tempdir().unwrap();
+        let cache = &Cache::at(Some(folder.path()), 600_000, &());
+        add(cache, 0..80);
+        cache.keep([(&key("", &[0]), None)].into_iter());
+        add(cache, 80..140);
+        assert_eq!([0, 1, 79, 139].map(|it| has(cache, it)), [true, false, true, true]);
+        assert!(cache.path.metadata().unwrap().len() <= 600_000);
+    }
+
+    #[test]
+    fn two_writers_at_once_keep_all_their_values() {
+        let folder = tempfile::tempdir().unwrap();
+        let open = || Cache::at(Some(folder.path()), u64::MAX, &());
+        std::thread::scope(|scope| {
+            scope.spawn(|| add(&open(), 0..100));
+            add(&open(), 100..200);
+        });
+        assert!((0..200).all(|item| has(&open(), item)));
+    }
+
+    #[test]
+    fn a_damaged_value_is_a_miss_and_a_damaged_file_starts_afresh() {
+        let folder = tempfile::tempdir().unwrap();
+        let open = || Cache::at(Some(folder.path()), u64::MAX, &());
+        add(&open(), 1..3);
+        let mut bytes = fs::read(open().path).unwrap();
+        let at = bytes.windows(100).position(|it| it == [1; 100]).unwrap();
+        bytes[at + 50] = 9;
+        fs::write(open().path, bytes).unwrap();
+        assert_eq!([1, 2].map(|it| open().get(&key("", &[it]), BYTES).is_some()), [false, true]);
+
+        fs::write(open().path, [7; 9000]).unwrap();
+        assert!(!has(&open(), 2));
+        add(&open(), 2..3);
+        assert!(has(&open(), 2));
     }
 }

@@ -1,5 +1,7 @@
 //! What every encoder does, and what it may do besides.
 
+use std::fmt::{self, Display, Formatter};
+
 use gsmax_analysis::FirstLayer;
 use gsmax_data::Images;
 use gsmax_nn::Tensors;
@@ -13,8 +15,20 @@ use crate::{Error, Result};
 pub enum Input {
     /// Pictures, resized to this height and width, with one channel or three.
     Pictures([usize; 3]),
+    /// Texts, or the first 128 KiB of longer ones.
+    Texts,
     /// Rows of so many numbers.
     Vectors(usize),
+}
+
+impl Display for Input {
+    fn fmt(&self, f: &mut Formatter) -> fmt::Result {
+        match self {
+            Self::Pictures(_) => f.write_str("images"),
+            Self::Texts => f.write_str("texts"),
+            Self::Vectors(width) => write!(f, "rows of {width} numbers"),
+        }
+    }
 }
 
 /// One item or more, in the form that an encoder's [`Input`] asks for.
@@ -23,6 +37,8 @@ pub enum Input {
 pub enum Batch<'a> {
     /// Decoded pictures.
     Pictures(&'a Images),
+    /// Texts, of which some may be empty.
+    Texts(&'a [&'a str]),
     /// Rows, one after another.
     Vectors(&'a [f32]),
 }
@@ -30,11 +46,12 @@ pub enum Batch<'a> {
 impl<'a> Batch<'a> {
     /// The pictures, or an error if it holds something else.
     pub fn pictures(self) -> Result<&'a Images> {
-        if let Self::Pictures(it) = self {
-            Ok(it)
-        } else {
-            Err(Error::WrongInput("pictures".into()))
-        }
+        if let Self::Pictures(it) = self { Ok(it) } else { Err(Error::WrongInput("images".into())) }
+    }
+
+    /// The texts, or an error if it holds something else.
+    pub fn texts(self) -> Result<&'a [&'a str]> {
+        if let Self::Texts(it) = self { Ok(it) } else { Err(Error::WrongInput("texts".into())) }
     }
 
     /// The rows, or an error if it holds something else.
@@ -60,10 +77,20 @@ pub trait Encoder {
         Ok(vec![self.encode(batch)?])
     }
 
-    /// With this, its [layers](Self::layers) are cached for each picture, and the last of them is
-    /// taken for the features.
+    /// With this, its [layers](Self::layers) are cached for each picture or text, and the last of
+    /// them is taken for the features.
     fn signature(&self) -> Option<Signature> {
         None
+    }
+
+    /// How many pictures or texts it likes in a batch. An encoding that is stopped loses one batch.
+    fn batch_size(&self) -> usize {
+        256
+    }
+
+    /// How many of these texts are too long for it, so that it reads only their start.
+    fn count_cut(&self, _texts: &[&str]) -> usize {
+        0
     }
 
     /// For each item, the gradient at the input of its row of `seeds` times its features.
@@ -86,7 +113,7 @@ pub trait Encoder {
 /// What an encoder's results are cached under.
 #[derive(Debug, Clone, PartialEq, Eq)]
 pub struct Signature {
-    /// Letters and digits that differ between encoders that could give a picture different features.
+    /// Letters and digits that differ between encoders that could give an item different features.
     pub fingerprint: String,
     /// The width of each of its [layers](Encoder::layers).
     pub widths: Vec<usize>,

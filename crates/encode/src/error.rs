@@ -10,29 +10,33 @@ pub type Result<T, E = Error> = std::result::Result<T, E>;
 #[non_exhaustive]
 pub enum Error {
     /// A name stands for no pretrained network.
-    #[error("the backbone {0} is not a file, nor resnet18, resnet50, none or a model on the hub")]
+    #[error(
+        "the backbone {0} is not a file, a folder or a model on the hub, nor one of dinov2-small, dinov2-base, minilm, resnet18, resnet50 and none"
+    )]
     UnknownBackbone(String),
-    /// The weights cannot be had from the hub.
-    #[error("{model} is not in the cache at {} and cannot be downloaded: {cause}", cache.display())]
+    /// A file cannot be had from the hub.
+    #[error("{file} of {model} is not in the cache at {} and cannot be downloaded: {cause}", cache.display())]
     Download {
         /// Its name on the hub.
         model: String,
+        /// Which of its files is lacking.
+        file: String,
         /// The hub's cache.
         cache: PathBuf,
         /// What went wrong.
         cause: String,
     },
-    /// A file does not hold the weights of a network that gsmax knows.
-    #[error("{} is not a plain ResNet in safetensors format: {cause}", path.display())]
-    Weights {
-        /// The file.
-        path: PathBuf,
+    /// A pretrained model is damaged, or of a kind that gsmax does not implement.
+    #[error("the backbone {name} cannot be used: {cause}")]
+    Backbone {
+        /// Its name on the hub, or its path.
+        name: String,
         /// What is wrong with it.
         cause: String,
     },
-    /// What was stored of an encoder does not make one.
+    /// The settings and the weights do not make an encoder.
     #[error("{0}")]
-    Stored(String),
+    Unfit(String),
     /// The items are not what the encoder takes.
     #[error("the encoder takes {0}, which these items are not")]
     WrongInput(String),
@@ -46,8 +50,11 @@ pub enum Error {
         /// Its width.
         width: usize,
     },
-    /// Pictures that had been read can no longer be.
-    #[error("some images were changed or removed during the run")]
+    /// A network's values have left the range of its arithmetic.
+    #[error("the features are not finite in {0}")]
+    Overflow(gsmax_core::DType),
+    /// Files that had been read can no longer be.
+    #[error("some of the input's files were changed or removed during the run")]
     Changed,
     /// The observer asked for a stop.
     #[error("the work was cancelled")]
@@ -70,7 +77,7 @@ impl From<gsmax_data::Error> for Error {
 }
 
 impl Error {
-    pub(crate) fn stored(cause: impl ToString) -> Self {
-        Self::Stored(cause.to_string())
+    pub(crate) fn unfit(cause: impl ToString) -> Self {
+        Self::Unfit(cause.to_string())
     }
 }

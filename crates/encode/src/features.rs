@@ -1,29 +1,41 @@
 //! Runs an encoder over all the items, a batch at a time.
 
-use gsmax_data::{Content, Images, Items, decode};
-use gsmax_observe::Observer;
+use gsmax_data::Items;
+use gsmax_observe::{Event, Observer};
 
+use crate::batches::{Contents, for_each_batch};
 use crate::cache::{self, Cache, Key};
+use crate::forecast::Forecast;
 use crate::{Batch, Encoder, Error, Input, Result, Signature};
 
-const VECTORS_IN_A_BATCH: usize = 4096;
-
-/// A row of features for each item. A picture that cannot be read is named to the observer, and
-/// removed from the items.
+/// A row of features for each item. A picture or text that cannot be read is named to the observer,
+/// and removed from the items.
 pub fn features(
     encoder: &mut dyn Encoder,
     items: &mut Items,
     observer: &dyn Observer,
 ) -> Result<Vec<f32>> {
     let (width, mut all) = (encoder.width(), Vec::new());
-    if let Some(cached) = Cached::of(encoder) {
+    all.try_reserve_exact(items.len().saturating_mul(width)).map_err(|_| {
+        gsmax_core::Error::OutOfMemory(format!(
+            "there is no room for {} rows of {width} features",
+            items.len()
+        ))
+    })?;
+    if let Some(signature) = cached_as(encoder) {
         let mut take = |record: &[f32]| all.extend(&record[record.len() - width..]);
-        cached.records(encoder, items, observer, &mut take)?;
+        records(encoder, &signature, items, observer, &mut take)?;
     } else {
-        for_each_batch(encoder.input(), items, observer, &mut |batch, count| {
-            all.extend(whole_rows(encoder.encode(batch)?, count, width)?);
-            Ok(())
-        })?;
+        for_each_batch(
+            encoder.input(),
+            encoder.batch_size(),
+            items,
+            observer,
+            &mut |batch, count| {
+                all.extend(whole_rows(encoder.encode(batch)?, count, width)?);
+                Ok(())
+            },
+        )?;
     }
     Ok(all)
 }
@@ -31,15 +43,14 @@ pub fn features(
 /// The encoder's [layers](Encoder::layers) with their names, for items that have been read before.
 pub fn layers(encoder: &mut dyn Encoder, mut items: Items) -> Result<Vec<(String, Vec<f32>)>> {
     let (count, mut layers) = (items.len(), Vec::<Vec<_>>::new());
-    if let Some(cached) = Cached::of(encoder) {
-        let widths = &cached.signature.widths;
+    if let Some(signature @ Signature { widths, .. }) = &cached_as(encoder) {
         layers.resize(widths.len(), Vec::new());
-        cached.records(encoder, &mut items, &(), &mut |record| {
+        records(encoder, signature, &mut items, &(), &mut |record| {
             let mut values = record.iter();
             layers.iter_mut().zip(widths).for_each(|(it, &n)| it.extend(values.by_ref().take(n)));
         })?;
     } else {
-        for_each_batch(encoder.input(), &mut items, &(), &mut |batch, _| {
+        for_each_batch(encoder.input(), encoder.batch_size(), &mut items, &(), &mut |batch, _| {
             let more = encoder.layers(batch)?;
             layers.resize(more.len(), Vec::new());
             layers.iter_mut().zip(more).for_each(|(layer, more)| layer.extend(more));
@@ -56,31 +67,8 @@ pub fn name_layers(layers: Vec<Vec<f32>>) -> Vec<(String, Vec<f32>)> {
     layers.into_iter().enumerate().map(|(at, values)| (name(at), values)).collect()
 }
 
-/// Hands `take` the items as batches of `input`, each with its number of items. Pictures that
-/// cannot be read go as in [`features`].
-pub fn for_each_batch(
-    input: Input,
-    items: &mut Items,
-    observer: &dyn Observer,
-    take: &mut dyn FnMut(Batch, usize) -> Result<()>,
-) -> Result<()> {
-    match (input, items.content()) {
-        (Input::Pictures(shape), Content::Pictures(_)) => {
-            items.read_files(observer, &|path, bytes| decode(path, bytes, shape), &mut |batch| {
-                take(Batch::Pictures(&Images::new(shape, batch.concat())?), batch.len())
-            })
-        }
-        (Input::Vectors(wanted), &Content::Vectors { ref values, width }) if width == wanted => {
-            values.chunks(VECTORS_IN_A_BATCH * width).try_for_each(|rows| {
-                if observer.is_cancelled() {
-                    return Err(Error::Cancelled);
-                }
-                take(Batch::Vectors(rows), rows.len() / width)
-            })
-        }
-        (Input::Pictures(_), _) => Err(Error::WrongInput("pictures".into())),
-        (Input::Vectors(width), _) => Err(Error::WrongInput(format!("rows of {width} numbers"))),
-    }
+fn cached_as(encoder: &dyn Encoder) -> Option<Signature> {
+    encoder.signature().filter(|_| !matches!(encoder.input(), Input::Vectors(_)))
 }
 
 fn whole_rows(values: Vec<f32>, items: usize, width: usize) -> Result<Vec<f32>> {
@@ -90,79 +78,83 @@ fn whole_rows(values: Vec<f32>, items: usize, width: usize) -> Result<Vec<f32>> 
     }
 }
 
-/// An encoder of pictures whose results are kept. A record is one picture's row of each layer.
-struct Cached {
-    signature: Signature,
-    image: [usize; 3],
+struct Lookup {
+    key: Key,
+    record: Option<Vec<u8>>,
+    /// Decoded. A picture that has a record is left out.
+    contents: Option<Contents>,
 }
 
-enum Lookup {
-    Record(Vec<u8>),
-    Pixels(Key, Vec<u8>),
-}
-
-impl Cached {
-    fn of(encoder: &dyn Encoder) -> Option<Self> {
-        let Input::Pictures(image) = encoder.input() else { return None };
-        Some(Self { signature: encoder.signature()?, image })
-    }
-
-    /// Hands `take` the record of each item that can be read. The encoder sees only what is new.
-    fn records(
-        &self,
-        encoder: &mut dyn Encoder,
-        items: &mut Items,
-        observer: &dyn Observer,
-        take: &mut dyn FnMut(&[f32]),
-    ) -> Result<()> {
-        if !matches!(items.content(), Content::Pictures(_)) {
-            return Err(Error::WrongInput("pictures".into()));
-        }
-        let width = self.signature.widths.iter().sum::<usize>();
-        let name = format!("features-{}", self.signature.fingerprint);
-        let cache = Cache::open(&name, width * size_of::<f32>(), observer);
-        let look_up = |path: &_, bytes: &_| {
-            let key = cache::key(bytes);
-            match cache.as_ref().and_then(|cache| cache.get(&key)) {
-                Some(record) => Ok(Lookup::Record(record)),
-                None => Ok(Lookup::Pixels(key, decode(path, bytes, self.image)?)),
-            }
+/// Hands `take` the record of each item that can be read, which is its row of each layer. The
+/// encoder sees only what the cache lacks.
+fn records(
+    encoder: &mut dyn Encoder,
+    Signature { fingerprint, widths }: &Signature,
+    items: &mut Items,
+    observer: &dyn Observer,
+    take: &mut dyn FnMut(&[f32]),
+) -> Result<()> {
+    let (input, width) = (encoder.input(), widths.iter().sum::<usize>());
+    input.check(items)?;
+    items.survey(observer);
+    let (cache, maker) =
+        (Cache::open(observer), format!("{fingerprint} {input:?} {:?}", items.levels()));
+    let look_up = |items: &Items, item| {
+        let contents = input.contents(items, item)?;
+        let key = cache::key(&maker, contents.bytes());
+        let record = cache.get(&key, width * size_of::<f32>());
+        let is_needed = record.is_none() || input == Input::Texts;
+        let contents = is_needed.then(|| input.prepare(items, item, contents)).transpose()?;
+        Ok(Lookup { key, record, contents })
+    };
+    let (mut forecast, mut cut) = (Forecast::new(items.content().noun(), items.len()), 0);
+    items.read_all(input.fitting(encoder.batch_size()), observer, &look_up, &mut |batch| {
+        let contents = |all: bool| -> Vec<_> {
+            batch
+                .iter()
+                .filter(|it| all || it.record.is_none())
+                .flat_map(|it| &it.contents)
+                .collect()
         };
-        items.read_files(observer, &look_up, &mut |batch| {
-            let (mut keys, mut pixels) = (Vec::new(), Vec::new());
-            for lookup in &batch {
-                if let Lookup::Pixels(key, image) = lookup {
-                    keys.push(key);
-                    pixels.extend_from_slice(image);
-                }
-            }
-            let fresh = self.compute(encoder, &Images::new(self.image, pixels)?)?;
-            let mut records = fresh.chunks(width);
-            if let Some(cache) = &cache {
-                cache.add(keys.into_iter().zip(records.clone().map(bytemuck::cast_slice)));
-            }
-            for lookup in &batch {
-                match lookup {
-                    Lookup::Record(bytes) => take(&bytemuck::pod_collect_to_vec(bytes)),
-                    Lookup::Pixels(..) => take(records.next().expect("each picture has a record")),
-                }
-            }
-            Ok(())
-        })
+        let fresh = input
+            .join(&contents(false), &mut |batch, count| compute(encoder, widths, batch, count))?;
+        if input == Input::Texts {
+            cut += input
+                .join(&contents(true), &mut |batch, _| Ok(encoder.count_cut(batch.texts()?)))?;
+        }
+        let (mut computed, mut entries) = (fresh.chunks(width), Vec::new());
+        for Lookup { key, record, .. } in &batch {
+            let new = if record.is_none() { computed.next() } else { None };
+            entries.push((key, new.map(bytemuck::cast_slice)));
+            record.iter().for_each(|bytes| take(&bytemuck::pod_collect_to_vec(bytes)));
+            new.into_iter().for_each(&mut *take);
+        }
+        cache.keep(entries.into_iter());
+        forecast.advance(batch.len(), fresh.len() / width, observer);
+        Ok::<_, Error>(())
+    })?;
+    if cut > 0 {
+        let line = format!(
+            "warning: {cut} of the texts were cut, since they are longer than the backbone reads"
+        );
+        observer.on(Event::Note(&line));
     }
+    Ok(())
+}
 
-    fn compute(&self, encoder: &mut dyn Encoder, images: &Images) -> Result<Vec<f32>> {
-        if images.is_empty() {
-            return Ok(Vec::new());
-        }
-        let (mut given, mut layers) =
-            (encoder.layers(Batch::Pictures(images))?.into_iter(), Vec::new());
-        for &width in &self.signature.widths {
-            layers
-                .push((whole_rows(given.next().unwrap_or_default(), images.len(), width)?, width));
-        }
-        let record =
-            |at| layers.iter().flat_map(move |(rows, width)| &rows[at * width..][..*width]);
-        Ok((0..images.len()).flat_map(record).copied().collect())
+fn compute(
+    encoder: &mut dyn Encoder,
+    widths: &[usize],
+    batch: Batch,
+    count: usize,
+) -> Result<Vec<f32>> {
+    if count == 0 {
+        return Ok(Vec::new());
     }
+    let (mut given, mut layers) = (encoder.layers(batch)?.into_iter(), Vec::new());
+    for &width in widths {
+        layers.push((whole_rows(given.next().unwrap_or_default(), count, width)?, width));
+    }
+    let record = |at| layers.iter().flat_map(move |(rows, width)| &rows[at * width..][..*width]);
+    Ok((0..count).flat_map(record).copied().collect())
 }

@@ -27,17 +27,28 @@
 //! # Ok::<(), gsmax_encode::Error>(())
 //! ```
 
+mod batches;
+mod bert;
 mod cache;
 mod classifier;
+mod colours;
+mod config;
 mod encoder;
 mod error;
 mod families;
 mod features;
+mod forecast;
 mod hub;
 mod input_layer;
+mod request;
 mod resnet;
+mod source;
+mod throughput;
 mod thumbnails;
+mod transformer;
+mod vit;
 
+pub use batches::for_each_batch;
 pub use classifier::{
     Classifier, ClassifierSettings, Drawn, Evaluation, Feed, Precision, Preprocessing,
     Standardisation, Target, WhiteningSettings,
@@ -45,5 +56,6 @@ pub use classifier::{
 pub use encoder::{Batch, Encoder, Input, Signature, StoredEncoder};
 pub use error::{Error, Result};
 pub use families::{full_name, pretrained, restore};
-pub use features::{features, for_each_batch, layers, name_layers};
+pub use features::{features, layers, name_layers};
+pub use throughput::{TIMED_NETWORKS, Throughput, throughput};
 pub use thumbnails::thumbnails;

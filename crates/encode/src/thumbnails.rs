@@ -12,17 +12,18 @@ const BYTES: usize = SHAPE[0] * SHAPE[1] * SHAPE[2];
 
 /// Some of the pictures at 64×64 pixels. One that can no longer be read is grey.
 pub fn thumbnails(items: &Items, wanted: &[usize], observer: &dyn Observer) -> Result<Images> {
-    let cache = Cache::open("thumbnails", BYTES, observer);
+    let (cache, levels) = (Cache::open(observer), items.levels());
+    let maker = &format!("thumbnail {levels:?}");
     let thumbnail = |&item: &usize| {
         let (path, bytes) = items.file(item).ok()?;
-        let key = cache::key(&bytes);
-        cache.as_ref().and_then(|cache| cache.get(&key)).or_else(|| {
-            let pixels = decode(path, &bytes, SHAPE).ok()?;
-            cache.iter().for_each(|cache| cache.add([(&key, &pixels[..])].into_iter()));
-            Some(pixels)
-        })
+        let key = cache::key(maker, &bytes);
+        let fresh = || Some((key, decode(path, &bytes, SHAPE, levels).ok()?, true));
+        cache.get(&key, BYTES).map(|pixels| (key, pixels, false)).or_else(fresh)
     };
-    let pixels =
-        wanted.par_iter().flat_map_iter(|item| thumbnail(item).unwrap_or(vec![128; BYTES]));
+    let found: Vec<_> = wanted.par_iter().map(thumbnail).collect();
+    cache.keep(
+        found.iter().flatten().map(|(key, pixels, is_new)| (key, is_new.then_some(&pixels[..]))),
+    );
+    let pixels = found.into_iter().flat_map(|it| it.map_or(vec![128; BYTES], |it| it.1));
     Ok(Images::new(SHAPE, pixels.collect())?)
 }

@@ -1,10 +1,11 @@
 //! Tensors on the host by name, as a safetensors file holds them.
 
 use std::collections::BTreeMap;
+use std::sync::Arc;
 
 use bytemuck::Pod;
 use gsmax_autograd::Region;
-use gsmax_core::{Error, Result};
+use gsmax_core::{Error, Result, bf16, f16};
 use safetensors::tensor::TensorView;
 use safetensors::{Dtype, SafeTensors};
 
@@ -22,7 +23,11 @@ impl Stored for u32 {
     const DTYPE: Dtype = Dtype::U32;
 }
 
-/// Tensors on the host, by name.
+impl Stored for u8 {
+    const DTYPE: Dtype = Dtype::U8;
+}
+
+/// Tensors on the host, by name. A clone shares their values.
 #[derive(Clone, Default)]
 pub struct Tensors(BTreeMap<String, Entry>);
 
@@ -30,7 +35,7 @@ pub struct Tensors(BTreeMap<String, Entry>);
 struct Entry {
     dtype: Dtype,
     shape: Vec<usize>,
-    bytes: Vec<u8>,
+    bytes: Arc<[u8]>,
 }
 
 impl Tensors {
@@ -40,7 +45,7 @@ impl Tensors {
     /// If the values do not fill the shape.
     pub fn add<T: Stored>(&mut self, name: &str, shape: &[usize], values: &[T]) {
         assert_eq!(values.len(), shape.iter().product::<usize>(), "{name} must fill its shape");
-        let bytes = bytemuck::cast_slice(values).to_vec();
+        let bytes = bytemuck::cast_slice(values).into();
         self.0.insert(name.to_owned(), Entry { dtype: T::DTYPE, shape: shape.to_vec(), bytes });
     }
 
@@ -61,6 +66,31 @@ impl Tensors {
         let entry = self.0.get(name).filter(|entry| entry.dtype == T::DTYPE);
         let missing = || Error::Invalid(format!("it has no {} {name}", T::DTYPE));
         Ok(bytemuck::pod_collect_to_vec(&entry.ok_or_else(missing)?.bytes))
+    }
+
+    /// The elements of a tensor of this shape, from any of the types in which weights are published.
+    pub fn floats(&self, name: &str, shape: &[usize]) -> Result<Vec<f32>> {
+        let refuse = |cause| Err(Error::Invalid(cause));
+        let Some(entry) = self.0.get(name) else { return refuse(format!("it has no {name}")) };
+        let halves = || bytemuck::pod_collect_to_vec::<u8, u16>(&entry.bytes).into_iter();
+        let values: Vec<f32> = match entry.dtype {
+            _ if entry.shape != shape => {
+                return refuse(format!("{name} is {:?}, not {shape:?}", entry.shape));
+            }
+            Dtype::F32 => bytemuck::pod_collect_to_vec(&entry.bytes),
+            Dtype::F16 => halves().map(|bits| f16::from_bits(bits).into()).collect(),
+            Dtype::BF16 => halves().map(|bits| bf16::from_bits(bits).into()).collect(),
+            other => return refuse(format!("{name} is {other}")),
+        };
+        match values.iter().fold(true, |all, it| all & it.is_finite()) {
+            true => Ok(values),
+            false => refuse(format!("a weight in {name} is not finite")),
+        }
+    }
+
+    /// Adds the tensor that `other` calls `theirs`, if it has one.
+    pub fn share(&mut self, name: &str, other: &Self, theirs: &str) {
+        self.0.extend(other.0.get(theirs).map(|entry| (name.to_owned(), entry.clone())));
     }
 
     /// The reverse of [`add_regions`](Self::add_regions).
@@ -89,7 +119,7 @@ impl Tensors {
 impl From<&SafeTensors<'_>> for Tensors {
     fn from(file: &SafeTensors) -> Self {
         let entry = |(name, view): (&str, TensorView)| {
-            let (shape, bytes) = (view.shape().to_vec(), view.data().to_vec());
+            let (shape, bytes) = (view.shape().to_vec(), view.data().into());
             (name.to_owned(), Entry { dtype: view.dtype(), shape, bytes })
         };
         Self(file.iter().map(entry).collect())

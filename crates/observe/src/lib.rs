@@ -50,6 +50,13 @@ pub enum Event<'a> {
     },
     /// So many more units of that task are done.
     Advanced(u64),
+    /// That task will take long. This comes once, soon after its start.
+    Forecast {
+        /// What it works on, as in `images`.
+        items: &'a str,
+        /// The time that is left, at its pace so far.
+        seconds: f64,
+    },
     /// A line that a person should see, such as the name of a file that was skipped.
     Note(&'a str),
     /// A network starts to train.

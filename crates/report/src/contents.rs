@@ -92,6 +92,8 @@ pub(crate) struct Item {
     pub confidence: f32,
     pub ground: f32,
     pub picture: Option<String>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub text: Option<String>,
 }
 
 #[derive(Debug, Clone, Serialize, Deserialize)]

@@ -42,6 +42,11 @@ pub trait Inspector {
     /// An item's name in `assignments.csv`.
     fn name(&self, item: usize) -> String;
 
+    /// The first `characters` of an item, if it is a text.
+    fn excerpt(&self, _item: usize, _characters: usize) -> Option<String> {
+        None
+    }
+
     /// Small pictures of some items, if they are images.
     fn pictures(&mut self, items: &[usize]) -> Result<Option<Images>, Self::Error>;
 

@@ -3,12 +3,15 @@
 use std::fs;
 use std::path::Path;
 
+use gsmax_data::Levels;
 use serde_json::{Value, json};
 
 use crate::files::METRICS;
 
 /// Version 1 had no tag, and kept a trained network's calibration in the metrics beside `path`.
+/// It gave every ResNet ImageNet's colours, and every picture the full range of its type.
 pub(crate) fn model_from_1(old: Value, path: &Path) -> Value {
+    let old = merged(old, json!({ "levels": Levels::FULL }));
     let Some(search) = old.get("discover").cloned() else {
         let metrics = fs::read(path.with_file_name(METRICS)).unwrap_or_default();
         let metrics: Value = serde_json::from_slice(&metrics).unwrap_or_default();
@@ -16,7 +19,11 @@ pub(crate) fn model_from_1(old: Value, path: &Path) -> Value {
         return merged(classifier_from_1(old), added);
     };
     let encoder = match (search["source"].get("backbone"), search["source"].get("network")) {
-        (Some(settings), _) => json!({ "family": "resnet", "settings": settings }),
+        (Some(settings), _) => {
+            let colours =
+                json!({ "means": [0.485, 0.456, 0.406], "deviations": [0.229, 0.224, 0.225] });
+            json!({ "family": "resnet", "settings": merged(settings.clone(), json!({ "colours": colours })) })
+        }
         (_, Some(it)) => {
             json!({ "family": "classifier", "settings": classifier_from_1(it.clone()) })
         }

@@ -1,6 +1,7 @@
 //! What a run has learnt: all that a prediction needs.
 
 use gsmax_analysis::{Calibration, Layer, LayerParts};
+use gsmax_data::Levels;
 use gsmax_encode::{Classifier, ClassifierSettings, Encoder, StoredEncoder};
 use gsmax_nn::Tensors;
 use serde::{Deserialize, Serialize};
@@ -14,6 +15,9 @@ const CENTRES: &str = "discover.centres";
 pub struct Model {
     /// The names of the coarse classes.
     pub classes: Vec<String>,
+    /// How pictures of more than eight bits became bytes, if it was made from any.
+    #[serde(default)]
+    pub levels: Levels,
     /// How it places an item.
     #[serde(flatten)]
     pub kind: Kind,
@@ -77,6 +81,7 @@ impl Model {
         let trained = Trained { classifier: classifier.settings.clone(), calibration, data };
         Ok(Self {
             classes: classes.to_vec(),
+            levels: Levels::default(),
             kind: Kind::Trained(trained.into()),
             tensors: classifier.tensors()?,
         })
@@ -85,6 +90,7 @@ impl Model {
     /// The model of a search.
     pub fn searched(
         classes: &[String],
+        levels: Levels,
         encoder: Option<&dyn Encoder>,
         layer: &Layer,
     ) -> gsmax_encode::Result<Self> {
@@ -97,7 +103,7 @@ impl Model {
         tensors.add(AXES, &[axes.len() / width, width], &axes);
         tensors.add(CENTRES, &[neurons, centres.len() / neurons], &centres);
         let searched = Searched { encoder, groups: sizes, scale, radial, gain, calibration };
-        Ok(Self { classes: classes.to_vec(), kind: Kind::Searched(searched), tensors })
+        Ok(Self { classes: classes.to_vec(), levels, kind: Kind::Searched(searched), tensors })
     }
 
     /// The neurons of each class.

@@ -1,5 +1,7 @@
-//! `gsmax bench`: the speed of the kernels beside a plain copy, and of whole training steps.
+//! `gsmax bench`: the speed of the kernels beside a plain copy, of training steps, and of encoders.
 
+mod encoders;
+pub mod inference;
 mod results;
 mod timing;
 pub mod workload;
@@ -12,6 +14,7 @@ use clap::{Args, ValueEnum};
 use gsmax_core::{DType, Device, Location};
 use indicatif::ProgressBar;
 
+use self::encoders::EncoderSpeeds;
 use self::results::{KernelSpeed, Results, TrainingSpeed};
 use self::timing::{Contender, median_seconds};
 use self::workload::{Group, Kernel, Workload, usual_megabytes};
@@ -29,7 +32,7 @@ pub struct Bench {
     #[arg(long)]
     json: bool,
 
-    /// Time only the kernels, or only training
+    /// Time only the kernels, only training, or the encoders, which are otherwise left out
     #[arg(long, value_enum, value_name = "PART")]
     only: Option<Part>,
 
@@ -66,6 +69,7 @@ pub struct Bench {
 enum Part {
     Kernels,
     Training,
+    Encoders,
 }
 
 fn up_to(most: u64) -> RangedU64ValueParser<usize> {
@@ -92,16 +96,23 @@ impl Bench {
     pub fn run(self, globals: &Globals) -> Result<()> {
         let variants = variants::of(globals, self.variants)?;
         let device = &variants[0].device;
-        let mut results = Results { device: device.name(), kernels: vec![], training: vec![] };
+        let mut results =
+            Results { device: device.name(), kernels: vec![], training: vec![], encoders: None };
         // Training goes first, so that its peak of memory is its own.
-        if self.only != Some(Part::Kernels) {
+        if self.only.is_none_or(|part| part == Part::Training) {
             for variant in variants.iter().filter(|variant| "conv".starts_with(variant.ops)) {
                 results.training.push(self.time_training(variant)?);
                 variant.device.trim();
             }
         }
-        if self.only != Some(Part::Training) {
+        if self.only.is_none_or(|part| part == Part::Kernels) {
             results.kernels = self.time_kernels(device, &variants)?;
+        }
+        if self.only == Some(Part::Encoders) {
+            let speeds = results.encoders.insert(EncoderSpeeds::default());
+            for variant in variants.iter().filter(|variant| "linear".starts_with(variant.ops)) {
+                speeds.measure(variant)?;
+            }
         }
         match self.json {
             true => output::print(serde_json::to_string_pretty(&results)?),

@@ -4,6 +4,7 @@ use std::fmt;
 
 use serde::{Serialize, Serializer};
 
+use super::encoders::EncoderSpeeds;
 use super::workload::Group;
 
 #[derive(Serialize)]
@@ -11,6 +12,8 @@ pub struct Results {
     pub device: String,
     pub kernels: Vec<KernelSpeed>,
     pub training: Vec<TrainingSpeed>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub encoders: Option<EncoderSpeeds>,
 }
 
 #[derive(Serialize)]
@@ -59,24 +62,17 @@ impl fmt::Display for Results {
             write!(f, "  {copy:>9.1}  {percent:>6.1}%")?;
         }
         if !self.training.is_empty() {
-            f.write_str(
-                "
-",
-            )?;
+            f.write_str("\n")?;
         }
         for speed in &self.training {
             let TrainingSpeed { network, dtype, batch, variant, images_per_second, peak_bytes } =
                 speed;
-            write!(
-                f,
-                "
-training {network}, {dtype}, batch {batch}, {variant}: "
-            )?;
+            write!(f, "\ntraining {network}, {dtype}, batch {batch}, {variant}: ")?;
             write!(f, "{images_per_second:.0} images/s")?;
             if let Some(bytes) = peak_bytes {
                 write!(f, " in {} MiB", bytes.div_ceil(1 << 20))?;
             }
         }
-        Ok(())
+        self.encoders.iter().try_for_each(|speeds| write!(f, "\n\n{speeds}"))
     }
 }

@@ -172,7 +172,7 @@ impl Workload {
 }
 
 /// Normal numbers with a deviation of 2: constant data would draw less power and run faster.
-fn fill(device: &Device, mut target: ViewMut) -> Result<()> {
+pub(super) fn fill(device: &Device, mut target: ViewMut) -> Result<()> {
     static VALUES: LazyLock<Vec<f32>> = LazyLock::new(|| {
         (0..NOISE as u32).map(|index| 2.0 * Rng::new(0).normal(index) as f32).collect()
     });

@@ -1,4 +1,4 @@
-//! A folder of images, with a sub-folder for each class.
+//! A folder of images or of texts, with a sub-folder for each class.
 
 use std::path::{Path, PathBuf};
 
@@ -7,15 +7,15 @@ use walkdir::{DirEntry, WalkDir};
 use super::class_folders::classes;
 use super::metadata::is_metadata;
 use super::{Content, Items, Labelling};
-use crate::decode::is_image;
+use crate::decode::{READABLE, is_image};
 use crate::error::refuse;
-use crate::files::{is_litter, name_of};
+use crate::files::{has_text_extension, is_litter, name_of};
 use crate::{Error, MAX_ITEMS, Result};
 
 /// Also adds the metadata files that it passes to `metadata`.
 pub(super) fn read(root: &Path, metadata: &mut Vec<PathBuf>) -> Result<Items> {
     let walk = WalkDir::new(root).follow_links(true).sort_by_file_name().into_iter();
-    let mut files = Vec::new();
+    let (mut files, mut texts, mut broken) = (Vec::new(), Vec::new(), 0);
     // An earlier run's pictures are not items, should its folder lie among the classes.
     let is_run =
         |entry: &DirEntry| entry.file_type().is_dir() && entry.path().join("recipe.toml").exists();
@@ -24,19 +24,33 @@ pub(super) fn read(root: &Path, metadata: &mut Vec<PathBuf>) -> Result<Items> {
             Ok(entry) if entry.file_type().is_file() && is_image(entry.path()) => {
                 files.push(entry.into_path());
             }
+            Ok(entry) if entry.file_type().is_file() && has_text_extension(entry.path()) => {
+                texts.push(entry.into_path());
+            }
             Ok(entry) if is_metadata(entry.path()) => metadata.push(entry.into_path()),
             Ok(_) => {}
             Err(error) if error.loop_ancestor().is_some() => {}
             // A broken link or a locked folder is listed, to be named when it fails to open.
-            Err(error) if error.depth() > 0 => files.extend(error.path().map(Path::to_owned)),
+            Err(error) if error.depth() > 0 => {
+                files.extend(error.path().map(Path::to_owned));
+                texts.extend(error.path().map(Path::to_owned));
+                broken += 1;
+            }
             Err(error) => return Err(Error::file(root, error)),
         }
-        if files.len() > MAX_ITEMS {
+        if files.len().max(texts.len()) > MAX_ITEMS {
             return Err(Error::TooManyItems(root.into()));
         }
     }
+    // Texts beside pictures are captions or notes, unless they alone lie in class folders.
+    let in_classes =
+        |files: &[PathBuf]| files.iter().filter(|it| it.parent() != Some(root)).count();
+    let are_texts = texts.len() > broken
+        && (files.len() == broken
+            || (in_classes(&files) <= broken && in_classes(&texts) > files.len()));
+    let files = if are_texts { texts } else { files };
     if files.is_empty() {
-        refuse!(root, "there are no images here (JPEG, PNG, WebP, BMP, TIFF or GIF)");
+        refuse!(root, "there are no images here ({READABLE}), and no .txt files");
     }
 
     let parts = |file: &Path| -> Vec<String> {
@@ -47,5 +61,6 @@ pub(super) fn read(root: &Path, metadata: &mut Vec<PathBuf>) -> Result<Items> {
     let labels = classes(&name_of(root), paths.iter().map(|it| &it[..it.len() - 1]).collect());
     let labelling = if labels.is_blank() { Labelling::Absent } else { Labelling::Folders };
     let ids = paths.iter().map(|path| path.join("/")).collect();
-    Ok(Items { labels, labelling, ..Items::new(ids, Content::Pictures(files)) })
+    let content = if are_texts { Content::TextFiles(files) } else { Content::Pictures(files) };
+    Ok(Items { labels, labelling, ..Items::new(ids, content) })
 }

@@ -1,9 +1,10 @@
-//! Finds the pictures that a table's cell names.
+//! Finds the items that a table's cell names.
 
 use std::collections::HashMap;
 use std::iter;
 
 use crate::decode::has_image_extension;
+use crate::files::has_text_extension;
 use crate::{Column, text};
 
 type Places<'a> = HashMap<&'a str, Vec<usize>>;
@@ -72,7 +73,9 @@ pub(super) fn whole_number(cell: &str) -> Option<u64> {
 }
 
 fn stem(path: &str) -> &str {
-    path.rsplit_once('.').filter(|_| has_image_extension(path)).map_or(path, |(stem, _)| stem)
+    path.rsplit_once('.')
+        .filter(|_| has_image_extension(path) || has_text_extension(path))
+        .map_or(path, |(stem, _)| stem)
 }
 
 /// `a/b/c`, `b/c` and `c`.

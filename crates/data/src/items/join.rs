@@ -1,5 +1,6 @@
 //! Joins a file of labels to the items.
 
+use std::collections::HashMap;
 use std::path::Path;
 
 use super::by_row::by_row;
@@ -9,6 +10,7 @@ use super::{Content, Items, Labelling};
 use crate::decode::has_image_extension;
 use crate::error::refuse;
 use crate::table::Table;
+use crate::table::header::{Clues, TEXTS};
 use crate::{Column, Error, Result, Role, npy, text};
 
 /// The items that a key names, or why it cannot be told.
@@ -18,16 +20,27 @@ impl Items {
     /// Takes the labels or the truths from a `.npy` vector, a text file with one on each line, or a
     /// table, and says how it did.
     ///
-    /// A table is joined by a key whenever it has one: a column that names the pictures, with or
-    /// without their extensions, or for embeddings a column `item` of row numbers. Anything else
-    /// goes by row. A file that could be read in two ways, with different results, is refused.
+    /// A table is joined by a key whenever it has one: a column that names the files, with or
+    /// without their extensions, one of the texts or their ids, or a column `item` of row numbers.
+    /// Anything else goes by row. A file that could be read in two ways, with different results, is
+    /// refused.
     pub fn join(&mut self, file: impl AsRef<Path>, role: Role) -> Result<Labelling> {
+        self.join_column(file, role, None)
+    }
+
+    /// As [`join`](Self::join), from the table's column of this `name`, if one is given.
+    pub fn join_column(
+        &mut self,
+        file: impl AsRef<Path>,
+        role: Role,
+        name: Option<&str>,
+    ) -> Result<Labelling> {
         let path = file.as_ref();
         let (labels, labelling) = if npy::is_npy(path)? {
             let labels = text::labels(npy::read_labels(path)?.iter().map(String::as_str));
             (self.counted(path, labels)?, Labelling::ByRow { file: path.into(), heading: None })
         } else {
-            self.join_table(path, role)?
+            self.join_table(path, role, name)?
         };
         if labels.is_blank() {
             refuse!(path, "it has a label for none of the items, such as {:?}", self.ids.cell(0));
@@ -39,18 +52,30 @@ impl Items {
         Ok(labelling)
     }
 
-    fn join_table(&self, path: &Path, role: Role) -> Result<(Column, Labelling)> {
-        let are_pictures = matches!(self.content, Content::Pictures(_));
-        let ids =
-            if are_pictures { self.ids.iter().map(normal).collect() } else { Column::default() };
-        let index = Index::new(&ids);
-        let is_key = |cell: &str| has_image_extension(cell) || !index.find(cell).is_empty();
-        let table = Table::read(path, &is_key)?;
-        let readings = match are_pictures {
-            true => keys::of_pictures(&table, &self.ids, &index)?,
-            false => keys::of_vectors(&table, self.len()),
+    fn join_table(
+        &self,
+        path: &Path,
+        role: Role,
+        name: Option<&str>,
+    ) -> Result<(Column, Labelling)> {
+        let texts = if let Content::Texts(texts) = &self.content { Some(texts) } else { None };
+        let are_named = match self.content {
+            Content::Pictures(_) | Content::TextFiles(_) => true,
+            _ => self.ids.iter().zip(0..).any(|(id, row)| whole_number(id) != Some(row)),
         };
-        let Some(column) = table.labels(role, readings[0].key())? else {
+        let ids = if are_named { self.ids.iter().map(normal).collect() } else { Column::default() };
+        let index = Index::new(&ids);
+        let is_key = &|cell: &str| has_image_extension(cell) || !index.find(cell).is_empty();
+        let names = &[name.as_slice(), if texts.is_some() { &TEXTS[..1] } else { &[] }].concat();
+        let table = Table::read(path, Clues { is_key, names })?;
+        let own_texts = texts.and_then(|texts| keys::of_texts(&table, texts));
+        let readings = match own_texts {
+            Some((_, reading)) => vec![reading],
+            None if are_named => keys::of_names(&table, &self.ids, &index)?,
+            None => keys::of_rows(&table, self.len()),
+        };
+        let keys = own_texts.map(|it| it.0).or(readings[0].key());
+        let Some(column) = table.labels(role, name, keys.as_slice())? else {
             refuse!(path, "it has no column of labels");
         };
 
@@ -83,6 +108,14 @@ impl Items {
                 return Ok((self.counted(&file, labels)?, Labelling::ByRow { file, heading }));
             }
             Reading::Name(key) => (key, self.by_name(table, [key, column], index)?),
+            Reading::Text(key) => {
+                let mut items = HashMap::<_, Vec<_>>::new();
+                for item in 0..self.len() {
+                    items.entry(self.text(item)?).or_default().push(item);
+                }
+                let find = |cell: &str| Ok(items.get(cell).cloned().unwrap_or_default());
+                (key, by_key(table, [key, column], &self.ids, &find)?)
+            }
             Reading::Number(key, first) => {
                 let find = |cell: &str| match whole_number(cell).map(|it| (it - first) as usize) {
                     Some(item) if item < self.len() => Ok(vec![item]),

@@ -13,8 +13,10 @@ use crate::{Column, Error, Result};
 pub(super) enum Reading {
     /// The rows are in the items' order.
     Row,
-    /// This column names pictures.
+    /// This column names files, or holds ids.
     Name(usize),
+    /// This column holds the texts themselves.
+    Text(usize),
     /// This column holds the numbers of rows, of which the first has that number.
     Number(usize, u64),
 }
@@ -23,13 +25,13 @@ impl Reading {
     pub fn key(self) -> Option<usize> {
         match self {
             Self::Row => None,
-            Self::Name(key) | Self::Number(key, _) => Some(key),
+            Self::Name(key) | Self::Text(key) | Self::Number(key, _) => Some(key),
         }
     }
 }
 
-/// For pictures with these `ids`, the key is the column that names most of them.
-pub(super) fn of_pictures(table: &Table, ids: &Column, index: &Index) -> Result<Vec<Reading>> {
+/// For items with these `ids`, the key is the column that names most of them.
+pub(super) fn of_names(table: &Table, ids: &Column, index: &Index) -> Result<Vec<Reading>> {
     if let Some(key) = table.named(&STATED_KEYS) {
         return Ok(vec![Reading::Name(key)]);
     }
@@ -63,8 +65,20 @@ pub(super) fn of_pictures(table: &Table, ids: &Column, index: &Index) -> Result<
     Ok(by_name.chain(could_be_rows.then_some(Reading::Row)).collect())
 }
 
-/// Embeddings have only row numbers for ids, so a column of paths or names says nothing of them.
-pub(super) fn of_vectors(table: &Table, items: usize) -> Vec<Reading> {
+/// The column that repeats most of these `texts`, if there is one, and how it joins.
+pub(super) fn of_texts(table: &Table, texts: &Column) -> Option<(usize, Reading)> {
+    // In the same order, texts that are equal may still have different labels.
+    if let Some(column) = candidates(table).find(|&it| table.cells(it).eq(texts.iter())) {
+        return Some((column, Reading::Row));
+    }
+    let known: HashSet<_> = texts.iter().filter(|text| !text.is_empty()).collect();
+    let repeated = |column| table.cells(column).filter(|cell| known.contains(cell)).count();
+    let column = candidates(table).find(|&it| repeated(it) > table.len().min(texts.len()) / 2)?;
+    Some((column, Reading::Text(column)))
+}
+
+/// Where the items have only row numbers for ids, a column of paths or names says nothing of them.
+pub(super) fn of_rows(table: &Table, items: usize) -> Vec<Reading> {
     let numbers = |column| table.cells(column).map(whole_number).collect::<Option<Vec<_>>>();
     if let Some(key) = table.named(&STATED_KEYS).filter(|&key| numbers(key).is_some()) {
         return vec![Reading::Number(key, 0)];

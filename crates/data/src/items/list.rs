@@ -1,47 +1,126 @@
-//! A table of pictures' paths.
+//! A table of texts, or of the paths of pictures or texts.
 
 use std::path::{Path, PathBuf};
 
-use super::{Content, Items, Labelling};
+use super::{Columns, Content, Items, Labelling, row_numbers};
 use crate::decode::has_image_extension;
 use crate::error::refuse;
+use crate::files::has_text_extension;
 use crate::table::Table;
+use crate::table::header::{Clues, TEXTS, is_label_name};
 use crate::{Column, Result, Role, text};
 
-/// The paths start from the table's folder, or else from the current one.
-pub(super) fn read(path: &Path, wants_labels: bool) -> Result<Items> {
-    let table = Table::read(path, &|cell| has_image_extension(cell))?;
-    let Some(key) = table.paths() else {
-        refuse!(path, "no column holds paths of images; embeddings must be a .npy file");
+/// What a column is taken for is judged by so many of its cells.
+const JUDGED: usize = 200;
+
+pub(super) fn read(path: &Path, columns: &Columns, wants_labels: bool) -> Result<Items> {
+    let names = &[&columns.names()[..], &TEXTS].concat();
+    let table = &Table::read(path, Clues { is_key: &|cell| has_image_extension(cell), names })?;
+    let (mut items, keys) = match (&columns.path, &columns.text) {
+        (Some(_), Some(_)) => refuse!(path, "its items are either paths or texts; name one column"),
+        (Some(name), None) => files(table, table.called(name, "path")?)?,
+        (None, Some(name)) => texts(table, table.called(name, "text")?, columns)?,
+        (None, None) => match (path_column(table), text_column(table, columns)) {
+            (Some(key), _) if table.has_pictures(key) => files(table, key)?,
+            // A column such as `item` or `file` may hold no more than the texts' ids.
+            (Some(key), Ok(text)) => files(table, key).or_else(|_| texts(table, text, columns))?,
+            (Some(key), Err(_)) => files(table, key)?,
+            (None, text) => texts(table, text?, columns)?,
+        },
     };
+    let has_every_row = items.len() == table.len();
     let cells = |column| -> Column {
-        let rows = table.cells(column).zip(table.cells(key));
-        rows.filter(|(_, path)| !path.is_empty()).map(|(cell, _)| cell).collect()
+        let rows = table.cells(column).zip(table.cells(keys[0]));
+        rows.filter(|(_, key)| has_every_row || !key.is_empty()).map(|(cell, _)| cell).collect()
     };
-    let ids = cells(key);
+    let label = if wants_labels {
+        table.labels(Role::Label, columns.label.as_deref(), &keys)?
+    } else {
+        None
+    };
+    if let Some(label) = label {
+        items.labels = text::labels(cells(label).iter());
+        items.labelling = Labelling::Listed(table.title(label));
+    }
+    let others =
+        table.names.iter().enumerate().filter(|(at, _)| !keys.contains(at) && Some(*at) != label);
+    items.columns = others.map(|(column, name)| (name.clone(), cells(column))).collect();
+    Ok(items)
+}
+
+/// A text may end with the name of a file, but most of a column's texts do not.
+fn path_column(table: &Table) -> Option<usize> {
+    let is_file = |cell: &str| has_image_extension(cell) || has_text_extension(cell);
+    let mostly_files = |column| is_mostly(table, column, is_file);
+    let by_name = table.paths().filter(|&it| !table.has_pictures(it) || mostly_files(it));
+    by_name.or_else(|| (0..table.width).find(|&column| mostly_files(column)))
+}
+
+/// The column named `text`, or else the only one that is named like it, or that holds sentences.
+fn text_column(table: &Table, columns: &Columns) -> Result<usize> {
+    let is_free = |column: &usize| {
+        let name = table.names.get(*column);
+        name.is_some_and(|name| !is_label_name(name) && !columns.names().contains(&name.as_str()))
+    };
+    let mut found: Vec<_> =
+        TEXTS.iter().filter_map(|name| table.named(&[name])).filter(is_free).collect();
+    if found.is_empty() {
+        let has_sentences = |&column: &usize| is_mostly(table, column, |cell| cell.contains(' '));
+        found = (0..table.width).filter(is_free).filter(has_sentences).collect();
+    }
+    match found[..] {
+        [first, ..] if found.len() == 1 || table.named(&["text"]) == Some(first) => Ok(first),
+        [] => Err(table.doubt("text", "embeddings must be a .npy file, and it has no column that holds paths of images or texts".into())),
+        _ => Err(table.doubt("text", format!("{} columns could hold the texts", found.len()))),
+    }
+}
+
+fn is_mostly(table: &Table, column: usize, test: impl Fn(&str) -> bool) -> bool {
+    let cells = table.cells(column).filter(|cell| !cell.is_empty()).take(JUDGED);
+    2 * cells.clone().filter(|cell| test(cell)).count() > cells.count()
+}
+
+/// The texts in a column, and the columns that they were made from.
+fn texts(table: &Table, column: usize, columns: &Columns) -> Result<(Items, Vec<usize>)> {
+    if table.len() == 0 {
+        refuse!(&table.path, "it has no rows");
+    }
+    let is_id = |&it: &usize| {
+        let is_named = table.is_named_as_id(it) || table.named(&["item"]) == Some(it);
+        is_named
+            && it != column
+            && !columns.names().contains(&table.names[it].as_str())
+            && table.distinct(it) == table.len()
+    };
+    let id = (0..table.width).find(is_id);
+    let ids = id.map_or_else(|| row_numbers(table.len()), |id| table.cells(id).collect());
+    let items = Items::new(ids, Content::Texts(table.cells(column).collect()));
+    Ok((items, [column].into_iter().chain(id).collect()))
+}
+
+/// As [`texts`], for paths. They start from the table's folder, or else from the current one.
+fn files(table: &Table, key: usize) -> Result<(Items, Vec<usize>)> {
+    let (path, ids): (_, Column) =
+        (&table.path, table.cells(key).filter(|it| !it.is_empty()).collect());
     let locate = |start: &Path| -> Vec<_> {
         ids.iter().map(|id| existing(text::spellings(id).map(|it| start.join(it)))).collect()
     };
     let mut candidates = [path.parent(), Some(Path::new(""))].into_iter().flatten().map(locate);
     let files = match candidates.find(|files| files.iter().any(|file| file.is_file())) {
         Some(files) => files,
-        None if ids.is_empty() => refuse!(path, "it lists no images"),
+        None if ids.is_empty() => refuse!(path, "it lists no files"),
         None => refuse!(
             path,
-            "none of its images, such as {:?}, is there, seen from its folder",
+            "none of its files, such as {:?}, is there, seen from its folder",
             ids.cell(0)
         ),
     };
-
-    let mut items = Items::new(ids, Content::Pictures(files));
-    let label = if wants_labels { table.labels(Role::Label, Some(key))? } else { None };
-    if let Some(label) = label {
-        items.labels = text::labels(cells(label).iter());
-        items.labelling = Labelling::Listed(table.title(label));
-    }
-    let others = table.names.iter().enumerate().filter(|&(at, _)| at != key && Some(at) != label);
-    items.columns = others.map(|(column, name)| (name.clone(), cells(column))).collect();
-    Ok(items)
+    let content = if is_mostly(table, key, |cell| has_text_extension(cell)) {
+        Content::TextFiles
+    } else {
+        Content::Pictures
+    };
+    Ok((Items::new(ids, content(files)), vec![key]))
 }
 
 fn existing([written, others @ ..]: [PathBuf; 3]) -> PathBuf {

@@ -8,6 +8,7 @@ use super::join::by_key;
 use super::{Items, Labelling};
 use crate::decode::has_image_extension;
 use crate::table::Table;
+use crate::table::header::Clues;
 use crate::{Column, Error, Numbering, Result, Role};
 
 pub(super) fn is_metadata(path: &Path) -> bool {
@@ -15,21 +16,32 @@ pub(super) fn is_metadata(path: &Path) -> bool {
 }
 
 /// Labels the pictures below `root` from those of `files` that have a file name and a label.
-pub(super) fn apply(items: &mut Items, root: &Path, files: &[PathBuf]) -> Result<()> {
+/// A column of labels that the caller has `named` overrules the folders.
+pub(super) fn apply(
+    items: &mut Items,
+    root: &Path,
+    files: &[PathBuf],
+    named: Option<&str>,
+) -> Result<()> {
     if files.is_empty() {
         return Ok(());
     }
-    let has_classes = Numbering::new(&items.labels).names().len() > 1;
+    let has_classes = named.is_none() && Numbering::new(&items.labels).names().len() > 1;
     let names = if has_classes { &["label"] } else { Role::Label.names() };
     let ids = items.ids.iter().map(normal).collect();
     let (index, mut found) = (Index::new(&ids), Vec::new());
     for file in files {
-        let table = match Table::read(file, &|cell| has_image_extension(cell)) {
+        let table = match Table::read(
+            file,
+            Clues { is_key: &|cell| has_image_extension(cell), names: &[] },
+        ) {
             // Beside class folders, a file of that name may be anything.
             Err(_) if has_classes => continue,
             table => table?,
         };
-        let Some((key, label)) = table.named(&["filename"]).zip(table.named(names)) else {
+        let label =
+            named.map(|name| table.called(name, "label")).transpose()?.or(table.named(names));
+        let Some((key, label)) = table.named(&["filename"]).zip(label) else {
             continue;
         };
         let folder = file.parent().and_then(|it| it.strip_prefix(root).ok()).unwrap_or(root);

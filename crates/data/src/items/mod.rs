@@ -2,23 +2,26 @@
 
 mod by_row;
 mod class_folders;
+mod columns;
+mod contents;
 mod folder;
 mod index;
 mod join;
 mod keys;
 mod list;
 mod metadata;
-mod pictures;
 mod read;
+mod survey;
 
 use std::fmt::{self, Display, Formatter};
 use std::path::PathBuf;
 use std::sync::Arc;
 
-use crate::{Column, Error, Result, text};
+pub use self::columns::Columns;
+use crate::{Column, Error, Levels, Result, text};
 
 /// A table with a row for each item: its id, its label if it has one, its content, and any further
-/// columns. Pictures are only listed, and are read in batches.
+/// columns. Files are only listed, and are read in batches.
 ///
 /// ```
 /// use gsmax_data::Items;
@@ -36,6 +39,8 @@ pub struct Items {
     truths: Column,
     columns: Vec<(String, Column)>,
     content: Content,
+    levels: Levels,
+    is_surveyed: bool,
 }
 
 /// What the items are.
@@ -44,6 +49,10 @@ pub struct Items {
 pub enum Content {
     /// Files, which may turn out not to be pictures.
     Pictures(Vec<PathBuf>),
+    /// Texts, of which some may be empty.
+    Texts(Column),
+    /// Files of text.
+    TextFiles(Vec<PathBuf>),
     /// A row of numbers for each item.
     Vectors {
         /// The rows, one after another. They are shared, since they may be most of the memory.
@@ -51,6 +60,22 @@ pub enum Content {
         /// The numbers in a row.
         width: usize,
     },
+}
+
+impl Content {
+    /// Whether the items are texts, in memory or in files.
+    pub fn is_text(&self) -> bool {
+        matches!(self, Self::Texts(_) | Self::TextFiles(_))
+    }
+
+    /// What a message calls the items.
+    pub fn noun(&self) -> &'static str {
+        match self {
+            Self::Pictures(_) => "images",
+            Self::Texts(_) | Self::TextFiles(_) => "texts",
+            Self::Vectors { .. } => "embeddings",
+        }
+    }
 }
 
 /// Where labels came from. It displays as a phrase, such as `from the folders' names`.
@@ -61,9 +86,9 @@ pub enum Labelling {
     Absent,
     /// The caller gave them.
     Given,
-    /// They are the names of the pictures' folders.
+    /// They are the names of the items' folders.
     Folders,
-    /// They stand beside the paths in the input itself, in this column.
+    /// They stand beside the items in the input itself, in this column.
     Listed(String),
     /// They are from a table whose rows name their items.
     ByKey {
@@ -88,8 +113,13 @@ impl Items {
         if count == 0 || !count.is_multiple_of(width) {
             return Err(Error::Invalid(format!("{count} values do not make rows of {width}")));
         }
-        let ids = (0..count / width).map(|row| row.to_string()).collect();
-        Ok(Self::new(ids, Content::Vectors { values: values.into(), width }))
+        Ok(Self::new(row_numbers(count / width), Content::Vectors { values: values.into(), width }))
+    }
+
+    /// Texts, whose ids are their row numbers.
+    pub fn from_texts(texts: impl IntoIterator<Item = impl AsRef<str>>) -> Self {
+        let texts: Column = texts.into_iter().collect();
+        Self::new(row_numbers(texts.len()), Content::Texts(texts))
     }
 
     /// Pictures, whose ids are their paths.
@@ -128,7 +158,7 @@ impl Items {
         self.ids.is_empty()
     }
 
-    /// Each item's path relative to the input, or its row number from 0.
+    /// Each item's path relative to the input, its id in a table of texts, or its row number from 0.
     pub fn ids(&self) -> &Column {
         &self.ids
     }
@@ -148,7 +178,7 @@ impl Items {
         &self.truths
     }
 
-    /// A further column of the list of pictures that the items were read from.
+    /// A further column of the table that the items were read from.
     pub fn column(&self, name: &str) -> Option<&Column> {
         self.columns.iter().find(|(own, _)| own == name).map(|(_, column)| column)
     }
@@ -164,10 +194,11 @@ impl Items {
     /// If an item is not below [`len`](Self::len).
     #[must_use]
     pub fn select(&self, items: &[usize]) -> Self {
+        let some = |files: &[PathBuf]| items.iter().map(|&item| files[item].clone()).collect();
         let content = match self.content {
-            Content::Pictures(ref files) => {
-                Content::Pictures(items.iter().map(|&item| files[item].clone()).collect())
-            }
+            Content::Pictures(ref files) => Content::Pictures(some(files)),
+            Content::TextFiles(ref files) => Content::TextFiles(some(files)),
+            Content::Texts(ref texts) => Content::Texts(texts.select(items)),
             Content::Vectors { ref values, width } => {
                 let rows = items.iter().flat_map(|&item| &values[item * width..][..width]);
                 Content::Vectors { values: Arc::new(rows.copied().collect()), width }
@@ -185,14 +216,19 @@ impl Items {
                 .map(|(name, it)| (name.clone(), it.select(items)))
                 .collect(),
             content,
+            ..*self
         }
     }
 
     fn new(ids: Column, content: Content) -> Self {
-        let (labels, truths, columns) = Default::default();
+        let (labels, truths, columns, levels, is_surveyed) = Default::default();
         let (name, labelling) = ("items".into(), Labelling::Absent);
-        Self { name, ids, labels, labelling, truths, columns, content }
+        Self { name, ids, labels, labelling, truths, columns, content, levels, is_surveyed }
     }
+}
+
+fn row_numbers(count: usize) -> Column {
+    (0..count).map(|row| row.to_string()).collect()
 }
 
 impl Display for Labelling {
@@ -201,7 +237,7 @@ impl Display for Labelling {
             Self::Absent => write!(f, "not given"),
             Self::Given => write!(f, "as given"),
             Self::Folders => write!(f, "from the folders' names"),
-            Self::Listed(column) => write!(f, "from the list's {column}"),
+            Self::Listed(column) => write!(f, "from the table's {column}"),
             Self::ByKey { file, column } => {
                 write!(f, "from {}, joined by its {column}", file.display())
             }

@@ -1,33 +1,42 @@
 //! Which reader takes a user's input.
 
-use std::path::{Path, PathBuf};
+use std::path::Path;
 
-use super::{Content, Items, folder, list, metadata};
+use super::{Columns, Content, Items, folder, list, metadata};
 use crate::decode::is_image;
+use crate::error::refuse;
 use crate::files::name_of;
 use crate::{Error, Result, Role, npy};
 
 impl Items {
-    /// Reads one item or more, with the labels that they bring: a folder of pictures, a table of
-    /// their paths, one picture, or a `.npy` file of embeddings.
+    /// Reads one item or more, with the labels that they bring: a folder of pictures or of `.txt`
+    /// files, a table of texts or of paths, one picture, or a `.npy` file of embeddings.
     pub fn read(path: impl AsRef<Path>) -> Result<Self> {
-        let (mut items, metadata) = listed(path.as_ref(), true)?;
-        metadata::apply(&mut items, path.as_ref(), &metadata)?;
-        Ok(items)
+        Self::read_columns(path, &Columns::default())
+    }
+
+    /// As [`read`](Self::read), with names for some of a table's columns.
+    pub fn read_columns(path: impl AsRef<Path>, columns: &Columns) -> Result<Self> {
+        listed(path.as_ref(), columns, true)
+    }
+
+    /// As [`read_columns`](Self::read_columns), without looking for labels in any table.
+    pub fn read_unlabelled(path: impl AsRef<Path>, columns: &Columns) -> Result<Self> {
+        listed(path.as_ref(), columns, false)
     }
 
     /// As [`read`](Self::read), but [joins](Self::join) the labels in a file of their own.
     pub fn read_with_labels(path: impl AsRef<Path>, labels: impl AsRef<Path>) -> Result<Self> {
-        let (mut items, _) = listed(path.as_ref(), false)?;
+        let mut items = Self::read_unlabelled(path, &Columns::default())?;
         items.join(labels, Role::Label)?;
         Ok(items)
     }
 }
 
-/// The items, and the metadata files among them.
-fn listed(path: &Path, wants_labels: bool) -> Result<(Items, Vec<PathBuf>)> {
-    let mut metadata = Vec::new();
-    let items = if path.metadata().map_err(|error| Error::file(path, error))?.is_dir() {
+fn listed(path: &Path, columns: &Columns, wants_labels: bool) -> Result<Items> {
+    let (mut metadata, label) = (Vec::new(), columns.label.as_deref().filter(|_| wants_labels));
+    let named = |items| Items { name: name_of(path), ..items };
+    let mut items = if path.metadata().map_err(|error| Error::file(path, error))?.is_dir() {
         folder::read(path, &mut metadata)?
     } else if npy::is_npy(path)? {
         let (values, width) = npy::read_embeddings(path)?;
@@ -36,7 +45,18 @@ fn listed(path: &Path, wants_labels: bool) -> Result<(Items, Vec<PathBuf>)> {
         let ids = path.file_name().iter().map(|name| name.to_string_lossy()).collect();
         Items::new(ids, Content::Pictures(vec![path.into()]))
     } else {
-        list::read(path, wants_labels)?
+        return list::read(path, columns, wants_labels).map(named);
     };
-    Ok((Items { name: name_of(path), ..items }, metadata))
+    if let Some(name) = columns
+        .text
+        .as_deref()
+        .or(columns.path.as_deref())
+        .or(label.filter(|_| metadata.is_empty()))
+    {
+        refuse!(path, "it is not a table, so it has no column {name:?}");
+    }
+    if wants_labels {
+        metadata::apply(&mut items, path, &metadata, label)?;
+    }
+    Ok(named(items))
 }

@@ -5,7 +5,7 @@ use std::path::Path;
 use csv::{ReaderBuilder, StringRecord};
 
 use super::grid::{Grid, median};
-use super::header::{self, HEADER_WITHIN, is_column_name};
+use super::header::{self, Clues, HEADER_WITHIN, is_column_name};
 use crate::decode::has_image_extension;
 use crate::error::refuse;
 use crate::{Error, MAX_ITEMS, Result};
@@ -15,32 +15,30 @@ const TOP: usize = 10 * HEADER_WITHIN;
 /// Text never holds this, so it leaves each line in one piece.
 const NO_SEPARATOR: u8 = 0;
 
-/// The rows of `text`, and the one that is its header. `is_key` knows an item's id.
-pub(super) fn read(
-    path: &Path,
-    text: String,
-    is_key: &dyn Fn(&str) -> bool,
-) -> Result<(Grid, Option<usize>)> {
+/// The rows of `text`, and the one that is its header.
+pub(super) fn read(path: &Path, text: String, clues: Clues) -> Result<(Grid, Option<usize>)> {
     let text = &with_plain_line_ends(text);
-    let splitter = Splitter::suiting(path, text, is_key);
+    let splitter = Splitter::suiting(path, text, clues);
     let (top, written) = splitter.top();
-    refuse_other_separators(path, &top)?;
-    let header = header::find(&top, is_key);
+    let header = header::find(&top, clues);
+    if !header.is_some_and(|row| top.row(row).any(|cell| clues.is_name(cell))) {
+        refuse_other_separators(path, &top)?;
+    }
     let first = header.map_or(0, |row| row + 1);
     // Counting keeps nothing, so a table that is too long is refused before it fills the memory.
     if text.iter().filter(|&&byte| byte == b'\n').count() >= MAX_ITEMS
-        && splitter.each(usize::MAX, |_, _| ()) > first + MAX_ITEMS
+        && splitter.each(usize::MAX, |_, _, _| ()) > first + MAX_ITEMS
     {
         return Err(Error::TooManyItems(path.into()));
     }
 
-    let (mut grid, mut runs_on) = (Grid::default(), false);
-    splitter.each(usize::MAX, |line, record| {
+    let (mut grid, mut runs_on) = (Grid::default(), None);
+    splitter.each(usize::MAX, |line, record, written| {
         grid.push(line, record.iter());
-        runs_on = record.iter().next_back().is_some_and(|cell| cell.contains('\n'));
+        runs_on = runs_on.or_else(|| has_stray_quote(record, written).then_some(line));
     });
-    if runs_on {
-        refuse!(path, "a quotation mark in line {} is never closed", grid.line(grid.len() - 1));
+    if let Some(line) = runs_on {
+        refuse!(path, "a quotation mark in line {line} is never closed");
     }
     let most = header.map_or(written, |row| grid.width(row));
     if let Some(row) = (first..grid.len()).find(|&row| grid.width(row) > most) {
@@ -51,6 +49,14 @@ pub(super) fn read(
         );
     }
     Ok((grid, header))
+}
+
+/// Whether a cell has swallowed the next lines, and is not one that was quoted to hold them.
+fn has_stray_quote(record: &StringRecord, written: &[u8]) -> bool {
+    let is_written = |cell: &str| {
+        String::from_utf8_lossy(written).contains(&format!("\"{}\"", cell.replace('"', "\"\"")))
+    };
+    record.iter().any(|cell| cell.contains('\n') && !is_written(cell))
 }
 
 /// In place, since the text may be most of the memory.
@@ -92,13 +98,14 @@ struct Splitter<'a> {
 
 impl<'a> Splitter<'a> {
     /// Where the file's name does not say that it is a table, commas may belong to the labels.
-    fn suiting(path: &Path, text: &'a [u8], is_key: &dyn Fn(&str) -> bool) -> Self {
+    fn suiting(path: &Path, text: &'a [u8], clues: Clues) -> Self {
         let extension = path.extension().unwrap_or_default().to_ascii_lowercase();
         let is_table = extension == "csv" || extension == "tsv";
         let suits = |&separator: &u8| {
             let (top, written) = Self { text, separator, quoting: true }.top();
             let is_known = |row| {
-                top.width(row) > 1 && top.row(row).any(|cell| is_column_name(cell) || is_key(cell))
+                top.width(row) > 1
+                    && top.row(row).any(|cell| clues.is_name(cell) || (clues.is_key)(cell))
             };
             ((0..top.len()).any(is_known), written > 1 && (is_table || separator == b'\t'))
         };
@@ -111,15 +118,16 @@ impl<'a> Splitter<'a> {
     /// The first rows, and how many cells most of them were written with, blank ones included.
     fn top(&self) -> (Grid, usize) {
         let (mut grid, mut written) = (Grid::default(), Vec::new());
-        self.each(TOP, |line, record| {
+        self.each(TOP, |line, record, _| {
             grid.push(line, record.iter());
             written.push(record.len());
         });
         (grid, median(written.into_iter()))
     }
 
-    /// Hands `take` up to `most` rows that are not blank, each after its line, and counts them.
-    fn each(&self, most: usize, mut take: impl FnMut(usize, &StringRecord)) -> usize {
+    /// Hands `take` up to `most` rows that are not blank, each with its line and its bytes, and
+    /// counts them.
+    fn each(&self, most: usize, mut take: impl FnMut(usize, &StringRecord, &[u8])) -> usize {
         let mut reader = ReaderBuilder::new();
         reader.has_headers(false).flexible(true).delimiter(self.separator).quoting(self.quoting);
         let (mut reader, mut record, mut rows) =
@@ -130,8 +138,11 @@ impl<'a> Splitter<'a> {
             let blanks = self.text[byte as usize..].iter().take_while(|&&it| it == b'\n').count();
             // Excel reads and writes a first line such as `sep=;`.
             let is_hint = line == 1 && record.as_slice().starts_with("sep=");
-            if !is_hint && !record.as_slice().trim().is_empty() {
-                take(line as usize + blanks, &record);
+            let written = &self.text[byte as usize + blanks..reader.position().byte() as usize];
+            // That is how pandas writes an empty cell in a table of one column.
+            let is_blank = record.as_slice().trim().is_empty() && written.trim_ascii() != b"\"\"";
+            if !is_hint && !is_blank {
+                take(line as usize + blanks, &record, written);
                 rows += 1;
             }
         }

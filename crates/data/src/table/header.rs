@@ -12,6 +12,22 @@ pub(crate) const HEADER_WITHIN: usize = 10;
 pub(crate) const STATED_KEYS: [&str; 2] = ["item", "path"];
 pub(crate) const FILES: [&str; 7] =
     ["filepath", "imagepath", "filename", "file", "image", "photo", "picture"];
+/// These count only in an input, since they may be labels elsewhere.
+pub(crate) const TEXTS: [&str; 13] = [
+    "text",
+    "sentence",
+    "utterance",
+    "message",
+    "content",
+    "body",
+    "abstract",
+    "review",
+    "comment",
+    "query",
+    "question",
+    "description",
+    "title",
+];
 const COARSE: [&str; 8] =
     ["label", "labels", "coarse", "coarselabel", "class", "classname", "category", "target"];
 const FINE: [&str; 5] = ["truth", "fine", "finelabel", "fineclass", "subclass"];
@@ -33,6 +49,11 @@ impl Role {
             Self::Truth => &FINE,
         }
     }
+
+    /// Its field in [`Columns`](crate::Columns).
+    pub(crate) fn field(self) -> &'static str {
+        self.names()[0]
+    }
 }
 
 pub(crate) fn is_label_name(cell: &str) -> bool {
@@ -43,8 +64,23 @@ pub(crate) fn is_column_name(cell: &str) -> bool {
     is_label_name(cell) || [&STATED_KEYS[..], &FILES].concat().contains(&&*plain(cell))
 }
 
-/// The row that names the columns, judged by the `top` of a table. `is_key` knows an item's id.
-pub(super) fn find(top: &Grid, is_key: &dyn Fn(&str) -> bool) -> Option<usize> {
+/// What a reader knows of a table beforehand, for one whose header is not the usual one.
+#[derive(Clone, Copy)]
+pub(crate) struct Clues<'a> {
+    /// Knows an item's id when it sees one.
+    pub is_key: &'a dyn Fn(&str) -> bool,
+    /// Further names that a column may have.
+    pub names: &'a [&'a str],
+}
+
+impl Clues<'_> {
+    pub fn is_name(self, cell: &str) -> bool {
+        is_column_name(cell) || self.names.iter().any(|name| plain(name) == plain(cell))
+    }
+}
+
+/// The row that names the columns, judged by the `top` of a table.
+pub(super) fn find(top: &Grid, clues @ Clues { is_key, .. }: Clues) -> Option<usize> {
     let rows = 0..top.len().min(HEADER_WITHIN);
     let first_picture = rows.clone().find(|&row| top.row(row).any(has_image_extension));
     let width = median((0..top.len()).map(|row| top.width(row)));
@@ -53,7 +89,7 @@ pub(super) fn find(top: &Grid, is_key: &dyn Fn(&str) -> bool) -> Option<usize> {
 
     // A label may be a word such as "class" too, but then it is hardly the only one of its kind.
     let is_alone = |&row: &usize| below(row).all(|other| !top.row(other).eq(top.row(row)));
-    let known = wide.clone().find(|&row| top.row(row).any(is_column_name));
+    let known = wide.clone().find(|&row| top.row(row).any(|cell| clues.is_name(cell)));
     let known = known.filter(|&row| row == 0 || width > 1).filter(is_alone);
 
     let is_over_numbers = |&row: &usize| {

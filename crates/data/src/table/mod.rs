@@ -10,14 +10,15 @@ use std::path::{Path, PathBuf};
 
 use self::grid::Grid;
 pub use self::header::Role;
-use self::header::{FILES, STATED_KEYS};
+use self::header::{Clues, FILES, STATED_KEYS};
 use crate::decode::has_image_extension;
-use crate::error::refuse;
 use crate::guard::unguarded;
 use crate::text::plain;
-use crate::{Result, read_text};
+use crate::{Error, Result, read_text};
 
 const MAX_MEBIBYTES: u64 = 2048;
+/// A message lists so many columns at most.
+const LISTED: usize = 12;
 
 pub(crate) struct Table {
     pub path: PathBuf,
@@ -30,14 +31,13 @@ pub(crate) struct Table {
 }
 
 impl Table {
-    /// `is_key` knows an item's id when it sees one, for tables whose header does not say.
-    pub fn read(path: &Path, is_key: &dyn Fn(&str) -> bool) -> Result<Self> {
+    pub fn read(path: &Path, clues: Clues) -> Result<Self> {
         let text = read_text(path, MAX_MEBIBYTES)?;
         let (grid, names, above) = if json::is_json(path, &text) {
             let (grid, names) = json::read(path, &text)?;
             (grid, names, 0)
         } else {
-            let (grid, header) = delimited::read(path, text, is_key)?;
+            let (grid, header) = delimited::read(path, text, clues)?;
             let names = header.into_iter().flat_map(|row| grid.row(row)).map(Into::into).collect();
             (grid, names, header.map_or(0, |row| row + 1))
         };
@@ -68,6 +68,24 @@ impl Table {
         names.iter().find_map(|name| self.names.iter().position(|cell| plain(cell) == *name))
     }
 
+    /// The column that the caller has named in this field of its `Columns`.
+    pub fn called(&self, name: &str, field: &'static str) -> Result<usize> {
+        let column = self.names.iter().position(|own| own == name).or(self.named(&[&plain(name)]));
+        column.ok_or_else(|| self.doubt(field, format!("it has no column {name:?}")))
+    }
+
+    /// The error for a column that cannot be told, with the names that there are to choose from.
+    pub fn doubt(&self, field: &'static str, cause: String) -> Error {
+        let cause = match self.names.is_empty() {
+            true => format!("{cause}, and no header that gsmax knows"),
+            false => format!(
+                "{cause}; its columns are {:?}",
+                &self.names[..self.names.len().min(LISTED)]
+            ),
+        };
+        Error::WhichColumn { path: self.path.clone(), field, cause }
+    }
+
     /// A column as a message names it.
     pub fn title(&self, column: usize) -> String {
         match self.names.get(column).filter(|name| !name.is_empty()) {
@@ -82,14 +100,16 @@ impl Table {
         self.named(&STATED_KEYS).or(by_content).or(self.named(&FILES))
     }
 
-    /// The column that is named for the role, or else the only one that is left beside `key`.
-    pub fn labels(&self, role: Role, key: Option<usize>) -> Result<Option<usize>> {
-        if let Some(column) = self.named(role.names()) {
+    /// The column of this `name`, or one named for the role, or else the only one beside the `keys`.
+    pub fn labels(&self, role: Role, name: Option<&str>, keys: &[usize]) -> Result<Option<usize>> {
+        if let Some(name) = name {
+            return self.called(name, role.field()).map(Some);
+        } else if let Some(column) = self.named(role.names()) {
             return Ok(Some(column));
         }
-        let keys = [key, self.paths()];
-        let mut left: Vec<_> = (0..self.width).filter(|&it| !keys.contains(&Some(it))).collect();
-        if keys != [None, None] {
+        let keys = [keys, self.paths().as_slice()].concat();
+        let mut left: Vec<_> = (0..self.width).filter(|&it| !keys.contains(&it)).collect();
+        if !keys.is_empty() {
             left.retain(|&column| !self.is_named_as_index(column));
         }
         if left.len() > 1 {
@@ -98,12 +118,15 @@ impl Table {
         }
         match left[..] {
             [] | [_] => Ok(left.pop()),
-            _ => refuse!(
-                &self.path,
-                "{} columns could hold the labels; name one of them {:?} in a header",
-                left.len(),
-                role.names()[0]
-            ),
+            _ => {
+                let (count, name) = (left.len(), role.field());
+                Err(self.doubt(
+                    name,
+                    format!(
+                        "{count} columns could hold the labels, of which none is named {name:?}"
+                    ),
+                ))
+            }
         }
     }
 

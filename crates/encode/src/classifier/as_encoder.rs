@@ -16,7 +16,7 @@ pub(crate) fn restore(
     settings: &Value,
     tensors: &Tensors,
 ) -> Result<Box<dyn Encoder>> {
-    let settings = ClassifierSettings::deserialize(settings).map_err(Error::stored)?;
+    let settings = ClassifierSettings::deserialize(settings).map_err(Error::unfit)?;
     Ok(Box::new(Classifier::restore(device, settings, tensors)?))
 }
 

@@ -49,12 +49,12 @@ impl Classifier {
         let ClassifierSettings { image, ref groups, whitening, precision, head, .. } = settings;
         let groups = Groups::ragged(groups.iter().sum(), groups)?;
         let network = settings.network.network(image, groups.width(), head.normalises_logits())?;
-        let weights = Weights::read(tensors, network.layout()).map_err(Error::stored)?;
+        let weights = Weights::read(tensors, network.layout()).map_err(Error::unfit)?;
         let preprocessing =
             Preprocessing::read(tensors, whitening, settings.standardisation.clone());
         Ok(Self {
             device: device.clone(),
-            preprocessing: preprocessing.map_err(Error::stored)?,
+            preprocessing: preprocessing.map_err(Error::unfit)?,
             head: Head::new(&head, groups)?,
             parameters: weights.to_parameters(
                 device,

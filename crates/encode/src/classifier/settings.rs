@@ -33,12 +33,14 @@ pub struct ClassifierSettings {
     pub head: HeadSettings,
 }
 
-/// The type of a network's activations. Its weights and its head are always `f32`.
-#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
+/// The arithmetic of a network's layers. The weights that it stores are always `f32`.
+#[derive(Debug, Clone, Copy, Default, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(rename_all = "kebab-case")]
 #[non_exhaustive]
 pub enum Precision {
-    /// `bf16` on a GPU, and `f32` on a CPU.
+    /// Training takes `bf16` on a GPU, and `f32` on a CPU. A pretrained transformer takes `f16` on
+    /// a GPU, and multiplies 16-bit integers on a CPU.
+    #[default]
     Auto,
     /// 32 bits.
     F32,
@@ -47,7 +49,7 @@ pub enum Precision {
 }
 
 impl Precision {
-    /// What it comes to on a device.
+    /// What it comes to in training on a device.
     pub fn dtype(self, location: Location) -> DType {
         match (self, location) {
             (Self::F32, _) | (Self::Auto, Location::Host) => DType::F32,

@@ -1,17 +1,16 @@
-//! A ResNet's weights, from a safetensors file as timm or torchvision writes it.
+//! A ResNet's weights, as timm or torchvision names them.
 
 use std::collections::HashSet;
-use std::path::Path;
-use std::{fs, io};
 
 use gsmax_autograd::Region;
-use gsmax_core::{bf16, f16};
-use gsmax_nn::{Resnet, Weights};
-use safetensors::{Dtype, SafeTensors};
+use gsmax_nn::{Resnet, Tensors, Weights};
 
+use crate::config::Config;
 use crate::{Error, Result};
 
-const MAX_BYTES: u64 = 1 << 30;
+/// Others, such as `resnetblur50`, have weights of the same shapes and compute something else.
+const PLAIN: [&str; 7] =
+    ["resnet18", "resnet26", "resnet34", "resnet50", "resnet101", "resnet152", "resnet200"];
 
 pub(super) struct Imported {
     pub depths: [usize; 4],
@@ -20,79 +19,62 @@ pub(super) struct Imported {
     pub weights: Weights,
 }
 
-pub(super) fn read(path: &Path) -> Result<Imported> {
-    let refuse = |cause| Error::Weights { path: path.into(), cause };
-    let failed =
-        |cause: io::Error| gsmax_data::Error::File { path: path.into(), cause: cause.to_string() };
-    if path.metadata().map_err(failed)?.len() > MAX_BYTES {
-        return Err(refuse(format!("it is larger than {MAX_BYTES} bytes")));
+/// Refuses what timm's configuration shows not to be a plain ResNet.
+pub(super) fn check(config: &Config) -> Result<()> {
+    if config.find::<String>("architecture")?.is_some_and(|it| !PLAIN.contains(&&*it)) {
+        return Err(config.refusal("architecture"));
     }
-    let bytes = fs::read(path).map_err(failed)?;
-    let file = SafeTensors::deserialize(&bytes).map_err(|error| refuse(error.to_string()))?;
-    let has = |name: String| file.tensor(&name).is_ok();
+    config.allow_only("global_pool", "avg")?;
+    config.allow_only("model_args", serde_json::Map::new())
+}
+
+pub(super) fn read(tensors: &Tensors) -> Result<Imported> {
+    let refuse = |cause| Error::unfit(format!("it is not a plain ResNet, since {cause}"));
+    let has = |name: String| tensors.shape(&name).is_some();
     let depth = |stage| (1..).find(|block| !has(format!("layer{stage}.{block}.conv1.weight")));
     let depths = [1, 2, 3, 4].map(|stage| depth(stage).unwrap_or(1));
     let has_bottlenecks = has("layer1.0.conv3.weight".into());
 
-    let network = Resnet::new(depths, has_bottlenecks)?;
-    let mut reader = Reader { file: &file, used: HashSet::new() };
-    let values = reader.flat(network.layout().parameters()).map_err(refuse)?;
-    let weights =
-        Weights { values, statistics: reader.flat(network.layout().statistics()).map_err(refuse)? };
+    let (network, mut used) = (Resnet::new(depths, has_bottlenecks)?, HashSet::new());
+    let mut take = |name: String, shape: &[usize]| {
+        let values = tensors.floats(&name, shape).map_err(|error| refuse(error.to_string()));
+        used.insert(name);
+        values
+    };
+    let values = flat(network.layout().parameters(), &mut take)?;
+    let weights = Weights { values, statistics: flat(network.layout().statistics(), &mut take)? };
     let is_spare = |name: &str| name.starts_with("fc.") || name.ends_with("num_batches_tracked");
-    match file.names().into_iter().filter(|&it| !reader.used.contains(it) && !is_spare(it)).min() {
-        Some(name) => Err(refuse(format!("it also has {name}"))),
-        None if !weights.is_finite() => Err(refuse("a weight is not finite".into())),
+    match tensors.views().find(|(name, _)| !used.contains(*name) && !is_spare(name)) {
+        Some((name, _)) => Err(refuse(format!("it also has {name}"))),
         None => Ok(Imported { depths, has_bottlenecks, network, weights }),
     }
 }
 
-struct Reader<'a> {
-    file: &'a SafeTensors<'a>,
-    used: HashSet<String>,
-}
-
-impl Reader<'_> {
-    fn flat(&mut self, regions: &[Region]) -> Result<Vec<f32>, String> {
-        let mut flat = vec![0.0; Region::flat_len(regions)];
-        for Region { name, shape, range } in regions {
-            let (layer, kind) = name.rsplit_once('.').unwrap_or_default();
-            let values = match shape[..] {
-                [filters, rows, columns, channels] => {
-                    let planar = self.tensor(name.clone(), &[filters, channels, rows, columns])?;
-                    channels_last(&planar, channels, rows * columns)
-                }
-                _ => {
-                    let pair = if kind == "affine" {
-                        ["weight", "bias"]
-                    } else {
-                        ["running_mean", "running_var"]
-                    };
-                    let [first, second] =
-                        pair.map(|it| self.tensor(format!("{layer}.{it}"), &shape[1..]));
-                    [first?, second?].concat()
-                }
-            };
-            flat[range.clone()].copy_from_slice(&values);
-        }
-        Ok(flat)
-    }
-
-    fn tensor(&mut self, name: String, shape: &[usize]) -> Result<Vec<f32>, String> {
-        let tensor = self.file.tensor(&name).map_err(|_| format!("it has no {name}"))?;
-        if tensor.shape() != shape {
-            return Err(format!("{name} is {:?}, not {shape:?}", tensor.shape()));
-        }
-        let halves = || bytemuck::pod_collect_to_vec::<u8, u16>(tensor.data()).into_iter();
-        let values = match tensor.dtype() {
-            Dtype::F32 => bytemuck::pod_collect_to_vec(tensor.data()),
-            Dtype::F16 => halves().map(|bits| f16::from_bits(bits).into()).collect(),
-            Dtype::BF16 => halves().map(|bits| bf16::from_bits(bits).into()).collect(),
-            other => return Err(format!("{name} is {other}")),
+fn flat(
+    regions: &[Region],
+    take: &mut impl FnMut(String, &[usize]) -> Result<Vec<f32>>,
+) -> Result<Vec<f32>> {
+    let mut flat = vec![0.0; Region::flat_len(regions)];
+    for Region { name, shape, range } in regions {
+        let (layer, kind) = name.rsplit_once('.').unwrap_or_default();
+        let values = match shape[..] {
+            [filters, rows, columns, channels] => {
+                let planar = take(name.clone(), &[filters, channels, rows, columns])?;
+                channels_last(&planar, channels, rows * columns)
+            }
+            _ => {
+                let pair = if kind == "affine" {
+                    ["weight", "bias"]
+                } else {
+                    ["running_mean", "running_var"]
+                };
+                let [first, second] = pair.map(|it| take(format!("{layer}.{it}"), &shape[1..]));
+                [first?, second?].concat()
+            }
         };
-        self.used.insert(name);
-        Ok(values)
+        flat[range.clone()].copy_from_slice(&values);
     }
+    Ok(flat)
 }
 
 fn channels_last(filters: &[f32], channels: usize, taps: usize) -> Vec<f32> {

@@ -2,7 +2,7 @@
 
 mod import;
 
-use std::path::Path;
+use std::mem::replace;
 
 use gsmax_analysis::FirstLayer;
 use gsmax_autograd::{Parameters, Region, Tape, Tensor};
@@ -12,13 +12,13 @@ use serde::{Deserialize, Serialize};
 use serde_json::Value;
 use sha2::{Digest, Sha256};
 
+use crate::colours::Colours;
+use crate::request::Request;
 use crate::{Batch, Encoder, Error, Input, Result, Signature, StoredEncoder, input_layer};
 
 pub(crate) const FAMILY: &str = "resnet";
 
-/// ImageNet's, on which these networks were trained.
-const MEANS: [f32; 3] = [0.485, 0.456, 0.406];
-const DEVIATIONS: [f32; 3] = [0.229, 0.224, 0.225];
+const USUAL_PIXELS: usize = 160;
 /// The pixels in a batch. A pass that keeps its activations for the gradients takes fewer.
 const BATCH: usize = 32 * 160 * 160;
 const GRADIENT_BATCH: usize = BATCH / 8;
@@ -29,6 +29,7 @@ struct Settings {
     pixels: usize,
     depths: [usize; 4],
     has_bottlenecks: bool,
+    colours: Colours,
 }
 
 struct Backbone {
@@ -37,18 +38,21 @@ struct Backbone {
     weights: Weights,
     device: Device,
     parameters: Parameters,
+    /// The bytes of the pictures that it took last.
+    last_pass: usize,
 }
 
-pub(crate) fn import(
-    device: &Device,
-    path: &Path,
-    name: &str,
-    pixels: usize,
-) -> Result<Box<dyn Encoder>> {
-    let import::Imported { depths, has_bottlenecks, network, weights } = import::read(path)?;
+pub(crate) fn import(request: &Request) -> Result<Box<dyn Encoder>> {
+    let Request { device, source, config, pixels, .. } = request;
+    import::check(config)?;
+    let colours = Colours::IMAGENET.overruled(&config.part("pretrained_cfg"), ["mean", "std"])?;
+    let import::Imported { depths, has_bottlenecks, network, weights } =
+        import::read(&source.weights()?)?;
+    let (name, pixels) = (source.name.into(), pixels.unwrap_or(USUAL_PIXELS));
+    request.warn_below(pixels, USUAL_PIXELS / 2, USUAL_PIXELS);
     Backbone::boxed(
         device,
-        Settings { name: name.into(), pixels, depths, has_bottlenecks },
+        Settings { name, pixels, depths, has_bottlenecks, colours },
         network,
         weights,
     )
@@ -59,9 +63,9 @@ pub(crate) fn restore(
     settings: &Value,
     tensors: &Tensors,
 ) -> Result<Box<dyn Encoder>> {
-    let settings = Settings::deserialize(settings).map_err(Error::stored)?;
+    let settings = Settings::deserialize(settings).map_err(Error::unfit)?;
     let network = Resnet::new(settings.depths, settings.has_bottlenecks)?;
-    let weights = Weights::read(tensors, network.layout()).map_err(Error::stored)?;
+    let weights = Weights::read(tensors, network.layout()).map_err(Error::unfit)?;
     Backbone::boxed(device, settings, network, weights)
 }
 
@@ -83,6 +87,12 @@ impl Encoder for Backbone {
             (batch.pictures()?, vec![Vec::new(); self.network.layers().len()]);
         let (size, rows) = (self.image().iter().product::<usize>(), self.rows(BATCH));
         for pixels in images.pixels().chunks(rows * size) {
+            // The pool keeps buffers for each size of pass, and a cache leaves passes of every size.
+            if self.device.location() == Location::Host
+                && replace(&mut self.last_pass, pixels.len()) != pixels.len()
+            {
+                self.device.trim();
+            }
             let x = self.upload(pixels, rows)?;
             let mut tape = Tape::evaluation(&self.device, &mut self.parameters).watching();
             self.network.features(&mut tape, &x)?;
@@ -98,7 +108,10 @@ impl Encoder for Backbone {
         let hash = Sha256::new()
             .chain_update(bytemuck::cast_slice(&self.weights.values))
             .chain_update(bytemuck::cast_slice(&self.weights.statistics))
-            .chain_update(format!("{} {:?}", self.settings.pixels, self.device.location()));
+            .chain_update(format!(
+                "{:?}",
+                (self.settings.pixels, self.settings.colours, self.device.location())
+            ));
         let widths = [&[input_layer::width(3)], self.network.layers()].concat();
         Some(Signature { fingerprint: format!("{:.32x}", hash.finalize()), widths })
     }
@@ -141,7 +154,14 @@ impl Backbone {
         weights: Weights,
     ) -> Result<Box<dyn Encoder>> {
         let parameters = weights.to_parameters(device, network.layout(), DType::F32)?;
-        Ok(Box::new(Self { settings, network, weights, device: device.clone(), parameters }))
+        Ok(Box::new(Self {
+            settings,
+            network,
+            weights,
+            device: device.clone(),
+            parameters,
+            last_pass: 0,
+        }))
     }
 
     fn image(&self) -> [usize; 3] {
@@ -155,7 +175,7 @@ impl Backbone {
     fn upload(&self, pixels: &[u8], rows: usize) -> Result<Tensor> {
         let [height, width, channels] = self.image();
         let standardise = |pixel: &[u8]| {
-            [0, 1, 2].map(|at| (f32::from(pixel[at]) / 255.0 - MEANS[at]) / DEVIATIONS[at])
+            [0, 1, 2].map(|at| self.settings.colours.standardise(at, pixel[at].into()))
         };
         let mut values: Vec<_> = pixels.chunks_exact(channels).flat_map(standardise).collect();
         // A GPU tunes its convolutions for each size of batch, and a CPU is faster with less to do.

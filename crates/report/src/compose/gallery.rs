@@ -13,6 +13,7 @@ use crate::contents::Item;
 use crate::{Inspector, Results};
 
 const MAX_SIDE: u32 = 64;
+const CHARACTERS: usize = 300;
 const JPEG_QUALITY: u8 = 88;
 
 #[derive(Default)]
@@ -49,6 +50,7 @@ impl Gallery {
                 confidence: placement.confidence,
                 ground: placement.ground,
                 picture: pictures.as_ref().map(|it| jpeg(it.image(at), it.shape())),
+                text: inspector.excerpt(item, CHARACTERS),
             }
         };
         Ok(self.items.iter().enumerate().map(describe).collect())

@@ -10,7 +10,7 @@ function separability() {
     const rows = layers.filter((layer) => layer[key] !== null).map((layer) => [layer.name, layer[key], percent(layer[key])]);
     return card(h("h3", {}, title), rows.length ? bars(rows) : note("There are too few of them, or too few items, to tell apart."));
   };
-  const pooled = hasPictures ? " Each layer is averaged over the image, and the input is shrunk to 8×8 pixels." : "";
+  const pooled = hasPictures ? " Each layer is reduced to one row for each image, and the input is shrunk to 8×8 pixels." : "";
   return [grid(420, [panel("Classes", "classes"), panel("Sub-classes", "subclasses")]), note(sampled() + pooled)];
 }
 
@@ -21,7 +21,7 @@ function saliency() {
     const slopes = features.map(([feature, slope]) => [`feature ${feature}`, slope, slope > 0 ? "+" : "−"]);
     const body = map
       ? h("div", { class: "trio" }, thumbnail(item), lit, exciting && picture(exciting, "an image made to excite it"))
-      : [note(`most excited by item ${run.gallery[item].name}`), bars(slopes)];
+      : [hasPictures || hasTexts ? thumbnail(item) : note(`most excited by item ${run.gallery[item].name}`), bars(slopes)];
     return h("div", { class: "card tile" }, line(dot(colourOf(neurons[neuron])), " ", fullName(neurons[neuron])), body);
   };
   const hasMaps = run.saliency.some(({ map }) => map);
@@ -109,7 +109,7 @@ function topography() {
     const colour = run.classes.length > 1 ? colourAt(run.classes.indexOf(neuron.owner)) : colourOf(neuron);
     return h("div", { style: `border-color: ${colour}`, title: fullName(neuron) }, thumbnail(place));
   };
-  const style = `grid-template-columns: repeat(${map.side}, 1fr); max-width: ${map.side * 62}px`;
+  const style = `grid-template-columns: repeat(${map.side}, 1fr); max-width: ${map.side * (hasTexts ? 84 : 62)}px`;
   const key = ({ name }, at) => h("span", {}, dot(colourAt(at)), " ", name);
   const legend = run.classes.length > 1 && run.classes.length <= 32 && h("div", { class: "legend" }, run.classes.map(key));
   const error = `The topographic error is ${percent(map.error, 1)}: the share of the items whose two best cells do not touch.`;

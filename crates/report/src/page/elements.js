@@ -6,6 +6,7 @@ const neurons = run.classes.flatMap((owner) =>
 );
 neurons.forEach((neuron, id) => (neuron.id = id));
 const hasPictures = run.gallery.some((item) => item.picture);
+const hasTexts = run.gallery.some((item) => "text" in item);
 
 const sum = (numbers) => numbers.reduce((total, number) => total + number, 0);
 const percent = (fraction, digits = 0) => `${(100 * fraction).toFixed(digits)}%`;
@@ -48,10 +49,14 @@ const dot = (colour) => h("span", { class: "dot", style: `background: ${colour}`
 const PALETTE = ["#3f76d8", "#ee8a2d", "#2fa36b", "#d9505b", "#9266cc", "#22a7bd", "#c9a514", "#d667b0"];
 const colourAt = (place) => PALETTE[place] ?? `hsl(${(place * 137.5) % 360} 55% 52%)`;
 
-/** An item of the gallery: its picture, or else its name. */
+/** An item of the gallery: its picture, its text, or else its name. */
 function thumbnail(place) {
   const item = run.gallery[place];
   const title = `${item.name}\nconfidence ${percent(item.confidence)}, ground ${percent(item.ground)}`;
+  if (hasTexts) {
+    const text = item.text || "(an empty text)";
+    return h("div", { class: "text", dir: "auto", title: `${text}\n\nitem ${title}` }, text);
+  }
   return item.picture
     ? h("img", { class: "item", src: item.picture, alt: item.name, title })
     : h("span", { class: "item", title }, item.name);

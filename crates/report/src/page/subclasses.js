@@ -78,7 +78,7 @@ function subclassRow(leader, redraw) {
   const strip = (key, most) => {
     const turns = Array.from({ length: most }, (_, turn) => parts.map((part) => part[key][turn]));
     const places = turns.flat().filter((place) => place !== undefined);
-    return h("div", { class: `strip ${hasPictures ? key : "words"}` }, places.slice(0, most).map(thumbnail));
+    return h("div", { class: `strip ${hasPictures ? key : hasTexts ? "texts" : "words"}` }, places.slice(0, most).map(thumbnail));
   };
   const input = h("input", {
     value: names[leader.id],
@@ -102,8 +102,8 @@ function subclassRow(leader, redraw) {
       h("div", { class: "naming" }, dot(colourOf(leader)), input, leader.owner.neurons.length > 1 && mergeMenu(leader, redraw)),
       h("div", { class: "facts" }, facts.filter(Boolean).map((fact) => h("span", {}, fact))),
     ),
-    strip("typical", 8),
-    strip("borderline", 4),
+    strip("typical", hasTexts ? 5 : 8),
+    strip("borderline", hasTexts ? 3 : 4),
   );
 }
 
@@ -138,7 +138,7 @@ function suspects() {
       line(other === own ? "like no other class" : `like ${other.name}`),
       line(note(/^\d+$/.test(name) ? `item ${name}` : name)),
     ];
-    return h("div", { class: "card tile suspect" }, hasPictures && thumbnail(place), h("div", {}, lines));
+    return h("div", { class: "card tile suspect" }, hasPictures && thumbnail(place), h("div", {}, hasTexts && thumbnail(place), lines));
   };
   const rest = `These are the first ${run.suspects.length} of ${whole(run.suspect_count)}. For all, sort assignments.csv by its ground column.`;
   return [folded(260, run.suspects.map(tile), 16), run.suspect_count > run.suspects.length && note(rest)];

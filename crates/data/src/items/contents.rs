@@ -1,5 +1,6 @@
-//! Reads the items that are pictures, a batch at a time.
+//! Reads the items that are pictures or texts, a batch at a time.
 
+use std::borrow::Cow;
 use std::fs::File;
 use std::io::Read;
 use std::path::Path;
@@ -9,11 +10,10 @@ use rayon::prelude::*;
 
 use super::{Content, Items};
 use crate::error::{go_on, refuse};
-use crate::{Error, Images, Result, decode};
+use crate::{Error, Images, Result, decode, read_text};
 
 const MAX_FILE_BYTES: u64 = 2 << 30;
-/// The files that are read between two passes of a network.
-const BATCH: usize = 256;
+const MAX_TEXT_MEBIBYTES: u64 = 256;
 
 impl Items {
     /// The path and the contents of an item's file.
@@ -31,27 +31,51 @@ impl Items {
         Ok((path, bytes))
     }
 
+    /// An item's text.
+    pub fn text(&self, item: usize) -> Result<Cow<'_, str>> {
+        match &self.content {
+            Content::Texts(texts) => Ok(texts.cell(item).into()),
+            Content::TextFiles(files) => {
+                Ok(read_text(&files[item], MAX_TEXT_MEBIBYTES)?.trim().to_owned().into())
+            }
+            _ => Err(Error::Invalid(format!("{} holds no texts", self.name))),
+        }
+    }
+
+    /// The first `characters` of an item on one line, if it is a text that can be read.
+    pub fn excerpt(&self, item: usize, characters: usize) -> Option<String> {
+        let text = self.text(item).ok()?;
+        let mut all =
+            text.split_whitespace().flat_map(|word| [' '].into_iter().chain(word.chars())).skip(1);
+        let start: String = all.by_ref().take(characters).collect();
+        Some(if all.next().is_some() { start + "…" } else { start })
+    }
+
     /// Some of the pictures, [decoded](decode) to this shape. Each must be readable.
     pub fn pictures(&self, items: &[usize], shape: [usize; 3]) -> Result<Images> {
-        let read = |&item: &usize| self.file(item).and_then(|(path, it)| decode(path, &it, shape));
+        let read = |&item: &usize| {
+            self.file(item).and_then(|(path, it)| decode(path, &it, shape, self.levels))
+        };
         Images::new(shape, items.par_iter().map(read).collect::<Result<Vec<_>>>()?.concat())
     }
 
-    /// Has `read` go through all the files on all threads, and hands `take` its results a batch at
-    /// a time. An item that it fails on is named to the observer, and removed.
-    pub fn read_files<T: Send, E: From<Error>>(
+    /// Has `read` go through all the items on all threads, and hands `take` the results of `size`
+    /// items at a time. An item that it fails on is named to the observer, and removed.
+    pub fn read_all<T: Send, E: From<Error>>(
         &mut self,
+        size: usize,
         observer: &dyn Observer,
-        read: &(dyn Fn(&Path, &[u8]) -> Result<T> + Sync),
+        read: &(dyn Fn(&Self, usize) -> Result<T> + Sync),
         take: &mut dyn FnMut(Vec<T>) -> Result<(), E>,
     ) -> Result<(), E> {
-        let (count, mut kept) = (self.len(), Vec::new());
+        self.survey(observer);
+        let (count, mut kept, noun) = (self.len(), Vec::new(), self.content.noun());
         observer
-            .on(Event::Started { task: &format!("reading {count} images"), total: count as u64 });
-        for first in (0..count).step_by(BATCH) {
+            .on(Event::Started { task: &format!("reading {count} {noun}"), total: count as u64 });
+        for first in (0..count).step_by(size) {
             go_on(observer)?;
-            let (items, mut batch) = (first..count.min(first + BATCH), Vec::new());
-            let read = |item| self.file(item).and_then(|(path, bytes)| read(path, &bytes));
+            let (items, mut batch) = (first..count.min(first + size), Vec::new());
+            let read = |item| read(self, item);
             let outcomes: Vec<_> = items.clone().into_par_iter().map(read).collect();
             for (item, outcome) in items.clone().zip(outcomes) {
                 match outcome {
@@ -68,7 +92,7 @@ impl Items {
             observer.on(Event::Advanced(items.len() as u64));
         }
         match kept.len() {
-            0 => return Err(Error::Unreadable(count).into()),
+            0 => return Err(Error::Unreadable { count, noun }.into()),
             left if left < count => *self = self.select(&kept),
             _ => {}
         }

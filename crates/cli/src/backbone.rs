@@ -1,0 +1,46 @@
+//! The flags that choose what makes the features.
+
+use clap::Args;
+use gsmax_discover::Discover;
+use gsmax_encode::Precision;
+
+use crate::console::Console;
+
+#[derive(Args)]
+pub struct Backbone {
+    /// dinov2-small, dinov2-base, resnet18, resnet50 or minilm; a model's name on the Hugging Face
+    /// hub, or its folder or file; or, for discover, none to train on the images from scratch
+    /// [default: dinov2-small for images, minilm for texts]
+    #[arg(long, value_name = "NAME|PATH|none")]
+    backbone: Option<String>,
+
+    /// The side of the square that images are resized to [default: 224, or 160 for a ResNet, or 32
+    /// from scratch]
+    #[arg(long, value_name = "N")]
+    pixels: Option<usize>,
+
+    /// A transformer's arithmetic: auto, which has 16 bits, or f32, which is slower [default: auto]
+    #[arg(long, value_name = "auto|f32", value_parser = precision)]
+    precision: Option<Precision>,
+}
+
+pub fn precision(text: &str) -> Result<Precision, &'static str> {
+    match text {
+        "auto" => Ok(Precision::Auto),
+        "f32" => Ok(Precision::F32),
+        _ => Err("expected auto or f32"),
+    }
+}
+
+impl Backbone {
+    pub fn console(&self) -> Console {
+        Console::new()
+            .offering_resnet(self.backbone.as_ref().is_none_or(|it| !it.contains("resnet18")))
+    }
+
+    pub fn apply(self, mut settings: Discover) -> Discover {
+        settings = self.backbone.into_iter().fold(settings, Discover::backbone);
+        settings = self.pixels.into_iter().fold(settings, Discover::pixels);
+        self.precision.into_iter().fold(settings, Discover::precision)
+    }
+}

@@ -1,0 +1,142 @@
+//! Image files, as a viewer shows them.
+
+mod formats;
+mod levels;
+mod tiff;
+
+use std::fs::File;
+use std::io::{BufRead, BufReader, Cursor};
+use std::path::Path;
+
+use image::imageops::FilterType;
+use image::metadata::Orientation;
+use image::{ColorType, DynamicImage, ImageDecoder, ImageFormat, ImageReader, Rgb, RgbImage};
+
+pub(crate) use self::formats::{READABLE, has_image_extension, is_image};
+use self::formats::{format_of, is_cut_short, other_format};
+pub use self::levels::Levels;
+use self::levels::{Deep, Pixels};
+use self::tiff::{Failure, Page};
+use crate::{Error, Result};
+
+const MAX_PIXELS: u64 = 250_000_000;
+const MAX_BYTES: u64 = 16 * MAX_PIXELS;
+
+/// The whole of the image in `bytes`, upright, on white, and squeezed to `shape`: its height, its
+/// width, and one channel or three. `path` is for messages.
+pub fn decode(
+    path: &Path,
+    bytes: &[u8],
+    [height, width, channels]: [usize; 3],
+    levels: Levels,
+) -> Result<Vec<u8>> {
+    let (pixels, orientation) = read(path, bytes).map_err(|cause| Error::file(path, cause))?;
+    let mut image = on_white(match pixels {
+        Pixels::Bytes(image) => image,
+        Pixels::Deep(deep) => deep.to_bytes(levels),
+    });
+    // Averaging is much faster than the bicubic filter, and as good until the last factor of three.
+    let near = 3 * height.max(width) as u32;
+    if image.width().min(image.height()) > near {
+        image = image.thumbnail_exact(near, near);
+    }
+    image.apply_orientation(orientation.unwrap_or(Orientation::NoTransforms));
+    let image = image.resize_exact(width as u32, height as u32, FilterType::CatmullRom);
+    Ok(if channels == 1 { image.into_luma8().into_raw() } else { image.into_rgb8().into_raw() })
+}
+
+/// What is unusual about a picture, from its header alone.
+#[derive(Clone, Copy, Default)]
+pub(crate) struct Traits {
+    pub is_deep: bool,
+    pub has_floats: bool,
+    pub has_more_pages: bool,
+    pub has_more_bands: bool,
+}
+
+impl Traits {
+    /// `None` for a file that is ordinary by its format, or cannot be read.
+    pub fn of(path: &Path) -> Option<Self> {
+        let mut file = BufReader::new(File::open(path.is_file().then_some(path)?).ok()?);
+        match format_of(file.fill_buf().ok()?)? {
+            ImageFormat::Tiff => Page::open(file).ok().map(|page| Self {
+                is_deep: page.is_deep(),
+                has_floats: page.has_floats(),
+                has_more_pages: page.has_more_pages(),
+                has_more_bands: page.has_more_bands(),
+            }),
+            format @ (ImageFormat::Png | ImageFormat::Pnm) => {
+                let colour =
+                    ImageReader::with_format(file, format).into_decoder().ok()?.color_type();
+                Some(Self { is_deep: is_deep(colour), ..Self::default() })
+            }
+            _ => None,
+        }
+    }
+}
+
+/// The range of the samples of a picture that has more than eight bits.
+pub(crate) fn range(path: &Path, bytes: &[u8]) -> Option<[f32; 2]> {
+    if let (Pixels::Deep(deep), _) = read(path, bytes).ok()? { deep.range() } else { None }
+}
+
+fn read(path: &Path, bytes: &[u8]) -> Result<(Pixels, Option<Orientation>), Failure> {
+    let format = format_of(bytes).ok_or_else(|| match other_format(path) {
+        Some(name) => format!("it is in {name}, which gsmax cannot read; convert it to {READABLE}"),
+        None => format!("it is not a {READABLE} image"),
+    })?;
+    if format == ImageFormat::Jpeg && is_cut_short(bytes) {
+        return Err("the image is truncated".into());
+    }
+    if format == ImageFormat::Tiff
+        && let mut page = Page::open(Cursor::new(bytes))?
+        && !page.is_ordinary()
+    {
+        check_size(page.size()?)?;
+        let (orientation, most) =
+            (page.orientation().and_then(Orientation::from_exif), MAX_BYTES as usize);
+        let pixels =
+            if page.has_palette() { tiff::with_palette(bytes, most) } else { page.read(most) };
+        return Ok((pixels?, orientation));
+    }
+    let mut reader = ImageReader::with_format(Cursor::new(bytes), format);
+    let mut limits = image::Limits::default();
+    limits.max_alloc = Some(MAX_BYTES);
+    reader.limits(limits);
+    let mut decoder = reader.into_decoder()?;
+    let (size, colour, orientation) =
+        (decoder.dimensions(), decoder.color_type(), decoder.orientation().ok());
+    check_size(size)?;
+    let image = DynamicImage::from_decoder(decoder)?;
+    if !is_deep(colour) {
+        return Ok((Pixels::Bytes(image), orientation));
+    }
+    // Floats come only in a TIFF file that is not ordinary.
+    let samples =
+        bytemuck::cast_slice::<_, u16>(image.as_bytes()).iter().map(|&it| it.into()).collect();
+    let channels = colour.channel_count().into();
+    Ok((Pixels::Deep(Deep { size, channels, samples, has_floats: false }), orientation))
+}
+
+fn is_deep(colour: ColorType) -> bool {
+    colour.bytes_per_pixel() == 2 * colour.channel_count()
+}
+
+fn check_size((across, down): (u32, u32)) -> Result<(), String> {
+    match u64::from(across) * u64::from(down) {
+        1..=MAX_PIXELS => Ok(()),
+        _ => Err(format!("it has {across}×{down} pixels, but the limit is {MAX_PIXELS}")),
+    }
+}
+
+fn on_white(image: DynamicImage) -> DynamicImage {
+    if !image.has_alpha() {
+        return image.into_rgb8().into();
+    }
+    let image = image.into_rgba8();
+    let blend = |x, y| {
+        let [red, green, blue, alpha] = image.get_pixel(x, y).0.map(u32::from);
+        Rgb([red, green, blue].map(|value| (255 - ((255 - value) * alpha + 127) / 255) as u8))
+    };
+    RgbImage::from_fn(image.width(), image.height(), blend).into()
+}

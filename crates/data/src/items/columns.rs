@@ -1,0 +1,33 @@
+//! The columns of a table that the caller has named.
+
+use serde::{Deserialize, Serialize};
+
+/// The names of a table's columns. One is needed only where the table leaves a doubt.
+#[derive(Debug, Clone, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(default, deny_unknown_fields)]
+#[non_exhaustive]
+pub struct Columns {
+    /// The coarse labels, in the input or in a file of labels.
+    pub label: Option<String>,
+    /// The fine labels, in the input or in a file of them.
+    pub truth: Option<String>,
+    /// The items, if they are texts.
+    pub text: Option<String>,
+    /// The items' paths, if they are files.
+    pub path: Option<String>,
+}
+
+impl Columns {
+    /// Whether none is named.
+    pub fn is_empty(&self) -> bool {
+        self.names().is_empty()
+    }
+
+    pub(super) fn names(&self) -> Vec<&str> {
+        [&self.label, &self.truth, &self.text, &self.path]
+            .into_iter()
+            .flatten()
+            .map(|it| &**it)
+            .collect()
+    }
+}

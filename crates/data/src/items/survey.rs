@@ -1,0 +1,60 @@
+//! A look at the headers of all the pictures, before any is decoded.
+
+use gsmax_observe::{Event, Observer};
+use rayon::prelude::*;
+
+use super::{Content, Items};
+use crate::Levels;
+use crate::decode::{Traits, range};
+
+/// The levels come from at most so many pictures, spread evenly over the set.
+const MEASURED: usize = 512;
+
+impl Items {
+    /// How pictures of more than eight bits become bytes.
+    pub fn levels(&self) -> Levels {
+        self.levels
+    }
+
+    /// Takes the levels of an earlier set. The [survey](Self::survey) finds any that they lack.
+    pub fn use_levels(&mut self, levels: Levels) {
+        (self.levels, self.is_surveyed) = (levels, false);
+    }
+
+    /// Finds the [levels](Self::levels), and tells the observer what is left out of unusual
+    /// pictures. A second call does nothing.
+    pub fn survey(&mut self, observer: &dyn Observer) {
+        let (Content::Pictures(files), false) = (&self.content, self.is_surveyed) else { return };
+        let traits = |file| if observer.is_cancelled() { None } else { Traits::of(file) };
+        let traits: Vec<_> = files.par_iter().map(|it| traits(it).unwrap_or_default()).collect();
+        let those = |test: &dyn Fn(Traits) -> bool| -> Vec<_> {
+            (0..files.len()).filter(|&item| test(traits[item])).collect()
+        };
+        let note = |items: &[usize], what: &str| {
+            if let Some(&first) = items.first() {
+                let (count, first) = (items.len(), self.ids.cell(first));
+                observer
+                    .on(Event::Note(&format!("in {count} of the images, such as {first}, {what}")));
+            }
+        };
+        note(&those(&|it| it.has_more_pages), "only the first of several pages is used");
+        note(&those(&|it| it.has_more_bands), "only the first three bands are used");
+        let mut levels = self.levels;
+        for floats in [false, true] {
+            let deep = those(&|it| it.is_deep && it.has_floats == floats);
+            let own = levels.of(floats);
+            *own = own.or_else(|| self.range(&deep).map(Levels::around));
+            if let Some([black, white]) = own {
+                note(&deep, &format!("{black} is taken for black and {white} for white"));
+            }
+        }
+        (self.levels, self.is_surveyed) = (levels, true);
+    }
+
+    fn range(&self, items: &[usize]) -> Option<[f32; 2]> {
+        let measured = items.par_iter().step_by(items.len().div_ceil(MEASURED).max(1));
+        let ranges = measured
+            .filter_map(|&item| self.file(item).ok().and_then(|(path, it)| range(path, &it)));
+        ranges.reduce_with(|one, other| [one[0].min(other[0]), one[1].max(other[1])])
+    }
+}

@@ -1,0 +1,114 @@
+//! Items in the form that an encoder takes.
+
+use gsmax_data::{Content, Images, Items, decode};
+use gsmax_observe::Observer;
+
+use crate::{Batch, Error, Input, Result};
+
+const VECTORS_IN_A_BATCH: usize = 4096;
+/// The decoded pictures of a batch take no more.
+const BATCH_BYTES: usize = 40 << 20;
+/// An encoder is given no more of a text, so that a batch of books fits in memory.
+const TEXT_BYTES: usize = 128 << 10;
+
+/// Takes a batch, with its number of items.
+pub(crate) type Take<'a, T = ()> = &'a mut dyn FnMut(Batch, usize) -> Result<T>;
+
+/// Hands `take` the items as batches of `input`, of up to `size` pictures or texts. One that cannot
+/// be read is named to the observer, and removed from the items.
+pub fn for_each_batch(
+    input: Input,
+    size: usize,
+    items: &mut Items,
+    observer: &dyn Observer,
+    take: Take,
+) -> Result<()> {
+    input.check(items)?;
+    if let &Content::Vectors { ref values, width } = items.content() {
+        return values.chunks(VECTORS_IN_A_BATCH * width).try_for_each(|rows| {
+            if observer.is_cancelled() {
+                return Err(Error::Cancelled);
+            }
+            take(Batch::Vectors(rows), rows.len() / width)
+        });
+    }
+    let read = |items: &Items, item| input.prepare(items, item, input.contents(items, item)?);
+    items.read_all(input.fitting(size), observer, &read, &mut |batch| {
+        input.join(&batch.iter().collect::<Vec<_>>(), take)
+    })
+}
+
+/// One item.
+pub(crate) enum Contents {
+    Picture(Vec<u8>),
+    Text(String),
+}
+
+impl Contents {
+    pub fn bytes(&self) -> &[u8] {
+        match self {
+            Self::Picture(bytes) => bytes,
+            Self::Text(text) => text.as_bytes(),
+        }
+    }
+}
+
+impl Input {
+    pub(crate) fn check(self, items: &Items) -> Result<()> {
+        match (self, items.content()) {
+            (Self::Pictures(_), Content::Pictures(_)) => Ok(()),
+            (Self::Texts, content) if content.is_text() => Ok(()),
+            (Self::Vectors(wanted), Content::Vectors { width, .. }) if *width == wanted => Ok(()),
+            _ => Err(Error::WrongInput(self.to_string())),
+        }
+    }
+
+    /// The items of a batch, if the encoder likes `size`.
+    pub(crate) fn fitting(self, size: usize) -> usize {
+        let bytes = if let Self::Pictures(shape) = self { shape.iter().product() } else { 1 };
+        size.min(BATCH_BYTES / bytes.max(1)).max(1)
+    }
+
+    /// An item as it is stored: a picture is still its file's bytes.
+    pub(crate) fn contents(self, items: &Items, item: usize) -> gsmax_data::Result<Contents> {
+        Ok(match self {
+            Self::Pictures(_) => Contents::Picture(items.file(item)?.1),
+            _ => {
+                let text = items.text(item)?;
+                Contents::Text(text[..text.floor_char_boundary(TEXT_BYTES)].into())
+            }
+        })
+    }
+
+    /// Decodes an item's [`contents`](Self::contents).
+    pub(crate) fn prepare(
+        self,
+        items: &Items,
+        item: usize,
+        contents: Contents,
+    ) -> gsmax_data::Result<Contents> {
+        Ok(match (self, items.content(), contents) {
+            (Self::Pictures(shape), Content::Pictures(files), Contents::Picture(bytes)) => {
+                Contents::Picture(decode(&files[item], &bytes, shape, items.levels())?)
+            }
+            (.., contents) => contents,
+        })
+    }
+
+    /// Hands `take` these [prepared](Self::prepare) items as one batch.
+    pub(crate) fn join<T>(self, items: &[&Contents], take: Take<T>) -> Result<T> {
+        let (mut pixels, mut texts) = (Vec::<&[u8]>::new(), Vec::<&str>::new());
+        for item in items {
+            match item {
+                Contents::Picture(own) => pixels.push(own),
+                Contents::Text(own) => texts.push(own),
+            }
+        }
+        match self {
+            Self::Pictures(shape) => {
+                take(Batch::Pictures(&Images::new(shape, pixels.concat())?), items.len())
+            }
+            _ => take(Batch::Texts(&texts), items.len()),
+        }
+    }
+}

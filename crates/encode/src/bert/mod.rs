@@ -1,0 +1,121 @@
+//! BERT, and the sentence models that are made from it, such as MiniLM and E5.
+
+mod network;
+mod settings;
+mod tokeniser;
+
+use gsmax_core::Device;
+use gsmax_nn::Tensors;
+use rayon::prelude::*;
+use serde::Deserialize;
+use serde_json::Value;
+
+pub(crate) use self::network::Network;
+pub(crate) use self::settings::Settings;
+use self::tokeniser::Tokeniser;
+use crate::request::Request;
+use crate::transformer::{Loader, download};
+use crate::{Batch, Encoder, Error, Input, Result, Signature, StoredEncoder};
+
+pub(crate) const FAMILY: &str = "bert";
+
+/// A model file holds it as a tensor of bytes.
+const TOKENISER: &str = "tokenizer.json";
+
+struct Bert {
+    settings: Settings,
+    tensors: Tensors,
+    fingerprint: String,
+    tokeniser: Tokeniser,
+    network: Network,
+}
+
+pub(crate) fn import(request: &Request) -> Result<Box<dyn Encoder>> {
+    let settings = Settings::read(request)?;
+    let json =
+        request.source.text(TOKENISER)?.ok_or(Error::unfit(format!("it has no {TOKENISER}")))?;
+    let mut tensors = request.source.weights()?;
+    tensors.add(TOKENISER, &[json.len()], json.as_bytes());
+    Bert::boxed(request.device, settings, &tensors)
+}
+
+pub(crate) fn restore(
+    device: &Device,
+    settings: &Value,
+    tensors: &Tensors,
+) -> Result<Box<dyn Encoder>> {
+    Bert::boxed(device, Settings::deserialize(settings).map_err(Error::unfit)?, tensors)
+}
+
+impl Bert {
+    fn boxed(device: &Device, settings: Settings, tensors: &Tensors) -> Result<Box<dyn Encoder>> {
+        let tokeniser =
+            Tokeniser::new(&tensors.values(TOKENISER).map_err(Error::unfit)?, &settings)?;
+        let mut loader = Loader::new(device, settings.precision, Some(tensors));
+        let network = Network::new(&mut loader, &settings)?;
+        loader.taken.share(TOKENISER, tensors, TOKENISER);
+        let fingerprint = loader.fingerprint(&settings);
+        Ok(Box::new(Self { settings, tensors: loader.taken, fingerprint, tokeniser, network }))
+    }
+
+    /// The features of texts that fit in one pass. They lie end to end, so none is padded.
+    fn pass(&mut self, texts: &[Vec<u32>]) -> Result<Vec<f32>> {
+        let device = &self.network.stack.device.clone();
+        let sequences = device.sequences(&texts.iter().map(Vec::len).collect::<Vec<_>>())?;
+        let pairs = texts.iter().flat_map(|words| words.iter().zip(0..));
+        let ids: Vec<u32> = pairs.flat_map(|(&word, place)| [word, place]).collect();
+        device.write(&ids, self.network.ids.view_mut().slice(0..ids.len()))?;
+        download(device, self.network.forward(&sequences)?)
+    }
+
+    fn pass_tokens(&self) -> usize {
+        self.network.ids.view().len() / 2
+    }
+}
+
+impl Encoder for Bert {
+    fn input(&self) -> Input {
+        Input::Texts
+    }
+
+    fn width(&self) -> usize {
+        self.settings.shape.width
+    }
+
+    fn encode(&mut self, batch: Batch) -> Result<Vec<f32>> {
+        let tokeniser = &self.tokeniser;
+        let texts: Vec<_> =
+            batch.texts()?.par_iter().map(|it| tokeniser.encode(it)).collect::<Result<_>>()?;
+        let (mut left, mut features) = (&texts[..], Vec::with_capacity(texts.len() * self.width()));
+        while !left.is_empty() {
+            let room = left.iter().scan(self.pass_tokens(), |room, text| {
+                room.checked_sub(text.len()).map(|rest| *room = rest)
+            });
+            let pass;
+            (pass, left) = left.split_at(room.count());
+            features.extend(self.pass(pass)?);
+        }
+        for row in features.chunks_mut(self.width()).filter(|_| self.settings.normalises) {
+            let length = row.iter().map(|it| it * it).sum::<f32>().sqrt().max(1e-12);
+            row.iter_mut().for_each(|it| *it /= length);
+        }
+        Ok(features)
+    }
+
+    fn signature(&self) -> Option<Signature> {
+        Some(Signature { fingerprint: self.fingerprint.clone(), widths: vec![self.width()] })
+    }
+
+    fn batch_size(&self) -> usize {
+        (self.pass_tokens() / 2).min(8192)
+    }
+
+    fn count_cut(&self, texts: &[&str]) -> usize {
+        let tokeniser = &self.tokeniser;
+        texts.par_iter().filter(|text| tokeniser.is_cut(text)).count()
+    }
+
+    fn store(&self) -> Result<Option<(StoredEncoder, Tensors)>> {
+        Ok(Some((StoredEncoder::new(FAMILY, &self.settings), self.tensors.clone())))
+    }
+}

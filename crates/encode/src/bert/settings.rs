@@ -1,0 +1,89 @@
+//! What a text model's configuration comes to, as the library sentence-transformers reads it.
+
+use serde::{Deserialize, Serialize};
+
+use crate::config::Config;
+use crate::request::Request;
+use crate::transformer::Shape;
+use crate::{Error, Precision, Result};
+
+#[derive(Clone, Serialize, Deserialize)]
+pub(crate) struct Settings {
+    pub name: String,
+    pub shape: Shape,
+    pub words: usize,
+    pub places: usize,
+    /// A longer text is cut.
+    pub most_tokens: usize,
+    pub lowers_case: bool,
+    /// Whether the first token stands for a text, and not the mean of all.
+    pub takes_first: bool,
+    /// Whether the features are scaled to a length of 1.
+    pub normalises: bool,
+    pub precision: Precision,
+}
+
+#[derive(Deserialize)]
+struct Module {
+    path: String,
+    r#type: String,
+}
+
+impl Settings {
+    pub fn read(Request { source, config, precision, .. }: &Request) -> Result<Self> {
+        config.allow_only("position_embedding_type", "absolute")?;
+        config.allow_only("is_decoder", false)?;
+        let shape = Shape::read(config, config.get("intermediate_size")?)?;
+        let modules =
+            serde_json::from_value::<Option<Vec<Module>>>(source.config("modules.json")?.value);
+        let modules = modules
+            .map_err(|error| Error::unfit(format!("its modules.json is damaged: {error}")))?;
+        let (mut takes_first, mut normalises) = (false, false);
+        for Module { path, r#type } in modules.into_iter().flatten() {
+            match r#type.rsplit('.').next() {
+                Some("Transformer") => {}
+                Some("Pooling") => {
+                    takes_first = pools_first(&source.config(&format!("{path}/config.json"))?)?
+                }
+                Some("Normalize") => normalises = true,
+                _ => {
+                    return Err(Error::unfit(format!(
+                        "its modules.json has a {type}, which gsmax does not implement"
+                    )));
+                }
+            }
+        }
+        let (places, own) =
+            (config.get("max_position_embeddings")?, source.config("sentence_bert_config.json")?);
+        // A tokeniser without a limit says 1e30.
+        let limit = match own.find::<f64>("max_seq_length")? {
+            None => source.config("tokenizer_config.json")?.find("model_max_length")?,
+            limit => limit,
+        };
+        Ok(Self {
+            name: source.name.into(),
+            shape,
+            words: config.get("vocab_size")?,
+            places,
+            most_tokens: limit.map_or(places, |limit| places.min(limit as usize)),
+            lowers_case: own.find("do_lower_case")?.unwrap_or(false),
+            takes_first,
+            normalises,
+            precision: *precision,
+        })
+    }
+}
+
+/// Newer models name one mode, and older ones have a switch for each.
+fn pools_first(pooling: &Config) -> Result<bool> {
+    match pooling.find::<String>("pooling_mode")?.as_deref() {
+        Some(mode @ ("cls" | "mean")) => return Ok(mode == "cls"),
+        Some(_) => return Err(pooling.refusal("pooling_mode")),
+        None => {}
+    }
+    for other in ["max_tokens", "mean_sqrt_len_tokens", "weightedmean_tokens", "lasttoken"] {
+        pooling.allow_only(&format!("pooling_mode_{other}"), false)?;
+    }
+    let takes_first = pooling.find("pooling_mode_cls_token")?.unwrap_or(false);
+    pooling.allow_only("pooling_mode_mean_tokens", !takes_first).map(|()| takes_first)
+}

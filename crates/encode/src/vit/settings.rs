@@ -1,0 +1,72 @@
+//! What a vision transformer's configuration comes to.
+
+use gsmax_core::ops::patches;
+use serde::{Deserialize, Serialize};
+
+use crate::colours::Colours;
+use crate::request::Request;
+use crate::transformer::Shape;
+use crate::{Precision, Result};
+
+/// DINOv2 has positions for 518 pixels, but learnt most at this size.
+const DINOV2_PIXELS: usize = 224;
+
+#[derive(Clone, Serialize, Deserialize)]
+pub(crate) struct Settings {
+    pub name: String,
+    pub is_dinov2: bool,
+    pub shape: Shape,
+    pub patch: usize,
+    pub pixels: usize,
+    pub colours: Colours,
+    pub precision: Precision,
+}
+
+impl Settings {
+    pub fn read(request: &Request) -> Result<Self> {
+        let Request { source, config, precision, .. } = request;
+        let is_dinov2 = config.get::<String>("model_type")? == "dinov2";
+        config.allow_only("num_channels", 3)?;
+        config.allow_only("use_swiglu_ffn", false)?;
+        let (hidden, usual, colours) = if is_dinov2 {
+            let hidden = config.get::<f64>("hidden_size")? * config.get::<f64>("mlp_ratio")?;
+            (hidden as usize, DINOV2_PIXELS, Colours::IMAGENET)
+        } else {
+            let halves = Colours { means: [0.5; 3], deviations: [0.5; 3] };
+            (config.get("intermediate_size")?, config.get("image_size")?, halves)
+        };
+        let shape = Shape::read(config, hidden)?;
+
+        let processor = source.config("preprocessor_config.json")?;
+        processor.allow_only("do_rescale", true)?;
+        processor.allow_only("rescale_factor", 1.0 / 255.0)?;
+        let colours = match processor.find("do_normalize")? {
+            Some(false) => Colours { means: [0.0; 3], deviations: [1.0; 3] },
+            _ => colours.overruled(&processor, ["image_mean", "image_std"])?,
+        };
+
+        let (patch, asked) = (config.get::<usize>("patch_size")?, request.pixels.unwrap_or(usual));
+        if !(1..=256).contains(&patch) || asked > 1024 {
+            return Err(config.refusal(if asked > 1024 { "image_size" } else { "patch_size" }));
+        }
+        // A part of a patch would be cropped.
+        let pixels = ((asked + patch / 2) / patch).max(1) * patch;
+        if pixels != asked {
+            request.note(&format!("images are resized to {pixels} pixels, the nearest multiple of the backbone's patches of {patch}"));
+        }
+        request.warn_below(pixels, usual - usual / 8, usual);
+        Ok(Self {
+            name: source.name.into(),
+            is_dinov2,
+            shape,
+            patch,
+            pixels,
+            colours,
+            precision: *precision,
+        })
+    }
+
+    pub fn patches(&self) -> patches::Shape {
+        patches::Shape { across: self.pixels / self.patch.max(1), patch: self.patch }
+    }
+}
