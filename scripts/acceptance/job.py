@@ -1,10 +1,12 @@
 """Calls a function in a fresh interpreter, which writes down each result as soon as it has it."""
 
+import fcntl
 import json
 import pickle
 import pkgutil
 import sys
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
@@ -48,6 +50,13 @@ class Job:
     def records(self) -> list[Record]:
         *whole_lines, _cut_short = (self.folder / "records.jsonl").read_text().split("\n")
         return [json.loads(line) for line in whole_lines]
+
+    @contextmanager
+    def alone(self) -> Iterator[None]:
+        """Keeps out the stage's other processes that also ask for this."""
+        with (self.folder / "lock").open("w") as file:
+            fcntl.flock(file, fcntl.LOCK_EX)
+            yield
 
     def command(self, function: str, *arguments: str) -> list[str]:
         """The command line that calls `module:function` of this package with the job."""

@@ -13,6 +13,7 @@ EXPERIMENTS = {
     "control": "cifar100-wrn --head control",
     "best": "cifar100-best",
 }
+ENCODERS = ("dinov2-small", "dinov2-base", "minilm")
 MEGABYTE = 1 << 20
 
 
@@ -26,11 +27,14 @@ class Sizes:
     cifar_items: int
     backbones: tuple[str, ...]
     stacks: int
+    encoders: tuple[str, ...]
 
 
 SIZES = {
-    "cuda": Sizes("full", 1024, "wrn-28-10", 128, 10, 50_000, ("resnet18", "resnet50"), 3),
-    "cpu": Sizes("quick", 1, "wrn-10-1", 8, 1, 256, ("resnet18",), 1),
+    "cuda": Sizes(
+        "full", 1024, "wrn-28-10", 128, 10, 50_000, ("resnet18", "resnet50"), 3, ENCODERS
+    ),
+    "cpu": Sizes("quick", 1, "wrn-10-1", 8, 1, 256, ("resnet18",), 1, ENCODERS[-1:]),
 }
 
 

@@ -8,6 +8,7 @@ from pathlib import Path
 
 import numpy as np
 import pytest
+from huggingface_hub.constants import HF_HOME
 from PIL import Image
 
 ROOT = Path(__file__).resolve().parents[2]
@@ -19,7 +20,7 @@ class Desk:
 
     def __init__(self, path):
         self.path, self.binary = path, BINARY
-        self.environment = os.environ | {"XDG_CACHE_HOME": str(path / "cache")}
+        self.environment = os.environ | {"XDG_CACHE_HOME": str(path / "cache"), "HF_HOME": HF_HOME}
 
     def __truediv__(self, name):
         return self.path / name
@@ -35,6 +36,15 @@ class Desk:
         )
         assert done.returncode == code, done.stderr
         return done
+
+    def embed(self, line, **environment):
+        """The features that `gsmax embed` gives, and its messages."""
+        progress = self.run(f"embed {line} --out x.npy", **environment).stderr
+        return np.load(self / "x.npy"), progress
+
+    def table(self, name, *rows):
+        with (self / name).open("w", newline="") as file:
+            csv.writer(file).writerows(rows)
 
     def rows(self, name="run/assignments.csv"):
         with (self / name).open(newline="") as file:
@@ -79,3 +89,22 @@ def tiny_resnet(tmp_path_factory):
     path = tmp_path_factory.mktemp("weights") / "model.safetensors"
     save_file(ResNet(BasicBlock, (1, 1, 1, 1), zero_init_last=False).state_dict(), path)
     return path
+
+
+@pytest.fixture(scope="session")
+def tiny_dinov2(tmp_path_factory):
+    import hub_models
+
+    folder = tmp_path_factory.mktemp("dinov2")
+    return hub_models.picture_model(
+        folder, "dinov2", **hub_models.TINY, patch_size=14, image_size=98
+    )
+
+
+@pytest.fixture(scope="session")
+def tiny_bert(tmp_path_factory):
+    """It reads 60 tokens, of a character each."""
+    import hub_models
+
+    folder = tmp_path_factory.mktemp("bert")
+    return hub_models.text_model(folder, 60, **hub_models.TINY, intermediate_size=100)

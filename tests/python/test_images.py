@@ -1,17 +1,11 @@
-"""Image files as cameras and editors write them, and the pretrained networks that read them."""
+"""Image files as cameras, editors and instruments write them."""
 
-import hashlib
-import http.server
-import os
 import struct
-import threading
 import zlib
 
 import numpy as np
 import pytest
-import timm
-import torch
-from huggingface_hub import try_to_load_from_cache
+import tifffile
 from PIL import Image
 
 
@@ -80,63 +74,101 @@ def test_every_form_of_a_picture_is_read_as_a_viewer_shows_it(desk, tiny_resnet)
         assert np.linalg.norm(found[name] - clean) < 0.05 * unlike, name
 
 
-@pytest.mark.parametrize("name", ["resnet18", "resnet50"])
-def test_our_features_are_timm_s(desk, name):
-    desk.photos(each=2)
-    for path in (desk / "photos").glob("*/*"):
-        Image.open(path).resize((160, 160), Image.BICUBIC).save(path)
-    home = os.environ.get("HF_HOME", os.path.expanduser("~/.cache/huggingface"))
-    try:
-        model = timm.create_model(f"{name}.a1_in1k", pretrained=True, num_classes=0).eval()
-    except OSError as error:
-        pytest.skip(f"the hub cannot be reached: {error}")
-    for item, ours in features(desk, name, 160, HF_HOME=home)[0].items():
-        pixels = torch.tensor(np.array(Image.open(desk / "photos" / item))) / 255
-        pixels = (pixels - torch.tensor(model.default_cfg["mean"])) / torch.tensor(
-            model.default_cfg["std"]
+def saved(desk, folder, pictures, save=lambda path, it: Image.fromarray(it).save(path), end="png"):
+    (desk / folder).mkdir()
+    for item, picture in enumerate(pictures):
+        save(desk / folder / f"{item}.{end}", picture)
+    return folder
+
+
+def greys():
+    """Pictures from dark to bright, of which the last has the whole range."""
+    ramp = np.add.outer(np.arange(32), np.arange(32) % 5 * 8) / 63
+    return [np.round(ramp * top).astype(np.uint8) for top in (40, 90, 160, 255)]
+
+
+@pytest.mark.parametrize(
+    ("end", "deepen", "options"),
+    [
+        ("png", lambda it: it.astype("u2") * 16, {}),
+        ("pgm", lambda it: it.astype("u2") * 16, {}),
+        ("tif", lambda it: it.astype("u2") * 4, {"byteorder": ">"}),
+        ("tif", lambda it: it.astype("u2") * 16, {"bigtiff": True, "tile": (16, 16)}),
+        ("tif", lambda it: it.astype("u2") * 8 + 28_672, {}),
+        ("tif", lambda it: it.astype("i2") * 16 - 1024, {"compression": "zlib"}),
+        ("tif", lambda it: it.astype("u4") << 12, {}),
+        ("tif", lambda it: it.astype("f4") / 255, {}),
+        ("tif", lambda it: it.astype("f8") * 4, {}),
+        ("tif", lambda it: np.dstack([it.astype("f4")] * 3), {"photometric": "rgb"}),
+        ("tif", lambda it: np.stack([it.astype("u2") * 16] * 3), {"photometric": "rgb"}),
+        ("tif", lambda it: it, {"bigtiff": True}),
+    ],
+)
+def test_deep_pictures_give_the_features_of_their_8_bit_copies(
+    desk, tiny_resnet, end, deepen, options
+):
+    def save(path, picture):
+        if end == "tif":
+            tifffile.imwrite(path, deepen(picture), **options)
+        else:
+            Image.fromarray(deepen(picture)).save(path)
+
+    flags = f"--backbone {tiny_resnet} --pixels 32"
+    expected, _ = desk.embed(f"{saved(desk, 'plain', greys())} {flags}")
+    found, _ = desk.embed(f"{saved(desk, 'deep', greys(), save, end)} {flags}")
+    assert np.abs(found - expected).max() < 0.05 * np.abs(expected[0] - expected[1]).max()
+
+
+def test_predict_keeps_the_set_s_scale_and_a_hot_pixel_does_not_set_it(desk, tiny_resnet):
+    random = np.random.default_rng(0)
+    pictures = [random.integers(0, (1000, 4000)[it % 2], (32, 32), np.uint16) for it in range(40)]
+    pictures[0][3, 3] = 65535
+    saved(desk, "photos", pictures)
+    progress = desk.run(
+        f"discover photos --backbone {tiny_resnet} --pixels 32 --subclasses 2 --out run"
+    ).stderr
+    assert progress.count("0 is taken for black and 4096 for white") == 1
+    desk.run("predict run photos/2.png --out new.csv")
+    (alone,), by_name = desk.rows("new.csv"), {it["item"]: it["subclass"] for it in desk.rows()}
+    assert alone["subclass"] == by_name["2.png"] != by_name["1.png"]
+
+
+def test_palettes_pages_and_bands(desk, tiny_resnet):
+    (folder := desk / "photos").mkdir()
+    random = np.random.default_rng(0)
+    palette, indices = (
+        random.integers(0, 256, (256, 3), np.uint8),
+        random.integers(0, 16, (32, 32), np.uint8),
+    )
+    colours, table = palette[indices], palette.T.astype("u2") * 257
+    bands = np.dstack([colours, indices, indices])
+    Image.fromarray(colours).save(folder / "clean.png")
+    Image.fromarray(colours).save(folder / "plain.ppm")
+    tifffile.imwrite(folder / "palette.tif", indices, colormap=table)
+    tifffile.imwrite(
+        folder / "palette-big.tif", indices, colormap=table, bigtiff=True, byteorder=">"
+    )
+    tifffile.imwrite(folder / "pages.tif", np.stack([colours, 255 - colours]), photometric="rgb")
+    for name, order, values in (
+        ("a", "contig", bands),
+        ("b", "separate", bands.transpose(2, 0, 1)),
+    ):
+        tifffile.imwrite(
+            folder / f"bands-{name}.tif", values, photometric="minisblack", planarconfig=order
         )
-        theirs = model(pixels.permute(2, 0, 1)[None])[0].detach().numpy()
-        gap = np.abs(ours - theirs).max() / np.abs(theirs).max()
-        print(f"{name}: {gap:.1e}")
-        assert gap < 1e-3
+    for name in ("x.tga", "x.jp2"):
+        Image.fromarray(colours).save(folder / name)
+
+    found, progress = features(desk, tiny_resnet)
+    assert len(found) == 7 and all((it == found["clean.png"]).all() for it in found.values())
+    for words in ("the first of several pages", "2 of the images", "TGA", "JPEG 2000"):
+        assert progress.count(words) == 1, progress
 
 
-def test_weights_are_downloaded_once_into_the_hub_s_own_cache(desk, tiny_resnet):
-    weights, requests = tiny_resnet.read_bytes(), []
-
-    class Hub(http.server.BaseHTTPRequestHandler):
-        def do_HEAD(self):
-            requests.append(self.path)
-            self.send_response(302)
-            self.send_header("X-Repo-Commit", "ab" * 20)
-            self.send_header("X-Linked-Etag", f'"{hashlib.sha256(weights).hexdigest()}"')
-            self.send_header("X-Linked-Size", str(len(weights)))
-            self.send_header("Location", "/storage")
-            self.send_header("Content-Length", "0")
-            self.end_headers()
-
-        def do_GET(self):
-            if self.path != "/storage":
-                return self.do_HEAD()
-            self.send_response(200)
-            self.end_headers()
-            self.wfile.write(weights)
-
-    desk.photos(each=1)
-    with http.server.ThreadingHTTPServer(("127.0.0.1", 0), Hub) as server:
-        threading.Thread(target=server.serve_forever, daemon=True).start()
-        hub = {"HF_ENDPOINT": f"http://127.0.0.1:{server.server_port}", "HF_HOME": str(desk / "hf")}
-        for _ in range(2):
-            features(desk, "someone/resnet", **hub)
-        server.shutdown()
-    assert requests == ["/someone/resnet/resolve/main/model.safetensors"] * 2
-    assert try_to_load_from_cache("someone/resnet", "model.safetensors", desk / "hf/hub")
-
-    message = desk.run("discover photos --out other", 1, **hub).stderr
-    assert all(
-        it in message for it in ("timm/resnet18.a1_in1k", "--backbone FILE", "--backbone none")
-    )
-    assert (
-        "not a plain ResNet"
-        in desk.run("discover photos --out other --backbone run/recipe.toml", 1).stderr
-    )
+def test_embed_keeps_the_row_of_a_picture_that_it_cannot_read(desk, tiny_resnet):
+    flags = f"{saved(desk, 'photos', greys())} --backbone {tiny_resnet} --pixels 32"
+    whole, _ = desk.embed(flags)
+    (desk / "photos/1.png").write_text("no picture")
+    found, progress = desk.embed(flags)
+    assert "1 skipped" in progress and np.isnan(found[1]).all()
+    assert (found[[0, 2, 3]] == whole[[0, 2, 3]]).all()

@@ -76,12 +76,13 @@ def test_a_new_model_needs_no_other_file(stored):
     assert stored.rows("alone.csv") == stored.rows("all.csv")
 
 
-def test_the_manual_s_commands(desk, tiny_resnet):
+def test_the_manual_s_commands(desk, tiny_resnet, tiny_dinov2):
     """`demo`, `reproduce`, `check` and `bench` take longer, and have tests of their own."""
-    model = desk / "hub/models--timm--resnet18.a1_in1k"
-    (model / "refs").mkdir(parents=True)
-    (model / "refs/main").write_text("0")
-    shutil.copytree(tiny_resnet.parent, model / "snapshots/0")
+    models = {"timm--resnet18.a1_in1k": tiny_resnet.parent, "facebook--dinov2-small": tiny_dinov2}
+    for name, folder in models.items():
+        shutil.copytree(folder, desk / f"hub/models--{name}/snapshots/0")
+        (desk / f"hub/models--{name}/refs").mkdir()
+        (desk / f"hub/models--{name}/refs/main").write_text("0")
     desk.photos(each=3)
     shutil.copytree(desk / "photos/down", desk / "new-photos")
     (desk / "names.json").write_text('{"version": 1, "names": [{"subclasses": [0], "name": "a"}]}')
@@ -94,6 +95,7 @@ def test_the_manual_s_commands(desk, tiny_resnet):
 
     cifar, quickly = "--data cifar-100-binary", "--epochs 1 --set data.whitening="
     for line in (
+        "discover photos --backbone resnet18 --out quick",
         "discover photos --out run",
         "predict run new-photos --out new.csv",
         "predict run new-photos --names names.json --out new.csv",

@@ -141,3 +141,22 @@ def test_a_training_run_s_page_has_its_curves_and_names_its_dead_neurons(desk, r
     dead = 80 - desk.json("run/metrics.json")["neurons_alive"]
     assert f"{dead} of 80 neurons are dead" in page.inner_text("#warnings")
     assert page.locator("#training polyline").count() == 2
+
+
+def test_texts_are_shown_as_text(desk, report, tiny_bert):
+    texts = [MARKUP, "", "مرحبا بالعالم 😀", "one\ntwo", "w" * 5000]
+    desk.table(
+        "t.csv",
+        ["text", "label"],
+        *([it, "a"] for it in texts),
+        *([f"ask {it}", "b"] for it in range(30)),
+    )
+    desk.run(f"discover t.csv --backbone {tiny_bert} --out run")
+    shown = set(report().locator("#subclasses .text").all_text_contents())
+    assert shown >= {MARKUP, "(an empty text)", texts[2], "one two", "w" * 300 + "…"}
+
+
+def test_a_vision_transformer_s_page(desk, report, tiny_dinov2):
+    desk.photos(each=15)
+    desk.run(f"discover photos --backbone {tiny_dinov2} --pixels 28 --out run")
+    assert report().locator("#saliency img").count() >= 2

@@ -6,7 +6,19 @@ from dataclasses import dataclass
 from ..job import Record
 from ..settings import Settings
 from ..table import Row
-from . import check, cifar, demo, experiments, kernels, operator, runs, sanitizers, suite, training
+from . import (
+    check,
+    cifar,
+    demo,
+    encoders,
+    experiments,
+    kernels,
+    operator,
+    runs,
+    sanitizers,
+    suite,
+    training,
+)
 
 
 @dataclass(frozen=True)
@@ -32,6 +44,7 @@ STAGES = {
     "precompile": Stage(100, shares_machine=True, serves=("kernels", "training")),
     "kernels": Stage(110, kernels.rows),
     "training": Stage(100, training.rows),
+    "encoders": Stage(240, encoders.rows, encoders.obstacle),
     "demo": Stage(30, demo.rows),
     "cifar": Stage(20, cifar.rows, cifar.obstacle),
     "experiments": Stage(3600, experiments.rows, experiments.obstacle),

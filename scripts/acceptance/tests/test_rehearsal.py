@@ -21,7 +21,7 @@ def write_cifar(folder):
 def test_every_stage_on_the_cpu(start, tmp_path):
     options = "--device cpu --group 5 --group ragged --dtype bf16 --compiler aot_eager --profile"
     stages = ("check", "operator", "precompile", "kernels", "training", "demo", "cifar")
-    stages += ("runs", "experiments")
+    stages += ("runs", "encoders", "experiments")
     options += " --experiment paper"
     # A busy machine must not fail this test.
     limits = [f"--limit={stage}=1000" for stage in stages]
@@ -56,6 +56,7 @@ def test_every_stage_on_the_cpu(start, tmp_path):
     assert re.match(r"[\d.]+ times: gsmax [\d,]+; PyTorch", run.row("WRN-10-1")[1])
     assert "of 10 neurons alive" in run.row("`gsmax demo`")[1]
     assert run.row("whole runs")[1] == "7 of 7 pass"
+    assert "times: gsmax" in run.row("minilm: items per second")[1]
     assert "masked vote" in run.row("`cifar100-wrn --head paper`")[1]
     (cifar,) = run.stages["cifar"]["records"]
     assert 0 < cifar["training_seconds"] < cifar["seconds"]

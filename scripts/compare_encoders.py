@@ -1,0 +1,170 @@
+"""Times `gsmax embed` on the CPU beside PyTorch and ONNX Runtime, from files to features.
+
+The peers' times leave out starting Python and loading the model; ours includes everything.
+"""
+
+import argparse
+import csv
+import os
+import statistics
+import subprocess
+import tempfile
+import time
+from collections.abc import Callable
+from concurrent.futures import ThreadPoolExecutor
+from functools import partial
+from pathlib import Path
+
+import numpy as np
+import onnxruntime
+import torch
+import transformers
+from onnxruntime.transformers import optimizer
+from PIL import Image
+
+from hub_models import IMAGENET, Array, agreement
+
+PICTURES, TEXTS = "facebook/dinov2-small", "sentence-transformers/all-MiniLM-L6-v2"
+PICTURE_BATCH, TEXT_BATCH, THREADS = 4, 64, len(os.sched_getaffinity(0))
+Inputs = dict[str, torch.Tensor]
+Network = Callable[[Inputs], torch.Tensor]
+
+
+class Tokens(torch.nn.Module):
+    """A model that takes its inputs in order, and gives its last tokens."""
+
+    def __init__(self, name: str, inputs: list[str]) -> None:
+        super().__init__()
+        self.model, self.inputs = transformers.AutoModel.from_pretrained(name), inputs
+
+    def forward(self, *values: torch.Tensor) -> torch.Tensor:
+        tokens: torch.Tensor = self.model(**dict(zip(self.inputs, values, strict=True)))[0]
+        return tokens
+
+
+def in_pytorch(name: str, example: Inputs, dtype: torch.dtype) -> Network:
+    model = Tokens(name, list(example)).eval().to(dtype)
+    return lambda inputs: model(
+        *(it.to(dtype) if it.is_floating_point() else it for it in inputs.values())
+    ).float()
+
+
+def in_onnx(name: str, example: Inputs, folder: Path, fused: bool) -> Network:
+    """`fused` adds ONNX Runtime's own rewriting for transformers to its usual optimisations."""
+    path, model = str(folder / "model.onnx"), Tokens(name, list(example)).eval()
+    axes = {0: "batch"} if name == PICTURES else {0: "batch", 1: "length"}
+    torch.onnx.export(
+        model,
+        tuple(example.values()),
+        path,
+        input_names=list(example),
+        dynamic_axes=dict.fromkeys(example, axes),
+        dynamo=False,
+    )
+    if fused:
+        heads, kind = model.model.config.num_attention_heads, "vit" if name == PICTURES else "bert"
+        optimizer.optimize_model(path, kind, heads, 384).save_model_to_file(path)
+    options = onnxruntime.SessionOptions()
+    options.intra_op_num_threads = THREADS
+    session = onnxruntime.InferenceSession(path, options)
+    return lambda inputs: torch.from_numpy(
+        session.run(None, {key: it.numpy() for key, it in inputs.items()})[0]
+    )
+
+
+def embed_pictures(folder: Path, network: Network) -> Array:
+    mean, deviation = (torch.tensor(it) for it in IMAGENET.values())
+
+    def read(path: Path) -> Array:
+        return np.array(
+            Image.open(path).convert("RGB").resize((224, 224), Image.Resampling.BICUBIC)
+        )
+
+    with ThreadPoolExecutor(THREADS) as pool:
+        pictures = torch.from_numpy(np.stack(list(pool.map(read, sorted(folder.rglob("*.*"))))))
+    batches = ((it / 255 - mean) / deviation for it in pictures.split(PICTURE_BATCH))
+    rows = [network({"pixel_values": it.permute(0, 3, 1, 2).contiguous()})[:, 0] for it in batches]
+    return torch.cat(rows).numpy()
+
+
+def embed_texts(table: Path, tokenizer: Callable[..., Inputs], network: Network) -> Array:
+    """Batches hold texts of one length, so that the peers pad nothing either."""
+    with table.open(newline="") as file:
+        texts = [row["text"] for row in csv.DictReader(file)]
+    ids, rows = (
+        tokenizer(texts, truncation=True, max_length=256)["input_ids"],
+        torch.empty(len(texts), 384),
+    )
+    lengths = torch.tensor([len(it) for it in ids])
+    for length in lengths.unique():
+        for items in (lengths == length).nonzero()[:, 0].split(TEXT_BATCH):
+            batch = torch.tensor([ids[it] for it in items.tolist()])
+            rows[items] = network(
+                {"input_ids": batch, "attention_mask": torch.ones_like(batch)}
+            ).mean(1)
+    return torch.nn.functional.normalize(rows).numpy()
+
+
+def ours(binary: str, source: Path, folder: Path, *flags: str) -> Array:
+    """With an empty cache, which it fills as usual."""
+    with tempfile.TemporaryDirectory() as cache:
+        homes = {"XDG_CACHE_HOME": cache, "HF_HOME": transformers.utils.hub.constants.HF_HOME}
+        command = [binary, "embed", str(source), "--out", str(folder / "x.npy"), "--device", "cpu"]
+        subprocess.run([*command, *flags], env=os.environ | homes, capture_output=True, check=True)
+    return np.asarray(np.load(folder / "x.npy"))
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("binary")
+    parser.add_argument(
+        "input", type=Path, help="a folder of pictures, or a CSV with a column text"
+    )
+    parser.add_argument("--rounds", type=int, default=3)
+    parser.add_argument("--no-bf16", action="store_true", help="for a CPU on which it is very slow")
+    arguments = parser.parse_args()
+    source = arguments.input
+    if source.is_dir():
+        name, embed = PICTURES, partial(embed_pictures, source)
+        example = {"pixel_values": torch.zeros(2, 3, 224, 224)}
+    else:
+        tokenizer = transformers.AutoTokenizer.from_pretrained(TEXTS)
+        name, embed = TEXTS, partial(embed_texts, source, tokenizer)
+        example = {it: torch.ones(2, 9, dtype=torch.long) for it in ("input_ids", "attention_mask")}
+
+    with tempfile.TemporaryDirectory() as scratch, torch.no_grad():
+        peers = {"PyTorch, f32": in_pytorch(name, example, torch.float32)}
+        if not arguments.no_bf16:
+            peers["PyTorch, bf16"] = in_pytorch(name, example, torch.bfloat16)
+        peers["ONNX Runtime"] = in_onnx(name, example, Path(scratch), fused=False)
+        peers["ONNX Runtime, fused"] = in_onnx(name, example, Path(scratch), fused=True)
+        for network in peers.values():
+            network(example)
+        gsmax = partial(ours, arguments.binary, source, Path(scratch))
+        sides: dict[str, Callable[[], Array]] = {
+            peer: partial(embed, it) for peer, it in peers.items()
+        }
+        sides |= {"gsmax": gsmax, "gsmax --precision f32": partial(gsmax, "--precision", "f32")}
+        rates, results = {side: list[float]() for side in sides}, {}
+        # They take turns, so that a change in the machine's load hits them all.
+        for side in [*sides] * arguments.rounds:
+            start = time.perf_counter()
+            results[side] = sides[side]()
+            rates[side].append(len(results[side]) / (time.perf_counter() - start))
+
+    best = max(statistics.median(rates[peer]) for peer in peers)
+    print(
+        "| | items/s | of the fastest peer | least cosine to PyTorch in f32 |\n"
+        + "| --- " * 4
+        + "|"
+    )
+    for side, own in rates.items():
+        rate, (_, cosine) = (
+            statistics.median(own),
+            agreement(results[side], results["PyTorch, f32"]),
+        )
+        print(f"| {side} | {rate:,.1f} | {rate / best:.2f} | {cosine:.6f} |")
+
+
+if __name__ == "__main__":
+    main()

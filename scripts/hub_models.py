@@ -1,0 +1,103 @@
+"""Models in the hub's layout with random weights, and the features that `transformers` gives."""
+
+import json
+import string
+from collections.abc import Sequence
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+import torch
+import transformers
+from numpy.typing import NDArray
+from PIL import Image
+from tokenizers import Tokenizer, models, normalizers, pre_tokenizers, processors
+
+Array = NDArray[np.float32]
+
+TINY = {"hidden_size": 64, "num_hidden_layers": 2, "num_attention_heads": 2}
+IMAGENET = {"image_mean": [0.485, 0.456, 0.406], "image_std": [0.229, 0.224, 0.225]}
+
+
+def write_json(path: Path, contents: object) -> None:
+    path.parent.mkdir(parents=True, exist_ok=True)
+    path.write_text(json.dumps(contents))
+
+
+def _save(folder: Path, kind: str, **settings: Any) -> None:
+    """Every bias, norm and scale is shaken, so that leaving one out shows."""
+    torch.manual_seed(0)
+    config = transformers.AutoConfig.for_model(kind, **settings)
+    model = transformers.AutoModel.from_config(config)
+    for weights in model.parameters():
+        spread = 0.2 if weights.dim() == 1 else 0.8 / weights[0].numel() ** 0.5
+        weights.data += spread * torch.randn_like(weights)
+    model.save_pretrained(folder)
+
+
+def picture_model(folder: Path, kind: str, **settings: Any) -> Path:
+    """`kind` is dinov2 or vit."""
+    _save(folder, kind, **settings)
+    colours = IMAGENET if kind == "dinov2" else {"image_mean": [0.4] * 3, "image_std": [0.3] * 3}
+    write_json(folder / "preprocessor_config.json", colours)
+    return folder
+
+
+def text_model(folder: Path, longest: int, pooling: str = "mean", **settings: Any) -> Path:
+    """A BERT whose tokens are single characters, and whose features have a length of 1."""
+    letters = string.ascii_lowercase + string.digits
+    words = ["[PAD]", "[UNK]", "[CLS]", "[SEP]", *letters, *(f"##{it}" for it in letters)]
+    _save(folder, "bert", **{"vocab_size": len(words), **settings})
+    tokenizer = Tokenizer(models.WordPiece({it: at for at, it in enumerate(words)}))
+    tokenizer.normalizer = normalizers.BertNormalizer()
+    tokenizer.pre_tokenizer = pre_tokenizers.BertPreTokenizer()
+    tokenizer.post_processor = processors.BertProcessing(("[SEP]", 3), ("[CLS]", 2))
+    tokenizer.save(str(folder / "tokenizer.json"))
+    modules = {"": "Transformer", "1_Pooling": "Pooling", "2_Normalize": "Normalize"}
+    write_json(
+        folder / "modules.json",
+        [{"path": at, "type": f"sentence_transformers.models.{it}"} for at, it in modules.items()],
+    )
+    switches = {"cls_token": pooling == "cls", "mean_tokens": pooling == "mean"}
+    write_json(
+        folder / "1_Pooling/config.json", {f"pooling_mode_{it}": on for it, on in switches.items()}
+    )
+    write_json(folder / "sentence_bert_config.json", {"max_seq_length": longest})
+    return folder
+
+
+def _file(model: str | Path, name: str) -> Path:
+    return Path(transformers.utils.cached_file(str(model), name))
+
+
+def picture_features(model: str | Path, pictures: Sequence[Path]) -> Array:
+    """The class token of pictures that have their final size."""
+    colours = json.loads(_file(model, "preprocessor_config.json").read_text())
+    pixels = torch.tensor(np.array([Image.open(it) for it in pictures])) / 255
+    pixels = (pixels - torch.tensor(colours["image_mean"])) / torch.tensor(colours["image_std"])
+    network = transformers.AutoModel.from_pretrained(model).eval()
+    options = {"interpolate_pos_encoding": True} if network.config.model_type == "vit" else {}
+    with torch.no_grad():
+        return np.asarray(network(pixels.permute(0, 3, 1, 2), **options).last_hidden_state[:, 0])
+
+
+def text_features(
+    model: str | Path, texts: Sequence[str], longest: int, pooling: str = "mean", unit: bool = True
+) -> Array:
+    tokenizer = Tokenizer.from_file(str(_file(model, "tokenizer.json")))
+    tokenizer.no_padding()
+    tokenizer.enable_truncation(longest)
+    network, rows = transformers.AutoModel.from_pretrained(model).eval(), []
+    with torch.no_grad():
+        for text in texts:
+            tokens = network(torch.tensor([tokenizer.encode(text).ids])).last_hidden_state[0]
+            row = tokens[0] if pooling == "cls" else tokens.mean(0)
+            rows.append(row / row.norm() if unit else row)
+    return np.asarray(torch.stack(rows))
+
+
+def agreement(ours: Array, theirs: Array) -> tuple[float, float]:
+    """The largest error as a share of its row's largest value, and the least cosine."""
+    gap = np.abs(ours - theirs).max(1) / np.abs(theirs).max(1)
+    one, other = (it / np.linalg.norm(it.astype(float), axis=1)[:, None] for it in (ours, theirs))
+    return float(gap.max()), float((one * other).sum(1).min())
