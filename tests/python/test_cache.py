@@ -1,10 +1,16 @@
 """The cache of features, as the command uses it."""
 
-import os
 import sqlite3
 import subprocess
+import sys
 import time
 from contextlib import closing, suppress
+
+MEASURE = """
+import resource, subprocess, sys
+subprocess.run(sys.argv[1:], check=True)
+print(resource.getrusage(resource.RUSAGE_CHILDREN).ru_maxrss)
+"""
 
 
 def entries(desk):
@@ -52,10 +58,12 @@ def test_it_is_private_and_keeps_to_its_limit_where_an_earlier_release_made_it(d
 
 def test_a_half_filled_cache_costs_no_memory(desk, tiny_resnet):
     def peak():
-        process = start(desk, f"embed photos --backbone {tiny_resnet} --pixels 64 --out x.npy")
-        _, process.returncode, usage = os.wait4(process.pid, 0)
-        assert process.returncode == 0
-        return usage.ru_maxrss
+        # A process that this one starts would inherit its own peak.
+        line = f"embed photos --backbone {tiny_resnet} --pixels 64 --out x.npy --device cpu"
+        command = [sys.executable, "-c", MEASURE, desk.binary, *line.split()]
+        return int(
+            subprocess.check_output(command, cwd=desk.path, env=desk.environment).split()[-1]
+        )
 
     desk.photos(["a"], each=1500)
     empty = peak()

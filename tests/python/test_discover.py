@@ -89,7 +89,7 @@ def test_a_backbone_s_features_are_cached_and_its_run_needs_nothing_else(desk, t
     shutil.copy(tiny_resnet, desk / "net.safetensors")
     line = "discover photos --backbone net.safetensors --pixels 32 --out run --overwrite"
     assert "Sub-classes: 4." in desk.run(line).stdout
-    (cache,) = (desk / "cache/gsmax").glob("features-*")
+    (cache,) = (desk / "cache/gsmax").glob("features.*")
     assert cache.parent.stat().st_mode & 0o077 == 0
     rows, size = desk.rows(), cache.stat().st_size
     desk.run(line)

@@ -22,6 +22,7 @@ const PATIENCE: Duration = Duration::from_secs(20);
 const SETUP: &str = "
     PRAGMA auto_vacuum = FULL;
     PRAGMA synchronous = OFF;
+    PRAGMA cache_size = -32000;
     CREATE TABLE IF NOT EXISTS entries (key BLOB UNIQUE, used INTEGER, crc INTEGER, value BLOB);
     CREATE INDEX IF NOT EXISTS by_use ON entries (used);";
 
