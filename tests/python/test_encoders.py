@@ -147,6 +147,8 @@ def test_a_real_resnet(desk, name):
         ("bert", "1_Pooling/config.json", {"pooling_mode_max_tokens": True}, "max_tokens"),
         ("bert", "modules.json", [{"path": "2", "type": "models.Dense"}], "Dense"),
         ("bert", "modules.json", [{"path": "../..", "type": "Pooling"}], "not among its own"),
+        ("bert", "modules.json", [{"path": "9", "type": "Pooling"}], "no 9/config.json"),
+        ("bert", "config.json", {"vocab_size": 70}, "no weights"),
         ("bert", "tokenizer.json", {"model": 3}, "tokenizer.json"),
         ("resnet", "config.json", {"architecture": "resnetblur50"}, "resnetblur50"),
         ("resnet", "config.json", {"architecture": "resnetaa50"}, "resnetaa50"),

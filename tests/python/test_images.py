@@ -101,6 +101,7 @@ def greys():
         ("tif", lambda it: it.astype("f8") * 4, {}),
         ("tif", lambda it: np.dstack([it.astype("f4")] * 3), {"photometric": "rgb"}),
         ("tif", lambda it: np.stack([it.astype("u2") * 16] * 3), {"photometric": "rgb"}),
+        ("tif", lambda it: np.dstack([it.astype("u2") * 16] * 4), {"photometric": "rgb"}),
         ("tif", lambda it: it, {"bigtiff": True}),
     ],
 )
@@ -122,7 +123,7 @@ def test_deep_pictures_give_the_features_of_their_8_bit_copies(
 def test_predict_keeps_the_set_s_scale_and_a_hot_pixel_does_not_set_it(desk, tiny_resnet):
     random = np.random.default_rng(0)
     pictures = [random.integers(0, (1000, 4000)[it % 2], (32, 32), np.uint16) for it in range(40)]
-    pictures[0][3, 3] = 65535
+    pictures[0][3, 3], pictures[4][:4, :4] = 50_000, 65535
     saved(desk, "photos", pictures)
     progress = desk.run(
         f"discover photos --backbone {tiny_resnet} --pixels 32 --subclasses 2 --out run"
@@ -131,6 +132,16 @@ def test_predict_keeps_the_set_s_scale_and_a_hot_pixel_does_not_set_it(desk, tin
     desk.run("predict run photos/2.png --out new.csv")
     (alone,), by_name = desk.rows("new.csv"), {it["item"]: it["subclass"] for it in desk.rows()}
     assert alone["subclass"] == by_name["2.png"] != by_name["1.png"]
+    saved(desk, "bright", [pictures[1] * 16])
+    assert "far outside" in desk.run("predict run bright --out new.csv").stderr
+
+
+def test_sparse_spots_set_the_scale_and_missing_values_do_not(desk, tiny_resnet):
+    picture = np.full((256, 256), 100, np.float32)
+    picture[:9, :9], picture[50::40, 50::40] = -9999, 3000
+    saved(desk, "photos", [picture], tifffile.imwrite, "tif")
+    _, progress = desk.embed(f"photos --backbone {tiny_resnet} --pixels 32")
+    assert "0 is taken for black and 4096 for white" in progress
 
 
 def test_palettes_pages_and_bands(desk, tiny_resnet):
@@ -156,11 +167,14 @@ def test_palettes_pages_and_bands(desk, tiny_resnet):
         tifffile.imwrite(
             folder / f"bands-{name}.tif", values, photometric="minisblack", planarconfig=order
         )
+    for name, values in (("planes", colours.transpose(2, 0, 1)), ("pixels", colours)):
+        options = {"photometric": "rgb", "tile": (32, 48) if name == "pixels" else (48, 16)}
+        tifffile.imwrite(folder / f"tiled-{name}.tif", values, **options)
     for name in ("x.tga", "x.jp2"):
         Image.fromarray(colours).save(folder / name)
 
     found, progress = features(desk, tiny_resnet)
-    assert len(found) == 7 and all((it == found["clean.png"]).all() for it in found.values())
+    assert len(found) == 9 and all((it == found["clean.png"]).all() for it in found.values())
     for words in ("the first of several pages", "2 of the images", "TGA", "JPEG 2000"):
         assert progress.count(words) == 1, progress
 
@@ -172,3 +186,6 @@ def test_embed_keeps_the_row_of_a_picture_that_it_cannot_read(desk, tiny_resnet)
     found, progress = desk.embed(flags)
     assert "1 skipped" in progress and np.isnan(found[1]).all()
     assert (found[[0, 2, 3]] == whole[[0, 2, 3]]).all()
+    desk.table("t.csv", ["path", "label"], ["photos/0.png", "a"], ["", "a"], ["photos/2.png", "b"])
+    listed, _ = desk.embed(f"t.csv --backbone {tiny_resnet} --pixels 32")
+    assert np.array_equal(listed, found[:3], equal_nan=True)

@@ -33,10 +33,10 @@ def test_a_table_from_search_to_prediction(desk, tiny_bert):
     assert desk.rows("again/assignments.csv") == desk.rows()
 
     shutil.rmtree(desk / "model")
-    for flags in ("--label-column queue", ""):
-        desk.run(
-            f"predict run t.csv --text-column ticket {flags} --out new.csv", GSMAX_CACHE_MB="0"
-        )
+    desk.table("rival.csv", ["text", "ticket", "a", "b"], *(["-", *it] for it in requests()))
+    desk.table("renamed.csv", ["text"], *(it[:1] for it in requests()))
+    for table in ("t.csv", "rival.csv", "renamed.csv"):
+        desk.run(f"predict run {table} --out new.csv", GSMAX_CACHE_MB="0")
         assert [it["subclass"] for it in desk.rows("new.csv")] == [
             it["subclass"] for it in desk.rows()
         ]
@@ -68,6 +68,7 @@ def test_class_folders_of_texts(desk, tiny_bert):
     for item, (text, queue, _) in enumerate(requests(40)):
         (desk / "notes" / queue).mkdir(parents=True, exist_ok=True)
         (desk / "notes" / queue / f"{item}.txt").write_text(text)
+    (desk / "notes/queue 0/logo.png").touch()
     (desk / "notes/queue 0/latin.txt").write_bytes(b"caf\xe9")
     progress = desk.run(f"discover notes --backbone {tiny_bert} --out run").stderr
     assert "2 classes" in progress and "latin.txt: it is not UTF-8" in progress
@@ -90,6 +91,23 @@ def test_labels_in_another_order_are_joined_by_id_or_by_text(desk, tiny_bert, ke
     [
         ("title,body,label\na b,c d,x", "", "2 columns could hold the texts"),
         ('text\tlabel\n"open\tx\nsay "hi" now\ty', "", "line 2 is never closed"),
+        ('text\tlabel\n"open\tx\n12"\ty', "", "line 2 is never closed"),
+        ("title,story,label\nMr,it broke again,x", "", "2 columns could hold the texts"),
+        ("made,word,label\n2024-01-01 10:08,card,x", "", "no column plainly"),
+        (
+            "tweet,kind\nit broke,complaint\nhow to pay,question",
+            "",
+            'first row is ["tweet", "kind"]',
+        ),
+        (
+            "tweet,kind\nit broke,a\nsee error.png,b\nit works,a",
+            "",
+            'first row is ["tweet", "kind"]',
+        ),
+        ("tweet,kind\nit broke,a\nlook here,photo\nit works,a", "", "--text-column"),
+        ("text,label,avatar\nhi,x,me.jpg", "", "--text-column"),
+        ('{"text": {"0": "a"}, "label": {"0": "x"}}', "", 'orient="records"'),
+        ("text,label\na,x", "--label-column text --text-column text", "the items themselves"),
         ("text,label\n", "", "no rows"),
         ("text,label\na,x", "--pixels 64", "--pixels applies to images"),
         ("text,label\na,x", "--backbone none", "holds texts"),
@@ -98,3 +116,22 @@ def test_labels_in_another_order_are_joined_by_id_or_by_text(desk, tiny_bert, ke
 def test_a_doubt_is_named(desk, table, flags, words):
     (desk / "t.csv").write_text(table)
     assert words in desk.run(f"discover t.csv {flags} --out run", 1).stderr
+
+
+@pytest.mark.parametrize(
+    ("table", "flags"),
+    [
+        ("text,label\nhi; you,a\n,\nok; bye,b\n,\n", ""),
+        ('text\nhi; you\n""\nok; bye\n', ""),
+        ('Tickets\ntext\n"hi; you"\n""\n"ok; bye"\n', "--text-column text"),
+        ("text,label\nhi; you,a\n,a\ntext,label\nok; bye,b\n", ""),
+        ('Category;Support\nid;Text;day\n1;"hi; you";3\n2;;3\n3;"ok; bye";4', "--text-column Text"),
+        ("label,story,comment\na,hi; you,\na,,\nb,ok; bye,", ""),
+    ],
+)
+def test_each_row_of_a_table_keeps_its_place(desk, tiny_bert, table, flags):
+    desk.table("clean.csv", ["text"], ["hi; you"], [""], ["ok; bye"])
+    (desk / "t.csv").write_text(table)
+    found, progress = desk.embed(f"t.csv {flags} --backbone {tiny_bert}")
+    assert "3 texts from the column" in progress
+    assert (found == desk.embed(f"clean.csv --backbone {tiny_bert}")[0]).all()

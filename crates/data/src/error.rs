@@ -61,6 +61,16 @@ pub enum Error {
         /// What the doubt is.
         cause: String,
     },
+    /// A column was named, but the input is a folder, a picture or an array.
+    #[error("{}: it is not a table, so it has no column {name:?}", path.display())]
+    NotATable {
+        /// The input.
+        path: PathBuf,
+        /// The field of [`Columns`](crate::Columns) that names it.
+        field: &'static str,
+        /// The name.
+        name: String,
+    },
     /// Not one of the items can be read.
     #[error("none of the {count} {noun} can be read")]
     Unreadable {

@@ -1,6 +1,7 @@
 //! The features alone, as a `.npy` file.
 
 use std::fs;
+use std::io::ErrorKind;
 use std::path::Path;
 
 use gsmax_core::Device;
@@ -34,7 +35,7 @@ impl Discover {
         observer: &dyn Observer,
     ) -> Result<Embedded> {
         let (input, out) = (input.as_ref(), out.as_ref());
-        let mut items = Items::read_unlabelled(input, &self.columns)?;
+        let mut items = Items::read_every_row(input, &self.columns)?;
         if let Content::Vectors { .. } = items.content() {
             let cause = "it holds embeddings already".into();
             return Err(gsmax_data::Error::File { path: input.into(), cause }.into());
@@ -60,6 +61,9 @@ impl Discover {
         let is_ours = is_written_by_gsmax(out) && !is_in_a_run;
         match out.metadata() {
             _ if is_same_file(input, out) => Err(Error::WouldReplace(out.into())),
+            _ if out.is_dir() || out.to_string_lossy().ends_with(std::path::is_separator) => {
+                Err(gsmax_run::Error::at(out)(ErrorKind::IsADirectory.into()).into())
+            }
             Ok(found) if !found.is_file() || !(self.overwrite || is_ours || found.len() == 0) => {
                 Err(Error::NotOurs { path: out.into(), expected: "an earlier embedding" })
             }

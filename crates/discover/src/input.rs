@@ -22,10 +22,46 @@ impl Discover {
     }
 }
 
-pub(crate) fn read(input: &Path, labels: Option<&Path>, columns: &Columns) -> Result<Items> {
+fn read(input: &Path, labels: Option<&Path>, columns: &Columns) -> Result<Items> {
     let Some(file) = labels else { return Ok(Items::read_columns(input, columns)?) };
     let mut items = Items::read_unlabelled(input, columns)?;
     items.join_column(file, Role::Label, columns.label.as_deref())?;
+    Ok(items)
+}
+
+/// The items of a prediction. Where the user has not `named` a column, the run's own serves if the
+/// table has it. New items often have no labels, so a table that leaves them in doubt has none.
+pub(crate) fn read_new(
+    input: &Path,
+    labels: Option<&Path>,
+    [named, of_run]: [&Columns; 2],
+    observer: &dyn Observer,
+) -> Result<Items> {
+    use gsmax_data::Error::{NotATable, WhichColumn};
+    let mut columns = named.clone();
+    columns.label = columns.label.or(of_run.label.clone());
+    if (&named.text, &named.path) == (&None, &None) {
+        (columns.text, columns.path) = (of_run.text.clone(), of_run.path.clone());
+    }
+    let items = loop {
+        let outcome = read(input, labels, &columns);
+        let Err(Error::Data(WhichColumn { field, .. } | NotATable { field, .. })) = outcome else {
+            break outcome?;
+        };
+        match field {
+            "text" if columns.text != named.text => columns.text = None,
+            "path" if columns.path != named.path => columns.path = None,
+            "label" if columns.label != named.label => columns.label = None,
+            "label" if labels.is_none() && named.label.is_none() => {
+                observer.on(Event::Note(
+                    "no column is named as the labels, so each item goes to its predicted class",
+                ));
+                break Items::read_unlabelled(input, &columns)?;
+            }
+            _ => break outcome?,
+        }
+    };
+    announce(&items, observer);
     Ok(items)
 }
 
@@ -39,7 +75,7 @@ pub(crate) fn labelled(mut items: Items) -> Result<Items> {
     Ok(items)
 }
 
-pub(crate) fn announce(items: &Items, observer: &dyn Observer) {
+fn announce(items: &Items, observer: &dyn Observer) {
     if *items.labelling() == Labelling::Absent && items.labels().is_blank() {
         return;
     }

@@ -7,9 +7,9 @@ use gsmax_analysis::{Placement, Rows};
 use gsmax_core::Device;
 use gsmax_data::{Columns, Content, Items, Numbering};
 use gsmax_encode::{Classifier, Encoder, Evaluation, Input, features, for_each_batch};
-use gsmax_observe::{Event, Observer};
+use gsmax_observe::Observer;
 use gsmax_report::{Assignment, Names, write_assignments};
-use gsmax_run::{Kind, Model, files, is_same_file, read_names, write_whole};
+use gsmax_run::{Kind, Model, ModelId, files, is_same_file, read_names, write_whole};
 
 use crate::prediction_file::is_replaceable;
 use crate::{Error, Result, input};
@@ -102,10 +102,19 @@ impl Predict {
     pub fn place(
         &self,
         device: &Device,
+        items: Items,
+        observer: &dyn Observer,
+    ) -> Result<Prediction> {
+        self.place_by(Model::open(&self.run)?, device, items, observer)
+    }
+
+    fn place_by(
+        &self,
+        (model, id): (Model, ModelId),
+        device: &Device,
         mut items: Items,
         observer: &dyn Observer,
     ) -> Result<Prediction> {
-        let (model, id) = Model::open(&self.run)?;
         let names =
             self.names.as_ref().map(|it| read_names(it, &id.0, model.groups())).transpose()?;
         let merged = names.as_ref().map_or(&[][..], Names::merged);
@@ -169,10 +178,16 @@ impl Predict {
         observer: &dyn Observer,
     ) -> Result<Predicted> {
         self.check_output(input, out)?;
-        let items = self.read(input, observer)?;
+        let model = Model::open(&self.run)?;
+        let items = input::read_new(
+            input,
+            self.labels.as_deref(),
+            [&self.columns, &model.0.columns],
+            observer,
+        )?;
         let listed = items.len();
         let Prediction { items, classes, placements, names } =
-            self.place(device, items, observer)?;
+            self.place_by(model, device, items, observer)?;
         let mut rows = placements.iter().enumerate().map(|(item, placement)| {
             let label = classes.name(item).or(items.labels().get(item));
             Assignment::new(items.ids().cell(item).into(), label, placement, classes.names())
@@ -198,23 +213,6 @@ impl Predict {
         } else {
             Err(Error::NotOurs { path: out.into(), expected: "an earlier prediction" })
         }
-    }
-
-    /// New items often have no labels, so a table that leaves them in doubt is taken to have none.
-    fn read(&self, input: &Path, observer: &dyn Observer) -> Result<Items> {
-        let items = match input::read(input, self.labels.as_deref(), &self.columns) {
-            Err(Error::Data(gsmax_data::Error::WhichColumn { field: "label", .. }))
-                if self.labels.is_none() && self.columns.label.is_none() =>
-            {
-                observer.on(Event::Note(
-                    "no column is named as the labels, so each item goes to its predicted class",
-                ));
-                Items::read_unlabelled(input, &self.columns)?
-            }
-            items => items?,
-        };
-        input::announce(&items, observer);
-        Ok(items)
     }
 
     /// The items must be what the model takes.

@@ -75,7 +75,7 @@ impl Discovery {
         let outcome = Outcome {
             model: Model::searched(
                 classes.names(),
-                items.levels(),
+                (items, &settings.columns),
                 encoder.as_deref(),
                 &found.layer,
             )?,

@@ -18,6 +18,15 @@ impl Config {
         Ok(Self { file: file.into(), value })
     }
 
+    /// Fails if the file is absent.
+    pub fn require(&self) -> Result<()> {
+        if self.value.is_null() {
+            Err(Error::unfit(format!("it has no {}", self.file)))
+        } else {
+            Ok(())
+        }
+    }
+
     /// The object under a key.
     pub fn part(&self, key: &str) -> Self {
         Self { file: self.file.clone(), value: self.value[key].clone() }

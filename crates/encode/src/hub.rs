@@ -102,7 +102,7 @@ impl Repository {
             }
             401 | 403 | 404 => {
                 let status = answer.status();
-                return Err(format!("the hub answers {status}: check the name, and set HF_TOKEN for a private or gated model").into());
+                return Err(format!("the hub answers {status}, and no folder has that name: check it, or set HF_TOKEN for a private or gated model").into());
             }
             _ => return Err(format!("the hub answers {}", answer.status()).into()),
         }

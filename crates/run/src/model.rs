@@ -1,7 +1,7 @@
 //! What a run has learnt: all that a prediction needs.
 
 use gsmax_analysis::{Calibration, Layer, LayerParts};
-use gsmax_data::Levels;
+use gsmax_data::{Columns, Items, Levels};
 use gsmax_encode::{Classifier, ClassifierSettings, Encoder, StoredEncoder};
 use gsmax_nn::Tensors;
 use serde::{Deserialize, Serialize};
@@ -18,6 +18,9 @@ pub struct Model {
     /// How pictures of more than eight bits became bytes, if it was made from any.
     #[serde(default)]
     pub levels: Levels,
+    /// The columns of the table that it was made from, which a new table may have too.
+    #[serde(default, skip_serializing_if = "Columns::is_empty")]
+    pub columns: Columns,
     /// How it places an item.
     #[serde(flatten)]
     pub kind: Kind,
@@ -82,15 +85,16 @@ impl Model {
         Ok(Self {
             classes: classes.to_vec(),
             levels: Levels::default(),
+            columns: Columns::default(),
             kind: Kind::Trained(trained.into()),
             tensors: classifier.tensors()?,
         })
     }
 
-    /// The model of a search.
+    /// The model of a search through these items, for which the user named these columns.
     pub fn searched(
         classes: &[String],
-        levels: Levels,
+        (items, named): (&Items, &Columns),
         encoder: Option<&dyn Encoder>,
         layer: &Layer,
     ) -> gsmax_encode::Result<Self> {
@@ -103,7 +107,15 @@ impl Model {
         tensors.add(AXES, &[axes.len() / width, width], &axes);
         tensors.add(CENTRES, &[neurons, centres.len() / neurons], &centres);
         let searched = Searched { encoder, groups: sizes, scale, radial, gain, calibration };
-        Ok(Self { classes: classes.to_vec(), levels, kind: Kind::Searched(searched), tensors })
+        let (levels, mut columns) = (items.levels(), named.clone());
+        (columns.text, columns.truth) = (items.text_column().map(Into::into), None);
+        Ok(Self {
+            classes: classes.to_vec(),
+            levels,
+            columns,
+            kind: Kind::Searched(searched),
+            tensors,
+        })
     }
 
     /// The neurons of each class.

@@ -13,6 +13,9 @@ const HEADS: usize = 6;
 const PICTURE: patches::Shape = patches::Shape { across: 16, patch: 14 };
 const WORDS: usize = 30_522;
 
+type Run = dyn FnMut(&Device) -> Result<()>;
+type Call = dyn Fn(&Device, &Buffer, &mut Buffer) -> Result<()>;
+
 /// One op on random tensors.
 pub struct Inference {
     /// The op, and which of a block's it is.
@@ -22,7 +25,7 @@ pub struct Inference {
     /// Each input read once and each output written once.
     pub bytes: usize,
     /// Runs it once.
-    pub run: Box<dyn FnMut(&Device) -> Result<()>>,
+    pub run: Box<Run>,
 }
 
 /// Each op in the device's usual arithmetic, on as many pictures as fill it.
@@ -159,5 +162,3 @@ pub fn all(device: &Device) -> Result<Vec<Inference>> {
     // Variants queue their work elsewhere.
     device.synchronize().map(|()| all)
 }
-
-type Call = dyn Fn(&Device, &Buffer, &mut Buffer) -> Result<()>;

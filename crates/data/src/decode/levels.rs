@@ -3,10 +3,13 @@
 use image::{DynamicImage, RgbaImage};
 use serde::{Deserialize, Serialize};
 
-/// The share of a picture's samples at each end that may be dead or hot pixels.
-const OUTLIERS: usize = 1000;
+/// One sample in so many, at each end, may be a dead or a hot pixel.
+const OUTLIERS: usize = 1 << 14;
 /// So many samples stand for a picture.
-const SAMPLED: usize = 1 << 16;
+const SAMPLED: usize = 1 << 20;
+/// What maps and scanners write where they have no value.
+const NO_DATA: [f32; 2] = [-9999.0, -32768.0];
+const SATURATED: f32 = 65535.0;
 
 /// The values that become black and white in pictures of more than eight bits. Instruments use
 /// only a part of their type's range. One scale serves a whole set, since brightness may be what
@@ -58,12 +61,18 @@ pub(crate) struct Deep {
 impl Deep {
     /// The least and the greatest colour sample, apart from outliers, if any is a number.
     pub fn range(&self) -> Option<[f32; 2]> {
-        let pixels = self.samples.chunks(self.channels).step_by(self.samples.len() / SAMPLED | 1);
-        let colours = pixels.flat_map(|pixel| &pixel[..self.colours()]);
-        let mut values: Vec<_> = colours.copied().filter(|it| it.abs() < 1e30).collect();
-        values.sort_unstable_by(f32::total_cmp);
-        let cut = values.len().div_ceil(OUTLIERS).min(values.len().checked_sub(1)? / 2);
-        Some([values[cut], values[values.len() - 1 - cut]])
+        let step = (self.samples.len() / SAMPLED) | 1;
+        let pixels = self.samples.chunks(self.channels).step_by(step);
+        let colours = pixels.flat_map(|pixel| &pixel[..self.colours()]).copied();
+        let mut values: Vec<_> =
+            colours.filter(|it| it.abs() < 1e30 && !NO_DATA.contains(it)).collect();
+        // A small patch of these is a fault or a mark, and a large one is white paper.
+        if 10 * values.iter().filter(|&&it| it == SATURATED).count() < values.len() {
+            values.retain(|&it| it != SATURATED);
+        }
+        let last = values.len().checked_sub(1)?;
+        let cut = values.len().div_ceil(OUTLIERS).min(last / 2);
+        Some([cut, last - cut].map(|rank| *values.select_nth_unstable_by(rank, f32::total_cmp).1))
     }
 
     pub fn to_bytes(&self, mut levels: Levels) -> DynamicImage {
@@ -73,9 +82,17 @@ impl Deep {
             (255.0 * (value - black) / (white - black) + 0.5) as u8
         };
         let colours = self.colours();
+        // Writers call any fourth band an alpha. A real one is opaque somewhere.
+        let mut alphas = self.samples.chunks(self.channels).filter_map(|pixel| pixel.get(colours));
+        let has_alpha = alphas.any(|&alpha| byte(alpha, full) == 255);
         let pixel = |pixel: &[f32]| {
             let [red, green, blue] = [0, 1, 2].map(|at| byte(pixel[at % colours], own));
-            [red, green, blue, pixel.get(colours).map_or(255, |&alpha| byte(alpha, full))]
+            [
+                red,
+                green,
+                blue,
+                pixel.get(colours).filter(|_| has_alpha).map_or(255, |&alpha| byte(alpha, full)),
+            ]
         };
         let bytes = self.samples.chunks(self.channels).flat_map(pixel).collect();
         RgbaImage::from_raw(self.size.0, self.size.1, bytes).expect("each pixel has samples").into()

@@ -6,6 +6,7 @@ mod tiff;
 
 use std::fs::File;
 use std::io::{BufRead, BufReader, Cursor};
+use std::panic::catch_unwind;
 use std::path::Path;
 
 use image::imageops::FilterType;
@@ -80,7 +81,12 @@ pub(crate) fn range(path: &Path, bytes: &[u8]) -> Option<[f32; 2]> {
     if let (Pixels::Deep(deep), _) = read(path, bytes).ok()? { deep.range() } else { None }
 }
 
+/// A decoder that panics on one strange file must not end a run over thousands.
 fn read(path: &Path, bytes: &[u8]) -> Result<(Pixels, Option<Orientation>), Failure> {
+    catch_unwind(|| read_unguarded(path, bytes)).unwrap_or(Err("the decoder failed on it".into()))
+}
+
+fn read_unguarded(path: &Path, bytes: &[u8]) -> Result<(Pixels, Option<Orientation>), Failure> {
     let format = format_of(bytes).ok_or_else(|| match other_format(path) {
         Some(name) => format!("it is in {name}, which gsmax cannot read; convert it to {READABLE}"),
         None => format!("it is not a {READABLE} image"),

@@ -20,6 +20,8 @@ pub(super) struct Page<R: Read + Seek> {
     bits: usize,
     bands: usize,
     format: u16,
+    /// Whether each band lies by itself.
+    is_planar: bool,
 }
 
 impl<R: Read + Seek> Page<R> {
@@ -33,6 +35,7 @@ impl<R: Read + Seek> Page<R> {
             bits: first(Tag::BitsPerSample)?.into(),
             bands: first(Tag::SamplesPerPixel)?.into(),
             format: first(Tag::SampleFormat)?,
+            is_planar: first(Tag::PlanarConfiguration)? == 2,
             decoder,
         })
     }
@@ -70,7 +73,7 @@ impl<R: Read + Seek> Page<R> {
     pub fn is_ordinary(&self) -> bool {
         let is_usual = self.format == UNSIGNED && matches!(self.bits, 1 | 8 | 16);
         match self.photometric {
-            Some(Photometric::RGB) => is_usual && self.bands <= 4,
+            Some(Photometric::RGB) => is_usual && self.bands <= 4 && !self.is_planar,
             _ if self.is_grey() => is_usual && self.bands == 1,
             _ => !self.has_palette(),
         }
@@ -92,30 +95,48 @@ impl<R: Read + Seek> Page<R> {
         bytes(size, samples.chunks(channels).flat_map(pixel).collect())
     }
 
+    /// It goes a strip or a tile at a time, since the decoder misplaces the edge tiles of planes.
     fn samples(mut self, most_bytes: usize) -> Result<(usize, Vec<f32>), Failure> {
-        let ((width, height), bits) = (self.size()?, self.bits);
+        let sizes = |(across, down): (u32, u32)| (across as usize, down as usize);
+        let ((width, height), bits) = (sizes(self.size()?), self.bits);
         if !bits.is_power_of_two() {
             return Err(format!("its samples have {bits} bits, which gsmax cannot read").into());
         }
         let mut limits = Limits::default();
         (limits.decoding_buffer_size, limits.intermediate_buffer_size) = (most_bytes, most_bytes);
-        let mut raw = DecodingResult::U8(Vec::new());
-        let layout = self.decoder.with_limits(limits).read_image_to_buffer(&mut raw)?;
-        let (width, height) = (width as usize, height as usize);
-        let row = layout.row_stride.map_or(0, |it| it.get() * 8 / bits);
-        let plane = layout.plane_stride.map_or(0, |it| it.get() * 8 / bits);
-        let (step, band) = if layout.planes > 1 {
-            (1, plane)
-        } else {
-            (if bits < 8 { self.bands } else { row / width }, 1)
-        };
+        let mut decoder = self.decoder.with_limits(limits);
         let channels = if self.bands < 3 { 1 } else { 3 };
-        let at = |index: usize| {
-            let (pixel, channel) = (index / channels, index % channels);
-            sample(&raw, bits, pixel / width * row + pixel % width * step + channel * band)
-        };
-        let samples: Option<_> = (0..width * height * channels).map(at).collect();
-        Ok((channels, samples.ok_or("its bands are too large")?))
+        let (planes, bands) = if self.is_planar { (channels, 1) } else { (1, channels) };
+        let (chunk_width, chunk_height) = sizes(decoder.chunk_dimensions());
+        let (across, down) = (width.div_ceil(chunk_width), height.div_ceil(chunk_height));
+        let mut samples = vec![0.0; width * height * channels];
+        for chunk in 0..planes * down * across {
+            let (plane, top, edge) = (
+                chunk / across / down,
+                chunk / across % down * chunk_height,
+                chunk % across * chunk_width,
+            );
+            let mut raw = decoder.read_chunk(chunk as u32)?;
+            let (columns, rows) = sizes(decoder.chunk_data_dimensions(chunk as u32));
+            let stride = raw.as_buffer(0).byte_len() * 8 / bits / rows;
+            let step = if bits >= 8 {
+                stride / columns
+            } else if self.is_planar {
+                1
+            } else {
+                self.bands
+            };
+            for row in 0..rows.min(height - top) {
+                let own = &mut samples[((top + row) * width + edge) * channels..];
+                for (column, pixel) in own.chunks_mut(channels).take(columns).enumerate() {
+                    for band in 0..bands {
+                        let value = sample(&raw, bits, row * stride + column * step + band);
+                        pixel[plane + band] = value.ok_or("it is too short")?;
+                    }
+                }
+            }
+        }
+        Ok((channels, samples))
     }
 }
 

@@ -70,8 +70,9 @@ impl Items {
     ) -> Result<(), E> {
         self.survey(observer);
         let (count, mut kept, noun) = (self.len(), Vec::new(), self.content.noun());
-        observer
-            .on(Event::Started { task: &format!("reading {count} {noun}"), total: count as u64 });
+        let column = self.text_column().map(|name| format!(" from the column {name:?}"));
+        let task = &format!("reading {count} {noun}{}", column.unwrap_or_default());
+        observer.on(Event::Started { task, total: count as u64 });
         for first in (0..count).step_by(size) {
             go_on(observer)?;
             let (items, mut batch) = (first..count.min(first + size), Vec::new());

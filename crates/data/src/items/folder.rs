@@ -42,12 +42,8 @@ pub(super) fn read(root: &Path, metadata: &mut Vec<PathBuf>) -> Result<Items> {
             return Err(Error::TooManyItems(root.into()));
         }
     }
-    // Texts beside pictures are captions or notes, unless they alone lie in class folders.
-    let in_classes =
-        |files: &[PathBuf]| files.iter().filter(|it| it.parent() != Some(root)).count();
-    let are_texts = texts.len() > broken
-        && (files.len() == broken
-            || (in_classes(&files) <= broken && in_classes(&texts) > files.len()));
+    // Texts beside pictures are captions or notes, unless they far outnumber them.
+    let are_texts = texts.len() - broken > 3 * (files.len() - broken);
     let files = if are_texts { texts } else { files };
     if files.is_empty() {
         refuse!(root, "there are no images here ({READABLE}), and no .txt files");

@@ -10,7 +10,7 @@ use super::{Content, Items, Labelling};
 use crate::decode::has_image_extension;
 use crate::error::refuse;
 use crate::table::Table;
-use crate::table::header::{Clues, TEXTS};
+use crate::table::header::Clues;
 use crate::{Column, Error, Result, Role, npy, text};
 
 /// The items that a key names, or why it cannot be told.
@@ -66,8 +66,10 @@ impl Items {
         let ids = if are_named { self.ids.iter().map(normal).collect() } else { Column::default() };
         let index = Index::new(&ids);
         let is_key = &|cell: &str| has_image_extension(cell) || !index.find(cell).is_empty();
-        let names = &[name.as_slice(), if texts.is_some() { &TEXTS[..1] } else { &[] }].concat();
-        let table = Table::read(path, Clues { is_key, names })?;
+        let table = Table::read(
+            path,
+            Clues { is_key, names: name.as_slice(), may_hold_texts: texts.is_some() },
+        )?;
         let own_texts = texts.and_then(|texts| keys::of_texts(&table, texts));
         let readings = match own_texts {
             Some((_, reading)) => vec![reading],

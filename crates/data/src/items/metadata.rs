@@ -33,7 +33,7 @@ pub(super) fn apply(
     for file in files {
         let table = match Table::read(
             file,
-            Clues { is_key: &|cell| has_image_extension(cell), names: &[] },
+            Clues { is_key: &|cell| has_image_extension(cell), names: &[], may_hold_texts: false },
         ) {
             // Beside class folders, a file of that name may be anything.
             Err(_) if has_classes => continue,

@@ -39,6 +39,7 @@ pub struct Items {
     truths: Column,
     columns: Vec<(String, Column)>,
     content: Content,
+    text_column: Option<String>,
     levels: Levels,
     is_surveyed: bool,
 }
@@ -183,6 +184,11 @@ impl Items {
         self.columns.iter().find(|(own, _)| own == name).map(|(_, column)| column)
     }
 
+    /// The column that the items were read from, if they are the texts of a table.
+    pub fn text_column(&self) -> Option<&str> {
+        self.text_column.as_deref()
+    }
+
     /// What the items are.
     pub fn content(&self) -> &Content {
         &self.content
@@ -216,14 +222,26 @@ impl Items {
                 .map(|(name, it)| (name.clone(), it.select(items)))
                 .collect(),
             content,
+            text_column: self.text_column.clone(),
             ..*self
         }
     }
 
     fn new(ids: Column, content: Content) -> Self {
-        let (labels, truths, columns, levels, is_surveyed) = Default::default();
+        let (labels, truths, columns, text_column, levels, is_surveyed) = Default::default();
         let (name, labelling) = ("items".into(), Labelling::Absent);
-        Self { name, ids, labels, labelling, truths, columns, content, levels, is_surveyed }
+        Self {
+            name,
+            ids,
+            labels,
+            labelling,
+            truths,
+            columns,
+            content,
+            text_column,
+            levels,
+            is_surveyed,
+        }
     }
 }
 

@@ -2,9 +2,9 @@
 
 use std::path::Path;
 
+use super::list::Wanted;
 use super::{Columns, Content, Items, folder, list, metadata};
 use crate::decode::is_image;
-use crate::error::refuse;
 use crate::files::name_of;
 use crate::{Error, Result, Role, npy};
 
@@ -17,12 +17,18 @@ impl Items {
 
     /// As [`read`](Self::read), with names for some of a table's columns.
     pub fn read_columns(path: impl AsRef<Path>, columns: &Columns) -> Result<Self> {
-        listed(path.as_ref(), columns, true)
+        listed(path.as_ref(), columns, Wanted::Labelled)
     }
 
     /// As [`read_columns`](Self::read_columns), without looking for labels in any table.
     pub fn read_unlabelled(path: impl AsRef<Path>, columns: &Columns) -> Result<Self> {
-        listed(path.as_ref(), columns, false)
+        listed(path.as_ref(), columns, Wanted::Unlabelled)
+    }
+
+    /// As [`read_unlabelled`](Self::read_unlabelled), but a table's row without a path is an item
+    /// too, which cannot be read. So the items are in step with the rows.
+    pub fn read_every_row(path: impl AsRef<Path>, columns: &Columns) -> Result<Self> {
+        listed(path.as_ref(), columns, Wanted::EveryRow)
     }
 
     /// As [`read`](Self::read), but [joins](Self::join) the labels in a file of their own.
@@ -33,7 +39,8 @@ impl Items {
     }
 }
 
-fn listed(path: &Path, columns: &Columns, wants_labels: bool) -> Result<Items> {
+fn listed(path: &Path, columns: &Columns, wanted: Wanted) -> Result<Items> {
+    let wants_labels = wanted == Wanted::Labelled;
     let (mut metadata, label) = (Vec::new(), columns.label.as_deref().filter(|_| wants_labels));
     let named = |items| Items { name: name_of(path), ..items };
     let mut items = if path.metadata().map_err(|error| Error::file(path, error))?.is_dir() {
@@ -45,15 +52,16 @@ fn listed(path: &Path, columns: &Columns, wants_labels: bool) -> Result<Items> {
         let ids = path.file_name().iter().map(|name| name.to_string_lossy()).collect();
         Items::new(ids, Content::Pictures(vec![path.into()]))
     } else {
-        return list::read(path, columns, wants_labels).map(named);
+        return list::read(path, columns, wanted).map(named);
     };
-    if let Some(name) = columns
-        .text
-        .as_deref()
-        .or(columns.path.as_deref())
-        .or(label.filter(|_| metadata.is_empty()))
-    {
-        refuse!(path, "it is not a table, so it has no column {name:?}");
+    let label_of_table = label.filter(|_| metadata.is_empty());
+    let unmet = [
+        ("text", columns.text.as_deref()),
+        ("path", columns.path.as_deref()),
+        ("label", label_of_table),
+    ];
+    if let Some((field, name)) = unmet.into_iter().find_map(|(field, name)| Some((field, name?))) {
+        return Err(Error::NotATable { path: path.into(), field, name: name.into() });
     }
     if wants_labels {
         metadata::apply(&mut items, path, &metadata, label)?;

@@ -43,9 +43,14 @@ impl Items {
         for floats in [false, true] {
             let deep = those(&|it| it.is_deep && it.has_floats == floats);
             let own = levels.of(floats);
-            *own = own.or_else(|| self.range(&deep).map(Levels::around));
-            if let Some([black, white]) = own {
-                note(&deep, &format!("{black} is taken for black and {white} for white"));
+            let Some(range @ [low, high]) = self.range(&deep) else { continue };
+            let [black, white] = *own.get_or_insert(Levels::around(range));
+            note(&deep, &format!("{black} is taken for black and {white} for white"));
+            if (high - white).max(black - low) > (white - black) / 4.0 {
+                let line = format!(
+                    "warning: these images have values from {low} to {high}, far outside that scale, which is the run's; they may be placed wrongly"
+                );
+                observer.on(Event::Note(&line));
             }
         }
         (self.levels, self.is_surveyed) = (levels, true);

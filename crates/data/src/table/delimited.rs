@@ -32,10 +32,21 @@ pub(super) fn read(path: &Path, text: String, clues: Clues) -> Result<(Grid, Opt
         return Err(Error::TooManyItems(path.into()));
     }
 
-    let (mut grid, mut runs_on) = (Grid::default(), None);
+    // Files that were joined end to end repeat their header.
+    let is_header = |record: &StringRecord| {
+        header
+            .is_some_and(|row| top.width(row) > 1 && record.iter().map(str::trim).eq(top.row(row)))
+    };
+    let (mut grid, mut runs_on, mut blank_rows) = (Grid::default(), None, Vec::new());
     splitter.each(usize::MAX, |line, record, written| {
-        grid.push(line, record.iter());
-        runs_on = runs_on.or_else(|| has_stray_quote(record, written).then_some(line));
+        let is_below_header = grid.len() >= first;
+        if written.is_empty() {
+            blank_rows.extend((clues.may_hold_texts && is_below_header).then_some(line));
+        } else if !(is_below_header && is_header(record)) {
+            blank_rows.drain(..).for_each(|line| grid.push(line, std::iter::empty()));
+            grid.push(line, record.iter());
+            runs_on = runs_on.or_else(|| has_stray_quote(record, written).then_some(line));
+        }
     });
     if let Some(line) = runs_on {
         refuse!(path, "a quotation mark in line {line} is never closed");
@@ -56,7 +67,10 @@ fn has_stray_quote(record: &StringRecord, written: &[u8]) -> bool {
     let is_written = |cell: &str| {
         String::from_utf8_lossy(written).contains(&format!("\"{}\"", cell.replace('"', "\"\"")))
     };
-    record.iter().any(|cell| cell.contains('\n') && !is_written(cell))
+    // Much TSV is written without quoting, and a text may start with a quotation mark.
+    let is_row = |line: &[u8]| line.split(|&it| it == b'\t').count() == record.len().max(2);
+    let are_rows = || written.trim_ascii_end().split(|&it| it == b'\n').all(is_row);
+    record.iter().any(|cell| cell.contains('\n') && (!is_written(cell) || are_rows()))
 }
 
 /// In place, since the text may be most of the memory.
@@ -107,7 +121,14 @@ impl<'a> Splitter<'a> {
                 top.width(row) > 1
                     && top.row(row).any(|cell| clues.is_name(cell) || (clues.is_key)(cell))
             };
-            ((0..top.len()).any(is_known), written > 1 && (is_table || separator == b'\t'))
+            // Below a header of one column, a semicolon is a part of a text.
+            let is_narrow = top.len() > 0 && top.width(0) == 1 && clues.is_name(top.cell(0, 0));
+            (
+                (0..top.len()).any(is_known),
+                written > 1
+                    && (is_table || separator == b'\t')
+                    && !(is_narrow && clues.may_hold_texts),
+            )
         };
         // The last of several that suit equally is taken.
         let best = [b',', b';', b'\t'].into_iter().max_by_key(suits);
@@ -118,15 +139,17 @@ impl<'a> Splitter<'a> {
     /// The first rows, and how many cells most of them were written with, blank ones included.
     fn top(&self) -> (Grid, usize) {
         let (mut grid, mut written) = (Grid::default(), Vec::new());
-        self.each(TOP, |line, record, _| {
-            grid.push(line, record.iter());
-            written.push(record.len());
+        self.each(TOP, |line, record, bytes| {
+            if !bytes.is_empty() {
+                grid.push(line, record.iter());
+                written.push(record.len());
+            }
         });
         (grid, median(written.into_iter()))
     }
 
     /// Hands `take` up to `most` rows that are not blank, each with its line and its bytes, and
-    /// counts them.
+    /// counts them. A row of separators alone is handed over with no bytes, and is not counted.
     fn each(&self, most: usize, mut take: impl FnMut(usize, &StringRecord, &[u8])) -> usize {
         let mut reader = ReaderBuilder::new();
         reader.has_headers(false).flexible(true).delimiter(self.separator).quoting(self.quoting);
@@ -144,6 +167,8 @@ impl<'a> Splitter<'a> {
             if !is_hint && !is_blank {
                 take(line as usize + blanks, &record, written);
                 rows += 1;
+            } else if is_blank && record.len() > 1 {
+                take(line as usize + blanks, &record, &[]);
             }
         }
         rows

@@ -12,7 +12,7 @@ pub(crate) const HEADER_WITHIN: usize = 10;
 pub(crate) const STATED_KEYS: [&str; 2] = ["item", "path"];
 pub(crate) const FILES: [&str; 7] =
     ["filepath", "imagepath", "filename", "file", "image", "photo", "picture"];
-/// These count only in an input, since they may be labels elsewhere.
+/// These count only where a table may hold texts, since they may be labels elsewhere.
 pub(crate) const TEXTS: [&str; 13] = [
     "text",
     "sentence",
@@ -69,13 +69,21 @@ pub(crate) fn is_column_name(cell: &str) -> bool {
 pub(crate) struct Clues<'a> {
     /// Knows an item's id when it sees one.
     pub is_key: &'a dyn Fn(&str) -> bool,
-    /// Further names that a column may have.
+    /// The columns that the caller has named.
     pub names: &'a [&'a str],
+    /// Whether its rows may be texts. Then one that is blank keeps its place.
+    pub may_hold_texts: bool,
 }
 
 impl Clues<'_> {
     pub fn is_name(self, cell: &str) -> bool {
-        is_column_name(cell) || self.names.iter().any(|name| plain(name) == plain(cell))
+        is_column_name(cell)
+            || self.is_named(cell)
+            || (self.may_hold_texts && TEXTS.contains(&&*plain(cell)))
+    }
+
+    fn is_named(self, cell: &str) -> bool {
+        self.names.iter().any(|name| plain(name) == plain(cell))
     }
 }
 
@@ -89,8 +97,21 @@ pub(super) fn find(top: &Grid, clues @ Clues { is_key, .. }: Clues) -> Option<us
 
     // A label may be a word such as "class" too, but then it is hardly the only one of its kind.
     let is_alone = |&row: &usize| below(row).all(|other| !top.row(other).eq(top.row(row)));
-    let known = wide.clone().find(|&row| top.row(row).any(|cell| clues.is_name(cell)));
-    let known = known.filter(|&row| row == 0 || width > 1).filter(is_alone);
+    let named = rows.clone().find(|&row| top.row(row).any(|cell| clues.is_named(cell)));
+    let is_known = |row: usize| {
+        let is_once = |column, cell| {
+            below(row)
+                .all(|it| top.cell(it, column) != cell || top.row(it).eq(top.row(row)) && width > 1)
+        };
+        let has_title = (0..row).all(|it| top.width(it) < top.width(row));
+        let mut cells = top.row(row).enumerate();
+        cells.any(|(at, cell)| {
+            is_column_name(cell) || (clues.is_name(cell) && has_title && is_once(at, cell))
+        })
+    };
+    let known = wide.clone().find(|&row| is_known(row));
+    let known = named
+        .or(known.filter(|row| top.width(*row).min(width) > 1 || (*row == 0 && is_alone(row))));
 
     let is_over_numbers = |&row: &usize| {
         let heads = |(column, cell): (usize, &str)| {

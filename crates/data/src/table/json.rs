@@ -42,6 +42,16 @@ pub(super) fn read(path: &Path, text: &str) -> Result<(Grid, Vec<String>)> {
             Value::Array(rows) if at == 0 && values.peek().is_none() => {
                 rows.into_iter().try_for_each(&mut add)?;
             }
+            Value::Object(fields)
+                if at == 0
+                    && values.peek().is_none()
+                    && fields.values().all(|it| it.is_array() || it.is_object()) =>
+            {
+                return Err(Error::file(
+                    path,
+                    "it is laid out by columns; save an object for each row, as pandas does with orient=\"records\"",
+                ));
+            }
             row => add(row)?,
         }
     }

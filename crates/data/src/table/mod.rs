@@ -77,13 +77,27 @@ impl Table {
     /// The error for a column that cannot be told, with the names that there are to choose from.
     pub fn doubt(&self, field: &'static str, cause: String) -> Error {
         let cause = match self.names.is_empty() {
-            true => format!("{cause}, and no header that gsmax knows"),
+            true => {
+                format!("{cause}; it needs a header, and its first row is {:?}", self.first_row())
+            }
             false => format!(
                 "{cause}; its columns are {:?}",
                 &self.names[..self.names.len().min(LISTED)]
             ),
         };
         Error::WhichColumn { path: self.path.clone(), field, cause }
+    }
+
+    fn first_row(&self) -> Vec<String> {
+        let cells = (0..self.grid.len().min(1)).flat_map(|row| self.grid.row(row)).take(LISTED);
+        cells.map(|cell| cell.chars().take(40).collect()).collect()
+    }
+
+    /// Forgets a header below a row that is as wide, since that may well be an item.
+    pub fn distrust_title(&mut self) {
+        if (1..self.above).any(|row| self.grid.width(row - 1) >= self.names.len()) {
+            (self.names, self.above) = (Vec::new(), 0);
+        }
     }
 
     /// A column as a message names it.
@@ -146,7 +160,7 @@ impl Table {
 
     /// Whether a column is what pandas writes for a frame whose rows have no names.
     pub fn is_unnamed_index(&self, column: usize) -> bool {
-        self.is_named(column, |name| name.is_empty() || name == "unnamed0")
+        self.is_named(column, |name| name.is_empty() || name.starts_with("unnamed0"))
             && self.cells(column).all(|cell| cell.parse::<u64>().is_ok())
     }
 
@@ -158,7 +172,9 @@ impl Table {
 
     /// Whether a column has a name that programs give to the row numbers that they add.
     pub fn is_named_as_index(&self, column: usize) -> bool {
-        self.is_named(column, |name| ["", "index", "idx", "id", "row", "unnamed0"].contains(&name))
+        self.is_named(column, |name| {
+            ["", "index", "idx", "id", "row"].contains(&name) || name.starts_with("unnamed0")
+        })
     }
 
     fn is_named(&self, column: usize, test: impl Fn(&str) -> bool) -> bool {

@@ -76,6 +76,7 @@ impl Settings {
 
 /// Newer models name one mode, and older ones have a switch for each.
 fn pools_first(pooling: &Config) -> Result<bool> {
+    pooling.require()?;
     match pooling.find::<String>("pooling_mode")?.as_deref() {
         Some(mode @ ("cls" | "mean")) => return Ok(mode == "cls"),
         Some(_) => return Err(pooling.refusal("pooling_mode")),

@@ -17,9 +17,17 @@ pub(super) struct Tokeniser {
 }
 
 impl Tokeniser {
-    pub fn new(json: &[u8], &Settings { most_tokens, lowers_case, .. }: &Settings) -> Result<Self> {
+    pub fn new(
+        json: &[u8],
+        &Settings { most_tokens, lowers_case, words, .. }: &Settings,
+    ) -> Result<Self> {
         let tokenizer = tokenizers::from_bytes(json)
             .map_err(|it| Error::unfit(format!("its tokenizer.json cannot be used: {it}")))?;
+        if let Some((token, _)) = tokenizer.get_vocab(true).find(|it| it.1 as usize >= words) {
+            return Err(Error::unfit(format!(
+                "its tokenizer.json has the token {token:?}, for which it has no weights"
+            )));
+        }
         let tokeniser = Self { tokenizer, most_tokens, lowers_case };
         match tokeniser.tokens("", MARGIN)?.len() {
             own if (1..most_tokens).contains(&own) => Ok(tokeniser),

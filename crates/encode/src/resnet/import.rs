@@ -29,7 +29,8 @@ pub(super) fn check(config: &Config) -> Result<()> {
 }
 
 pub(super) fn read(tensors: &Tensors) -> Result<Imported> {
-    let refuse = |cause| Error::unfit(format!("it is not a plain ResNet, since {cause}"));
+    let others = "any other model needs its folder, with its config.json";
+    let refuse = |cause| Error::unfit(format!("it is not a plain ResNet, since {cause}; {others}"));
     let has = |name: String| tensors.shape(&name).is_some();
     let depth = |stage| (1..).find(|block| !has(format!("layer{stage}.{block}.conv1.weight")));
     let depths = [1, 2, 3, 4].map(|stage| depth(stage).unwrap_or(1));
