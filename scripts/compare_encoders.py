@@ -1,6 +1,7 @@
 """Times `gsmax embed` on the CPU beside PyTorch and ONNX Runtime, from files to features.
 
 The peers' times leave out starting Python and loading the model; ours includes everything.
+The peers resize with Pillow, so the cosines are near 1 only for pictures of 224 pixels.
 """
 
 import argparse
