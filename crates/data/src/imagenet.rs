@@ -2,6 +2,7 @@
 
 use std::collections::{BTreeMap, HashMap};
 use std::fs;
+use std::io::Cursor;
 use std::path::{Path, PathBuf};
 
 use gsmax_observe::{Event, Observer};
@@ -159,7 +160,7 @@ fn image_files(folder: &Path) -> Result<Vec<PathBuf>> {
 fn shrink((file, _, object): &Item) -> Result<Vec<u8>> {
     // One of ILSVRC's "JPEG" files is a PNG.
     let decode = || -> image::ImageResult<DynamicImage> {
-        ImageReader::open(file)?.with_guessed_format()?.decode()
+        ImageReader::new(Cursor::new(&fs::read(file)?[..])).with_guessed_format()?.decode()
     };
     let mut image = decode().map_err(|error| Error::file(file, error))?;
     let region = object.as_ref().and_then(|object| object.pixels(image.width(), image.height()));

@@ -9,6 +9,8 @@ use std::io::{BufRead, BufReader, Cursor};
 use std::panic::catch_unwind;
 use std::path::Path;
 
+use image::codecs::png::PngDecoder;
+use image::codecs::pnm::PnmDecoder;
 use image::imageops::FilterType;
 use image::metadata::Orientation;
 use image::{ColorType, DynamicImage, ImageDecoder, ImageFormat, ImageReader, Rgb, RgbImage};
@@ -59,6 +61,7 @@ impl Traits {
     /// `None` for a file that is ordinary by its format, or cannot be read.
     pub fn of(path: &Path) -> Option<Self> {
         let mut file = BufReader::new(File::open(path.is_file().then_some(path)?).ok()?);
+        let of_colour = |colour| Self { is_deep: is_deep(colour), ..Self::default() };
         match format_of(file.fill_buf().ok()?)? {
             ImageFormat::Tiff => Page::open(file).ok().map(|page| Self {
                 is_deep: page.is_deep(),
@@ -66,11 +69,9 @@ impl Traits {
                 has_more_pages: page.has_more_pages(),
                 has_more_bands: page.has_more_bands(),
             }),
-            format @ (ImageFormat::Png | ImageFormat::Pnm) => {
-                let colour =
-                    ImageReader::with_format(file, format).into_decoder().ok()?.color_type();
-                Some(Self { is_deep: is_deep(colour), ..Self::default() })
-            }
+            // An `ImageReader` would have every decoder compiled once more, for files.
+            ImageFormat::Png => Some(of_colour(PngDecoder::new(file).ok()?.color_type())),
+            ImageFormat::Pnm => Some(of_colour(PnmDecoder::new(file).ok()?.color_type())),
             _ => None,
         }
     }
