@@ -48,7 +48,9 @@ def _parser() -> argparse.ArgumentParser:
     limits = ", ".join(f"{name}={stage.limit}" for name, stage in STAGES.items())
     add("--binary", required=True, type=_executable, help="the gsmax executable")
     selectable = [name for name, stage in STAGES.items() if not stage.serves]
-    add("--stage", action="append", choices=selectable, help="repeatable; default: all")
+    add(
+        "--stage", action="append", choices=selectable, help="repeatable; default: all but encoders"
+    )
     add("--out", type=Path, default=Path("runs/acceptance"), help="default: %(default)s")
     add("--device", choices=SIZES, default="cuda", help="cpu rehearses at small sizes")
     add("--data", type=_existing, metavar="CIFAR", help="CIFAR-100, for cifar and experiments")
@@ -57,8 +59,8 @@ def _parser() -> argparse.ArgumentParser:
     add("--cpu-match", type=_fraction, help="the CPU's masked match, for the cifar stage to meet")
     add("--commit", help="what the binary was built from; default: git's")
     add("--limit", action="append", type=_limit, metavar="STAGE=SECONDS", help=limits)
-    add("--group", action="append", choices=GROUPS, help="repeatable; default: all")
-    add("--dtype", action="append", choices=DTYPES, help="repeatable; default: all")
+    add("--group", action="append", choices=GROUPS, help="repeatable; default: all but encoders")
+    add("--dtype", action="append", choices=DTYPES, help="repeatable; default: all but encoders")
     add("--network", help="small or wrn-DEPTH-WIDTH, for the training stage")
     add("--batch", type=int, help="images in a step of the training stage")
     add("--torch-mode", action="append", choices=TORCH_MODES, help="how PyTorch uses CUDA graphs")
@@ -73,7 +75,7 @@ def _chosen(given: list[str] | None, choices: tuple[str, ...]) -> tuple[str, ...
 
 
 def _settings(arguments: argparse.Namespace) -> Settings:
-    asked = set(arguments.stage or STAGES)
+    asked = set(arguments.stage or (name for name, stage in STAGES.items() if stage.is_default))
     modes = _chosen(arguments.torch_mode, TORCH_MODES)
     sizes = SIZES[arguments.device]
     network, batch = arguments.network or sizes.network, arguments.batch or sizes.batch

@@ -57,6 +57,8 @@ def test_another_thread_runs_meanwhile_and_its_ctrl_c_ends_the_search():
     # To its end this search would take many minutes.
     x = np.random.default_rng(0).standard_normal((4_000_000, 2), np.float32)
     labels = np.arange(len(x)) % 2000
+    # A job that a shell starts in the background ignores Ctrl-C.
+    signal.signal(signal.SIGINT, signal.default_int_handler)
     threading.Timer(2, signal.raise_signal, [signal.SIGINT]).start()
     with pytest.raises(KeyboardInterrupt):
         gsmax.discover(x, labels)

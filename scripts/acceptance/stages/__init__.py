@@ -33,6 +33,8 @@ class Stage:
     """It times nothing, so it may run beside another such stage."""
     serves: tuple[str, ...] = ()
     """The stages that bring this one with them."""
+    is_default: bool = True
+    """It runs unless other stages are named. Together such stages end within ten minutes."""
 
 
 STAGES = {
@@ -44,7 +46,7 @@ STAGES = {
     "precompile": Stage(100, shares_machine=True, serves=("kernels", "training")),
     "kernels": Stage(110, kernels.rows),
     "training": Stage(100, training.rows),
-    "encoders": Stage(240, encoders.rows, encoders.obstacle),
+    "encoders": Stage(240, encoders.rows, encoders.obstacle, is_default=False),
     "demo": Stage(30, demo.rows),
     "cifar": Stage(20, cifar.rows, cifar.obstacle),
     "experiments": Stage(3600, experiments.rows, experiments.obstacle),

@@ -28,7 +28,7 @@ def verdicts(stage, records):
 
 
 def test_a_run_without_experiments_ends_within_ten_minutes():
-    stages = [stage for name, stage in STAGES.items() if name != "experiments"]
+    stages = [stage for name, stage in STAGES.items() if stage.is_default and name != "experiments"]
     side_by_side = max(stage.limit for stage in stages if stage.shares_machine)
     assert side_by_side + sum(stage.limit for stage in stages if not stage.shares_machine) <= 600
 
