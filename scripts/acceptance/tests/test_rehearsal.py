@@ -22,7 +22,9 @@ def test_every_stage_on_the_cpu(start, tmp_path):
     options = "--device cpu --group 5 --group ragged --dtype bf16 --compiler aot_eager --profile"
     stages = ("check", "operator", "precompile", "kernels", "training", "demo", "cifar")
     stages += ("runs", "encoders", "experiments")
+    skipped = dict.fromkeys(("sanitizers", "suite"), "skipped")
     options += " --experiment paper"
+    options += "".join(f" --stage {it}" for it in (*stages, *skipped) if it != "precompile")
     # A busy machine must not fail this test.
     limits = [f"--limit={stage}=1000" for stage in stages]
     data = write_cifar(tmp_path / "cifar")
@@ -30,7 +32,6 @@ def test_every_stage_on_the_cpu(start, tmp_path):
     run.wait()
 
     assert run.code == 0, run.stderr
-    skipped = dict.fromkeys(("sanitizers", "suite"), "skipped")
     assert run.statuses == dict.fromkeys(stages, "finished") | skipped
     files = {"acceptance.md", "acceptance.json", "acceptance.log", "torch-profile.txt", "paper"}
     assert {path.name for path in run.out.iterdir()} == files
