@@ -18,6 +18,7 @@
 //! | find sub-classes in files, or in [`Items`] in memory | [`Discover`] |
 //! | take the features from a model of your own | [`Encoder`], [`Discover::search_with`] |
 //! | write the features alone | [`Discover::embed`] |
+//! | search a matrix of features and nothing more | [`search::Search`] |
 //! | place new items | [`Predict`] |
 //! | follow the progress, or cancel | [`Observer`] |
 //! | train a network from a recipe | [`train`] |
@@ -34,7 +35,8 @@ pub use gsmax_observe::{Event, Observer};
 pub use {
     gsmax_analysis as analysis, gsmax_autograd as autograd, gsmax_core as core, gsmax_cpu as cpu,
     gsmax_cuda as cuda, gsmax_data as data, gsmax_discover as discover, gsmax_encode as encode,
-    gsmax_nn as nn, gsmax_report as report, gsmax_run as run, gsmax_train as train,
+    gsmax_nn as nn, gsmax_report as report, gsmax_run as run, gsmax_search as search,
+    gsmax_train as train,
 };
 
 #[cfg(doctest)]

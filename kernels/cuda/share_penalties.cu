@@ -22,6 +22,8 @@ struct Loss {
     Neighbours neighbours;
     const float* logits;
     const u32* labels;
+    // Null when all neurons are to have the same share.
+    const float* target;
     float *losses, *dlogits;
     // Scratch: `largest` shares for each row, and the balance term's slope in each neuron's mean.
     float *shares, *slopes;
@@ -38,7 +40,7 @@ struct Loss {
         }
     }
 
-    DEVICE float divergence_from_uniform() const {
+    DEVICE float divergence_from_target() const {
         float divergence = 0;
         const u64 slots = u64(groups.count.value) * groups.largest;
         NO_UNROLL
@@ -51,7 +53,8 @@ struct Loss {
                 if (labels[row] == label) mean += shares[row * groups.largest + i];
             }
             mean /= rows;
-            const float ratio = groups.width * mean, log_ratio = logf(ratio + EPSILON);
+            const float ratio = target ? mean / target[span.begin + i] : groups.width * mean;
+            const float log_ratio = logf(ratio + EPSILON);
             divergence += mean * log_ratio;
             slopes[span.begin + i] = log_ratio + ratio / (ratio + EPSILON);
         }
@@ -98,7 +101,7 @@ struct Loss {
             group.for_each([&](u32 i, float x) { q[i] = softmax.share(x); });
         });
         sync_block();
-        const float divergence = divergence_from_uniform();
+        const float divergence = divergence_from_target();
         sync_block();
         for_each_row([&](u32 row, Span span, const float* q) {
             losses[row] += balance * divergence;

@@ -47,7 +47,7 @@ impl Calibration {
 
     /// For where there are no other classes to learn from: the median item gets a ground
     /// probability of 2%, and one that lies four deviations below it gets 50%.
-    pub(crate) fn of_outliers(logits: &Logits, labels: &[u32]) -> Result<Self> {
+    pub fn of_outliers(logits: &Logits, labels: &[u32]) -> Result<Self> {
         let mut own: Vec<_> = logits.read(labels)?.iter().map(|it| it.log_odds).collect();
         own.sort_by(f64::total_cmp);
         // A normal distribution has a sixth of its mass one deviation below its median.

@@ -62,7 +62,8 @@ pub struct Vote {
 }
 
 impl Choices {
-    pub(crate) fn new(groups: &Groups, masked: Vec<u32>, free: Vec<u32>) -> Self {
+    /// The neuron of each item inside its true class, and inside its predicted one.
+    pub fn new(groups: &Groups, masked: Vec<u32>, free: Vec<u32>) -> Self {
         Self { groups: groups.clone(), masked, free }
     }
 

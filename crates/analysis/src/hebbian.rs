@@ -3,7 +3,7 @@
 use gsmax_core::Result;
 use gsmax_core::rng::Rng;
 
-use crate::products::{dot, squared_length};
+use crate::matrix::{dot, squared_length};
 use crate::{Rows, require};
 
 const MAX_EPOCHS: usize = 500;

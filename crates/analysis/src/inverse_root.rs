@@ -1,6 +1,6 @@
 //! The inverse square root of a matrix, from matrix products alone.
 
-use crate::products::{parallel_dot_products, transposed};
+use crate::matrix::{parallel_dot_products, transposed};
 
 /// For a symmetric matrix with no eigenvalue below `least`, which is positive. `None` if they
 /// spread too widely for `f32`.

@@ -3,8 +3,8 @@
 use gsmax_core::rng::Rng;
 use rayon::prelude::*;
 
-use crate::products::{dot_products, part_means};
-use crate::ranking::first_largest;
+use crate::matrix::{dot_products, part_means};
+use crate::ranking::{draw, first_largest};
 
 const MAX_ROUNDS: usize = 300;
 
@@ -85,14 +85,4 @@ impl Centres {
 
 fn squared_distance(a: &[f32], b: &[f32]) -> f64 {
     a.iter().zip(b).map(|(a, b)| f64::from(a - b).powi(2)).sum()
-}
-
-/// The index at `fraction` of the way through the sum of `weights`.
-fn draw(weights: &[f64], fraction: f64) -> usize {
-    let mut left = fraction * weights.iter().sum::<f64>();
-    let reached = weights.iter().position(|weight| {
-        left -= weight;
-        left < 0.0
-    });
-    reached.unwrap_or(0)
 }

@@ -4,7 +4,8 @@ use gsmax_core::{Groups, Result};
 
 use crate::require;
 
-pub(crate) fn check_range(classes: &[u32], groups: &Groups) -> Result<()> {
+/// Refuses a class that has no group.
+pub fn check_range(classes: &[u32], groups: &Groups) -> Result<()> {
     let count = groups.count();
     for (item, &class) in classes.iter().enumerate() {
         require!((class as usize) < count, "item {item} has class {class}, but there are {count}");
@@ -13,7 +14,7 @@ pub(crate) fn check_range(classes: &[u32], groups: &Groups) -> Result<()> {
 }
 
 /// Each class that occurs in `labels`, with its items; both in rising order.
-pub(crate) fn members(labels: &[u32]) -> Vec<(usize, Vec<u32>)> {
+pub fn members(labels: &[u32]) -> Vec<(usize, Vec<u32>)> {
     let mut members = std::collections::BTreeMap::<_, Vec<_>>::new();
     for (item, &label) in (0..).zip(labels) {
         members.entry(label as usize).or_default().push(item);

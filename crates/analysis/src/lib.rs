@@ -1,11 +1,10 @@
-//! The search for sub-classes, their scores, and analyses of what a network knows, on plain arrays.
+//! The scores of sub-classes, and analyses of what a network knows, on plain arrays.
 //!
 //! | to | use |
 //! | --- | --- |
-//! | find sub-classes in features | [`Search`] |
-//! | score them | [`Classes`], [`Choices`], [`Agreement`] |
+//! | score sub-classes | [`Classes`], [`Choices`], [`Agreement`] |
 //! | test linear separability | [`LinearProbe`], [`ThresholdUnit`] |
-//! | see what drives a neuron | [`saliency_map`], [`most_exciting_inputs`], [`Layer::saliency`] |
+//! | see what drives a neuron | [`saliency_map`], [`most_exciting_inputs`] |
 //! | learn principal components | [`Components`], [`hebbian_change`] |
 //! | measure generalisation | [`similarity_correlation`] |
 //! | cluster hierarchically | [`dendrogram`] |
@@ -35,7 +34,6 @@ mod calibration;
 mod choices;
 mod classes;
 mod contingency;
-mod factorisations;
 mod first_layer;
 mod generalisation;
 mod group_angles;
@@ -45,15 +43,14 @@ mod inverse_root;
 mod kmeans;
 mod labels;
 mod logits;
+pub mod matrix;
 mod neighbours;
 mod orientation;
 mod placement;
-mod products;
 mod ranking;
 mod rows;
 mod saliency;
 mod separability;
-mod subclasses;
 mod topography;
 mod whitening;
 
@@ -66,15 +63,16 @@ pub use generalisation::similarity_correlation;
 pub use group_angles::GroupAngles;
 pub use hebbian::{Components, hebbian_change};
 pub use hierarchy::{Linkage, Merge, Metric, dendrogram};
+pub use kmeans::Centres;
+pub use labels::{check_range, members};
 pub use logits::{Logits, Reading};
 pub use neighbours::nearest_neighbours;
 pub use orientation::Orientation;
 pub use placement::Placement;
-pub use ranking::first_largest;
+pub use ranking::{cheapest_others, draw, first_largest};
 pub use rows::Rows;
 pub use saliency::{most_exciting_inputs, saliency_map};
 pub use separability::{LinearProbe, ThresholdUnit};
-pub use subclasses::{Layer, LayerParts, Search, Subclasses};
 pub use topography::TopographicMap;
 pub use whitening::Whitening;
 

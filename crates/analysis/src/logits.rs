@@ -72,7 +72,7 @@ impl<'a> Logits<'a> {
     }
 
     /// The log-odds of every class, an item at a time.
-    pub(crate) fn log_odds(&self) -> Vec<f64> {
+    pub fn log_odds(&self) -> Vec<f64> {
         let classes = 0..self.groups.count();
         let of_row = |row| classes.clone().map(move |class| self.reading(row, class).log_odds);
         self.rows.iter().flat_map(of_row).collect()

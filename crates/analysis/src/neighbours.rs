@@ -7,7 +7,7 @@ use gsmax_core::rng::Rng;
 use rayon::prelude::*;
 
 use crate::labels::members;
-use crate::products::dot_products;
+use crate::matrix::dot_products;
 use crate::ranking::cheapest_others;
 use crate::{Rows, require};
 

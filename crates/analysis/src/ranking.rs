@@ -1,7 +1,7 @@
 //! Picks the best of some candidates. Ties go to the first.
 
 /// The `count` candidates of least cost other than `own`, each after its cost, in rising order.
-pub(crate) fn cheapest_others<T: PartialEq>(
+pub fn cheapest_others<T: PartialEq>(
     own: T,
     candidates: impl Iterator<Item = (f32, T)>,
     count: usize,
@@ -23,4 +23,14 @@ pub(crate) fn cheapest_others<T: PartialEq>(
 pub fn first_largest<T: PartialOrd>(values: impl IntoIterator<Item = T>) -> usize {
     let values = values.into_iter().enumerate();
     values.reduce(|best, next| if next.1 > best.1 { next } else { best }).map_or(0, |best| best.0)
+}
+
+/// The index at `fraction` of the way through the sum of `weights`.
+pub fn draw(weights: &[f64], fraction: f64) -> usize {
+    let mut left = fraction * weights.iter().sum::<f64>();
+    let reached = weights.iter().position(|weight| {
+        left -= weight;
+        left < 0.0
+    });
+    reached.unwrap_or(0)
 }

@@ -26,23 +26,33 @@ impl<'a> Rows<'a> {
         Ok(Self { values, width })
     }
 
-    pub(crate) fn len(self) -> usize {
+    /// The number of rows.
+    pub fn len(self) -> usize {
         self.values.len() / self.width
     }
 
-    pub(crate) fn width(self) -> usize {
+    /// Whether there are none.
+    pub fn is_empty(self) -> bool {
+        self.values.is_empty()
+    }
+
+    /// The values in each.
+    pub fn width(self) -> usize {
         self.width
     }
 
-    pub(crate) fn row(self, item: usize) -> &'a [f32] {
+    /// One row.
+    pub fn row(self, item: usize) -> &'a [f32] {
         &self.values[item * self.width..][..self.width]
     }
 
-    pub(crate) fn iter(self) -> impl Iterator<Item = &'a [f32]> {
+    /// Every row.
+    pub fn iter(self) -> impl Iterator<Item = &'a [f32]> {
         self.values.chunks_exact(self.width)
     }
 
-    pub(crate) fn chunks(self, rows: usize) -> impl Iterator<Item = Self> {
+    /// So many rows at a time.
+    pub fn chunks(self, rows: usize) -> impl Iterator<Item = Self> {
         self.values.chunks(rows * self.width).map(move |values| Self { values, ..self })
     }
 

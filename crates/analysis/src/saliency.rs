@@ -4,7 +4,7 @@
 use gsmax_core::rng::Rng;
 use gsmax_core::{Error, Result};
 
-use crate::products::squared_length;
+use crate::matrix::squared_length;
 use crate::require;
 
 const ASCENT_STEPS: usize = 16;

@@ -3,7 +3,7 @@
 use gsmax_core::Result;
 use gsmax_core::rng::Rng;
 
-use crate::products::{parallel_dot_products, transposed};
+use crate::matrix::{parallel_dot_products, transposed};
 use crate::ranking::first_largest;
 use crate::{Rows, require};
 

@@ -2,7 +2,7 @@
 
 use gsmax_core::Result;
 
-use crate::products::{parallel_dot_products, squared_length, transposed};
+use crate::matrix::{parallel_dot_products, squared_length, transposed};
 use crate::ranking::first_largest;
 use crate::{Components, Rows, require};
 

@@ -4,7 +4,7 @@ use gsmax_core::{Error, Result, f16};
 use rayon::prelude::*;
 
 use crate::inverse_root::inverse_root;
-use crate::products::{PANEL_ROWS, dot_products, transposed};
+use crate::matrix::{PANEL_ROWS, dot_products, transposed};
 use crate::require;
 
 /// The matrix has the square of this many values, and finding it takes their cube in time.

@@ -26,9 +26,14 @@ pub struct Discover {
     #[arg(long, value_name = "FILE")]
     labels: Option<PathBuf>,
 
-    /// How many each class gets: auto, a count, or a list such as 4,3,3 in the order of the names
+    /// How many each class gets: auto, a count, a list such as 4,auto,3 in the order of the names, or
+    /// counts by name such as fish=5,trees=2
     #[arg(long, value_name = "N|auto", default_value = "auto")]
     subclasses: Count,
+
+    /// Scales the counts that auto finds: 2 aims at twice as many, and 0.5 at half [default: 1]
+    #[arg(long, value_name = "F")]
+    granularity: Option<f64>,
 
     /// Fine labels in any form that --labels takes, for scoring only
     #[arg(long, value_name = "FILE")]
@@ -62,6 +67,7 @@ impl Discover {
             .columns(columns)
             .subclasses(self.subclasses)
             .overwrite(self.overwrite);
+        settings = self.granularity.into_iter().fold(settings, Settings::granularity);
         settings = self.labels.into_iter().fold(settings, Settings::labels);
         settings = self.truth.into_iter().fold(settings, Settings::truth);
         settings = self.epochs.into_iter().fold(settings, Settings::epochs);

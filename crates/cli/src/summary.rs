@@ -8,9 +8,6 @@ use gsmax_train::{Finding, Metrics, Scoring};
 
 use crate::output::printable;
 
-/// A warning names so many classes at most.
-const LISTED: usize = 3;
-
 /// The scores, beside those of k-means and of chance.
 pub struct Scores<'a>(pub &'a Metrics);
 
@@ -53,7 +50,12 @@ impl Display for Classes<'_> {
         let gsmax_discover::Findings { items, unlabelled, skipped, neurons, classes, .. } = self.0;
         writeln!(f, "sub-class    items  stability  most typical")?;
         for class in classes {
-            writeln!(f, "{}", printable(&class.name))?;
+            write!(f, "{}", printable(&class.name))?;
+            let others: Vec<_> = class.other_counts().iter().map(usize::to_string).collect();
+            if !others.is_empty() {
+                write!(f, "  (other counts that fit: {})", others.join(", "))?;
+            }
+            writeln!(f)?;
             for Subclass { subclass, items, stability, typical, typical_text, mostly, .. } in
                 &class.subclasses
             {
@@ -66,17 +68,15 @@ impl Display for Classes<'_> {
                 writeln!(f)?;
             }
         }
-        for (warning, names) in self.0.warnings() {
-            let listed = printable(&names[..names.len().min(LISTED)].join(", "));
-            match names.len() {
-                1 => writeln!(f, "warning for {listed}: {warning}")?,
-                count @ ..=LISTED => {
-                    writeln!(f, "warning for each of {count} classes ({listed}): {warning}")?
-                }
-                count => {
-                    writeln!(f, "warning for each of {count} classes ({listed}, …): {warning}")?
-                }
-            }
+        for warning in self.0.flaws.iter().chain(&self.0.warnings) {
+            writeln!(f, "warning for {}", printable(warning))?;
+        }
+        if self.0.copies > 0 {
+            writeln!(
+                f,
+                "{} items are copies or near-copies, and count as one with their original",
+                self.0.copies
+            )?;
         }
         write!(
             f,

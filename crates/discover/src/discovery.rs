@@ -3,10 +3,11 @@
 use std::borrow::Cow;
 use std::sync::Arc;
 
-use gsmax_analysis::{Layer, Placement, Subclasses};
+use gsmax_analysis::Placement;
 use gsmax_data::{Items, Numbering};
 use gsmax_encode::Encoder;
 use gsmax_run::Epoch;
+use gsmax_search::{Layer, Subclasses};
 
 use crate::{Discover, Findings};
 

@@ -29,7 +29,7 @@ pub enum Error {
     #[error("{0} has no labels")]
     NoLabels(String),
     /// There are this many classes, which is over the limit.
-    #[error("the labels name {0} classes, but the limit is {limit}", limit = gsmax_analysis::Search::MAX_CLASSES)]
+    #[error("the labels name {0} classes, but the limit is {limit}", limit = gsmax_search::Search::MAX_CLASSES)]
     TooManyClasses(usize),
     /// A network was to be trained on a single class.
     #[error("a network learns nothing from one class")]

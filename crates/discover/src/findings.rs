@@ -1,24 +1,18 @@
 //! What a run found, class by class.
 
-use std::fmt::{self, Display, Formatter};
-use std::mem::discriminant;
-
-use gsmax_analysis::{Agreement, Classes, Placement, Rows, Scores, Subclasses};
+use gsmax_analysis::{Agreement, Classes, Placement, Rows, Scores};
 use gsmax_core::Result;
 use gsmax_data::{Items, Numbering};
+use gsmax_search::{Subclasses, Support, Warning};
 use serde::Serialize;
 
-/// A warning names so many sub-classes at most.
-const LISTED: usize = 12;
 const TYPICAL_CHARACTERS: usize = 70;
-/// Below this, other seeds do not find the same sub-class.
-const STABLE: f32 = 0.6;
 
 /// What a run found: the contents of `metrics.json`.
 #[derive(Debug, Clone, Serialize)]
 #[non_exhaustive]
 pub struct Findings {
-    /// The hardware and the kernels, or nothing if the encoder was the caller's own.
+    /// The hardware and the kernels.
     pub device: String,
     /// The items over the time that it took to read them and get their features.
     pub images_per_second: f64,
@@ -28,6 +22,8 @@ pub struct Findings {
     pub unlabelled: usize,
     /// The items that could not be read.
     pub skipped: usize,
+    /// The searched items that are copies or near-copies of another, and so count as one with it.
+    pub copies: usize,
     /// The fraction of the searched items whose own class was predicted.
     pub coarse_accuracy: f64,
     /// The number of sub-classes.
@@ -38,6 +34,10 @@ pub struct Findings {
     pub(crate) agreement: Option<Agreement>,
     /// In the order of their names.
     pub classes: Vec<Class>,
+    /// What was wrong with the features and was set aside, each as `subject: sentence`.
+    pub flaws: Vec<String>,
+    /// The classes' warnings in the same form, with each kind once.
+    pub warnings: Vec<String>,
 }
 
 /// A coarse class.
@@ -50,6 +50,11 @@ pub struct Class {
     pub items: usize,
     /// How many sub-classes the data supports, whatever was asked for; 0 if it is too small to tell.
     pub supported: usize,
+    /// Other counts that are nearly as good as that, the best first.
+    pub alternatives: Vec<usize>,
+    /// Why its sub-classes are not to be trusted, if there is a reason.
+    #[serde(skip)]
+    pub warning: Option<Warning>,
     /// From the largest down.
     pub subclasses: Vec<Subclass>,
 }
@@ -62,7 +67,8 @@ pub struct Subclass {
     pub subclass: u32,
     /// How many of the searched items it has.
     pub items: usize,
-    /// From 0 to 1: how nearly other seeds, on other items, find the same sub-class.
+    /// From 0 to 1: how nearly other seeds, on other items, find the same sub-class. For a class
+    /// that is left whole, it is how sure the search is that it has no parts.
     pub stability: f32,
     /// The name of its most typical item.
     pub typical: Option<String>,
@@ -73,49 +79,11 @@ pub struct Subclass {
     pub mostly: Option<(String, f64)>,
 }
 
-/// A reason not to trust a class's sub-classes. It displays as a sentence about "it".
-#[derive(Debug, Clone, PartialEq, Eq)]
-#[non_exhaustive]
-pub enum Warning {
-    /// The class is too small to tell.
-    FewItems,
-    /// The class was split because a count was given, but it has no structure.
-    Arbitrary,
-    /// These sub-classes change with the seed.
-    Unstable(Vec<u32>),
-}
-
 impl Class {
-    /// Why its sub-classes are not to be trusted, if there is a reason.
-    pub fn warning(&self) -> Option<Warning> {
-        let unstable = self.subclasses.iter().filter(|it| it.stability < STABLE);
-        let unstable: Vec<_> = unstable.map(|it| it.subclass).collect();
-        if self.supported == 0 {
-            Some(Warning::FewItems)
-        } else if self.supported == 1 && self.subclasses.len() > 1 {
-            Some(Warning::Arbitrary)
-        } else {
-            (!unstable.is_empty()).then_some(Warning::Unstable(unstable))
-        }
-    }
-}
-
-impl Display for Warning {
-    fn fmt(&self, f: &mut Formatter) -> fmt::Result {
-        match self {
-            Self::FewItems => write!(f, "it has too few distinct items to show sub-classes"),
-            Self::Arbitrary => {
-                write!(f, "its split is arbitrary, since it has no more structure than noise")
-            }
-            Self::Unstable(numbers) => {
-                let more =
-                    (numbers.len() > LISTED).then(|| format!("{} more", numbers.len() - LISTED));
-                let listed = numbers.iter().take(LISTED).map(u32::to_string).chain(more);
-                let list = listed.collect::<Vec<_>>().join(", ");
-                let subject = if numbers.len() == 1 { "sub-class" } else { "sub-classes" };
-                write!(f, "other seeds do not find {subject} {list}, which may be arbitrary")
-            }
-        }
+    /// The counts that fit it best, other than the one that it has.
+    pub fn other_counts(&self) -> Vec<usize> {
+        let good = [self.supported].into_iter().chain(self.alternatives.iter().copied());
+        good.filter(|&count| count != 0 && count != self.subclasses.len()).collect()
     }
 }
 
@@ -124,24 +92,6 @@ impl Findings {
     /// each class on the same features, and of random choices.
     pub fn scores(&self) -> Option<[Scores; 3]> {
         self.agreement.map(Agreement::rows)
-    }
-
-    /// Each kind of warning once, with the names of the classes that it is for.
-    pub fn warnings(&self) -> Vec<(Warning, Vec<&str>)> {
-        let mut all = Vec::<(Warning, Vec<_>)>::new();
-        for (name, warning) in self.classes.iter().filter_map(|it| Some((&*it.name, it.warning()?)))
-        {
-            match all.iter_mut().find(|(kind, _)| discriminant(kind) == discriminant(&warning)) {
-                Some((kind, names)) => {
-                    names.push(name);
-                    if let (Warning::Unstable(numbers), Warning::Unstable(more)) = (kind, warning) {
-                        numbers.extend(more);
-                    }
-                }
-                None => all.push((warning, vec![name])),
-            }
-        }
-        all
     }
 
     /// `features` are those of the labelled items. The caller fills in what concerns the encoding.
@@ -181,10 +131,12 @@ impl Findings {
                 Some(Agreement::new(&choices, &classes, features, (&known, fine.ids()), seed)?);
         }
 
-        let class = |((name, range), &supported): ((&String, _), _)| {
-            let subclasses: Vec<Subclass> = <[_]>::to_vec(&subclasses[range]);
+        let class = |(class, name): (usize, &String)| {
+            let subclasses = subclasses[groups.range(class)].to_vec();
+            let Support { count: supported, alternatives, .. } = found.support[class].clone();
             let items = subclasses.iter().map(|it| it.items).sum();
-            Class { name: name.clone(), items, supported, subclasses }
+            let warning = found.warning(class);
+            Class { name: name.clone(), items, supported, alternatives, warning, subclasses }
         };
         Ok(Self {
             device: String::new(),
@@ -196,13 +148,10 @@ impl Findings {
             neurons: groups.width(),
             neurons_alive: choices.alive(),
             agreement,
-            classes: labels
-                .names()
-                .iter()
-                .zip(groups.ranges())
-                .zip(&found.supported)
-                .map(class)
-                .collect(),
+            classes: labels.names().iter().enumerate().map(class).collect(),
+            copies: found.flaws.copies,
+            flaws: found.flaws.warnings(|row| items.ids().cell(searched[row]).into()),
+            warnings: found.warnings(labels.names()),
         })
     }
 }

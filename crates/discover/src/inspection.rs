@@ -1,10 +1,10 @@
 //! Answers a report's questions about a search.
 
-use gsmax_analysis::Layer;
 use gsmax_data::{Content, Images, Items};
 use gsmax_encode::{Batch, Encoder, Input, thumbnails};
 use gsmax_observe::Observer;
 use gsmax_report::{Gradients, Inspector};
+use gsmax_search::Layer;
 
 use crate::{Error, Result};
 

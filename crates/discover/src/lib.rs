@@ -29,6 +29,7 @@
 //! # Ok::<(), gsmax_discover::Error>(())
 //! ```
 
+mod count;
 mod discovery;
 mod embed;
 mod error;
@@ -45,9 +46,10 @@ mod save;
 mod search;
 mod settings;
 
+pub use count::Count;
 pub use discovery::Discovery;
 pub use embed::Embedded;
 pub use error::{Error, Result};
-pub use findings::{Class, Findings, Subclass, Warning};
+pub use findings::{Class, Findings, Subclass};
 pub use predict::{Predict, Predicted, Prediction};
-pub use settings::{Count, Discover};
+pub use settings::Discover;

@@ -1,10 +1,10 @@
 //! What a search's settings come to, given the items.
 
-use gsmax_analysis::Search;
 use gsmax_core::Device;
 use gsmax_data::{Content, Items, Numbering};
 use gsmax_encode::{Encoder, Input, full_name, pretrained};
 use gsmax_observe::Observer;
+use gsmax_search::Search;
 
 use crate::settings::NO_BACKBONE;
 use crate::{Discover, Error, Result};
@@ -85,14 +85,26 @@ impl Discover {
     }
 
     fn check_classes(&self, items: &Items) -> Result<()> {
-        let classes = Numbering::new(items.labels()).names().len();
+        let numbering = Numbering::new(items.labels());
+        let classes = numbering.names().len();
         if classes == 0 {
             return Err(Error::NoLabels(items.name().into()));
         } else if classes > Search::MAX_CLASSES {
             return Err(Error::TooManyClasses(classes));
         }
+        self.searcher(&numbering).map(drop)
+    }
+
+    pub(crate) fn searcher(&self, classes: &Numbering) -> Result<Search> {
+        let (granularity, range) = (self.granularity.unwrap_or(1.0), Search::GRANULARITIES);
+        if !range.contains(&(granularity as f32)) {
+            let cause =
+                format!("is {granularity}, but it must be {} to {}", range.start(), range.end());
+            return Err(Error::Setting { name: "granularity", cause });
+        }
+        let search = Search::default().seed(self.seed).granularity(granularity as f32);
         let unfit =
             |cause| Error::Setting { name: "subclasses", cause: format!("does not fit: {cause}") };
-        self.searcher().counts_for(classes).map(drop).map_err(unfit)
+        self.subclasses.apply(search, classes).map_err(unfit)
     }
 }

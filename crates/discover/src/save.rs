@@ -8,7 +8,7 @@ use gsmax_run::{Epoch, Existing, Folder, Model, Outcome, files, is_same_file};
 
 use crate::discovery::Encoded;
 use crate::inspection::Inspection;
-use crate::{Discover, Discovery, Error, Findings, Result};
+use crate::{Class, Discover, Discovery, Error, Findings, Result};
 
 impl Discover {
     /// The folder for a run of these settings, which are resolved, on an `input` that it must spare.
@@ -57,8 +57,9 @@ impl Discovery {
             scores: findings.scores(),
             stability: &found.stability,
             doubts: doubts
-                .filter_map(|(at, class)| Some((at, class.warning()?.to_string())))
+                .filter_map(|(at, class)| Some((at, class.warning.as_ref()?.to_string())))
                 .collect(),
+            alternatives: findings.classes.iter().map(Class::other_counts).collect(),
             warnings: warnings(findings),
             epochs: Epoch::curves(epochs),
             filters: encoder.as_ref().map_or(Ok(None), |encoder| encoder.first_layer())?,
@@ -100,14 +101,16 @@ impl Discovery {
     }
 }
 
-fn warnings(&Findings { skipped, unlabelled, .. }: &Findings) -> Vec<String> {
+fn warnings(&Findings { skipped, unlabelled, copies, ref flaws, .. }: &Findings) -> Vec<String> {
     let counts = [
         ("Items that could not be read, and were skipped", skipped),
         ("Items without a label, which are in assignments.csv but not here", unlabelled),
+        ("Copies and near-copies, which count as one item in the search", copies),
     ];
     counts
         .iter()
         .filter(|(_, count)| *count > 0)
         .map(|(what, count)| format!("{what}: {count}."))
+        .chain(flaws.iter().map(|flaw| format!("Warning for {flaw}.")))
         .collect()
 }

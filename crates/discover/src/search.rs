@@ -28,6 +28,7 @@ impl Discover {
     /// As [`search`](Self::search), in the features that an encoder of your own gives the items.
     pub fn search_with(
         &self,
+        device: &Device,
         mut encoder: Box<dyn Encoder>,
         items: Items,
         observer: &dyn Observer,
@@ -35,7 +36,7 @@ impl Discover {
         let mut items = input::labelled(items)?;
         let (settings, start) = (self.without_backbone(&items)?, (Instant::now(), items.len()));
         let features = features(&mut *encoder, &mut items, observer)?;
-        settings.search_features(items, Encoded::by(encoder, features), start, observer)
+        settings.search_features(device, items, Encoded::by(encoder, features), start, observer)
     }
 
     /// A network of the search's own trains at `place`, or else in memory.
@@ -57,14 +58,13 @@ impl Discover {
             let features = features(&mut *encoder, &mut items, observer)?;
             Encoded::by(encoder, features)
         };
-        let mut discovery = self.search_features(items, encoded, start, observer)?;
-        discovery.findings.device = device.name();
-        Ok(discovery)
+        self.search_features(device, items, encoded, start, observer)
     }
 
     /// The work began at `started`, with so many items `listed`.
     fn search_features(
         self,
+        device: &Device,
         items: Items,
         encoded: Encoded,
         (started, listed): (Instant, usize),
@@ -77,7 +77,12 @@ impl Discover {
             (0..items.len()).partition(|&it| classes.id(it).is_some());
         let (searched, others) = (encoded.rows(&labelled), encoded.rows(&rest));
         let rows = Rows::new(&searched, encoded.width)?;
-        let found = self.searcher().run_observed(rows, classes.labels().ids(), observer)?;
+        let found = self.searcher(&classes)?.run_observed(
+            device,
+            rows,
+            classes.labels().ids(),
+            observer,
+        )?;
         let placed =
             found.layer.place(Rows::new(&others, encoded.width)?, &vec![None; rest.len()])?;
 
@@ -85,6 +90,7 @@ impl Discover {
         let next = |item| sources[usize::from(classes.id(item).is_some())].next().copied();
         let placements = (0..items.len()).filter_map(next).collect();
         let findings = Findings {
+            device: device.name(),
             images_per_second,
             skipped: listed - items.len(),
             ..Findings::new(&found, &items, &classes, rows, self.seed)?

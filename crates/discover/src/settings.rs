@@ -1,12 +1,12 @@
 //! What can be asked of a run.
 
 use std::path::PathBuf;
-use std::str::FromStr;
 
-use gsmax_analysis::Search;
 use gsmax_data::Columns;
 use gsmax_encode::Precision;
-use serde::{Deserialize, Deserializer, Serialize};
+use serde::{Deserialize, Serialize};
+
+use crate::Count;
 
 pub(crate) const NO_BACKBONE: &str = "none";
 
@@ -16,6 +16,7 @@ pub(crate) const NO_BACKBONE: &str = "none";
 pub struct Discover {
     pub(crate) seed: u64,
     pub(crate) subclasses: Count,
+    pub(crate) granularity: Option<f64>,
     pub(crate) labels: Option<PathBuf>,
     pub(crate) truth: Option<PathBuf>,
     pub(crate) backbone: Option<String>,
@@ -26,57 +27,6 @@ pub struct Discover {
     pub(crate) columns: Columns,
     #[serde(skip)]
     pub(crate) overwrite: bool,
-}
-
-/// How many sub-classes each class gets. As text it is `auto`, `5` or `4,3,3`.
-#[derive(Debug, Clone, Default, PartialEq, Eq, Serialize)]
-#[serde(rename_all = "lowercase")]
-#[non_exhaustive]
-pub enum Count {
-    /// As many as the data supports, and one where it has no structure.
-    #[default]
-    Auto,
-    /// The same number for all.
-    #[serde(untagged)]
-    Each(usize),
-    /// A number for each class, in the order of their names.
-    #[serde(untagged)]
-    PerClass(Vec<usize>),
-}
-
-impl<'de> Deserialize<'de> for Count {
-    fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
-        let count = match toml::Value::deserialize(deserializer)? {
-            toml::Value::String(text) => text.parse(),
-            toml::Value::Array(counts) => {
-                counts.iter().map(|it| it.to_string()).collect::<Vec<_>>().join(",").parse().map(
-                    |count| {
-                        if let Self::Each(one) = count { Self::PerClass(vec![one]) } else { count }
-                    },
-                )
-            }
-            other => other.to_string().parse(),
-        };
-        count.map_err(serde::de::Error::custom)
-    }
-}
-
-impl FromStr for Count {
-    type Err = String;
-
-    fn from_str(text: &str) -> Result<Self, String> {
-        let count =
-            |text: &str| text.trim().parse().ok().filter(|it| (1..=Search::MAX_COUNT).contains(it));
-        match text.split(',').map(count).collect::<Option<Vec<_>>>().as_deref() {
-            Some(&[count]) => Ok(Self::Each(count)),
-            Some(counts) => Ok(Self::PerClass(counts.to_vec())),
-            None if text.trim().eq_ignore_ascii_case("auto") => Ok(Self::Auto),
-            None => Err(format!(
-                "expected auto, or one count or a list of them from 1 to {}",
-                Search::MAX_COUNT
-            )),
-        }
-    }
 }
 
 impl Discover {
@@ -90,6 +40,12 @@ impl Discover {
     #[must_use]
     pub fn subclasses(self, subclasses: Count) -> Self {
         Self { subclasses, ..self }
+    }
+
+    /// Scales the counts that are found: 1 by default, and more is finer.
+    #[must_use]
+    pub fn granularity(self, granularity: f64) -> Self {
+        Self { granularity: Some(granularity), ..self }
     }
 
     /// A file of coarse labels. Embeddings need one, and for other items it replaces their own.
@@ -144,14 +100,5 @@ impl Discover {
 
     pub(crate) fn trains(&self) -> bool {
         self.backbone.as_deref() == Some(NO_BACKBONE)
-    }
-
-    pub(crate) fn searcher(&self) -> Search {
-        let search = Search::default().seed(self.seed);
-        match &self.subclasses {
-            Count::Auto => search,
-            Count::Each(count) => search.count(*count),
-            Count::PerClass(counts) => search.counts(counts),
-        }
     }
 }

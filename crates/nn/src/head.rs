@@ -80,6 +80,8 @@ pub struct Head {
     targets: Groups,
     readout: Readout,
     balance: f32,
+    /// The neurons' shares that the balance term aims at, if they are not all the same.
+    shares: Option<Buffer>,
 }
 
 /// A batch's loss.
@@ -100,7 +102,20 @@ impl Head {
             HeadKind::Discover => (Readout::LogOdds(temperature), groups.clone()),
             HeadKind::Supervised => (Readout::Max, Groups::uniform(groups.width(), 1)?),
         };
-        Ok(Self { groups, temperature, targets, readout, balance: settings.balance as f32 })
+        Ok(Self {
+            groups,
+            temperature,
+            targets,
+            readout,
+            balance: settings.balance as f32,
+            shares: None,
+        })
+    }
+
+    /// Has the balance term aim at these `f32` shares, one for each neuron, and not at equal ones.
+    #[must_use]
+    pub fn balancing_toward(self, shares: Buffer) -> Self {
+        Self { shares: Some(shares), ..self }
     }
 
     /// The loss of `f32` logits, with a `u32` label for each row. The neighbours term is the
@@ -130,6 +145,7 @@ impl Head {
                 logits,
                 labels,
                 balance,
+                target: self.shares.as_ref().map(Buffer::view),
                 neighbours,
                 losses: losses.view_mut(),
                 dlogits: dlogits.view_mut(),

@@ -15,6 +15,8 @@ pub struct Head<'a> {
     pub temperature: f64,
     pub logits: &'a [f64],
     pub labels: &'a [u32],
+    /// Each neuron's share in the balance term, if they are not all the same.
+    pub target: Option<&'a [f64]>,
 }
 
 /// The settings and the state of the neighbour term.
@@ -55,18 +57,18 @@ impl Head<'_> {
     }
 }
 
-/// `Σ m[i] ln(width m[i] + EPSILON)`, where `m` is the batch's mean `q`.
+/// `Σ m[i] ln(m[i] / target[i] + EPSILON)`, where `m` is the batch's mean `q`.
 fn add_balance(head: &Head, weight: f64, q: &[f64], losses: &mut [f64], dq: &mut [f64]) {
     let (width, rows) = (head.groups.width(), losses.len() as f64);
     let means: Vec<f64> = bias::backward(width, q).iter().map(|sum| sum / rows).collect();
-    let ratio = |mean: f64| width as f64 * mean + f64::from(EPSILON);
-    let divergence: f64 = means.iter().map(|&mean| mean * ratio(mean).ln()).sum();
+    let ratio = |i: usize| means[i] / head.target.map_or(1.0 / width as f64, |target| target[i]);
+    let divergence: f64 = (0..width).map(|i| means[i] * (ratio(i) + f64::from(EPSILON)).ln()).sum();
     let charged = head.own_groups().count() as f64 / rows;
     for (row, own) in head.own_groups() {
         losses[row] += weight * divergence;
         for i in own {
-            let mean = means[i % width];
-            let slope = ratio(mean).ln() + width as f64 * mean / ratio(mean);
+            let ratio = ratio(i % width);
+            let slope = (ratio + f64::from(EPSILON)).ln() + ratio / (ratio + f64::from(EPSILON));
             dq[i] += weight * charged * slope / rows;
         }
     }

@@ -69,6 +69,8 @@ pub(crate) struct Contents {
 pub(crate) struct Class {
     pub name: String,
     pub doubt: Option<String>,
+    #[serde(default)]
+    pub alternatives: Vec<usize>,
     pub neurons: Vec<Neuron>,
 }
 

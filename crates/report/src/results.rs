@@ -24,6 +24,8 @@ pub struct Results<'a> {
     pub stability: &'a [f32],
     /// Classes with a reason for doubt.
     pub doubts: Vec<(usize, String)>,
+    /// For each class, other counts of sub-classes that fit it; or nothing.
+    pub alternatives: Vec<Vec<usize>>,
     /// Anything else that must stand at the top.
     pub warnings: Vec<String>,
     /// The loss and the learning rate of each epoch.

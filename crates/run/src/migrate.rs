@@ -4,12 +4,14 @@ use std::fs;
 use std::path::Path;
 
 use gsmax_data::Levels;
+use gsmax_search::{Screen, Search};
 use serde_json::{Value, json};
 
 use crate::files::METRICS;
 
 /// Version 1 had no tag, and kept a trained network's calibration in the metrics beside `path`.
-/// It gave every ResNet ImageNet's colours, and every picture the full range of its type.
+/// It gave every ResNet ImageNet's colours, and every picture the full range of its type. Its
+/// search took every cell as it was, and its neurons had no offsets.
 pub(crate) fn model_from_1(old: Value, path: &Path) -> Value {
     let old = merged(old, json!({ "levels": Levels::FULL }));
     let Some(search) = old.get("discover").cloned() else {
@@ -29,7 +31,15 @@ pub(crate) fn model_from_1(old: Value, path: &Path) -> Value {
         }
         _ => Value::Null,
     };
-    merged(merged(old, search), json!({ "kind": "searched", "encoder": encoder }))
+    let old = merged(old, search);
+    let sizes = old["groups"].as_array().into_iter().flatten().filter_map(Value::as_u64);
+    // A damaged file may give any size, and is refused when its layer is built.
+    let neurons: u64 = sizes.map(|size| size.min(Search::MAX_COUNT as u64)).sum();
+    let (screen, offsets) = (Screen::default(), vec![0.0; neurons as usize]);
+    merged(
+        old,
+        json!({ "kind": "searched", "encoder": encoder, "screen": screen, "offsets": offsets }),
+    )
 }
 
 /// These two settings were optional.

@@ -1,9 +1,10 @@
 //! What a run has learnt: all that a prediction needs.
 
-use gsmax_analysis::{Calibration, Layer, LayerParts};
+use gsmax_analysis::Calibration;
 use gsmax_data::{Columns, Items, Levels};
 use gsmax_encode::{Classifier, ClassifierSettings, Encoder, StoredEncoder};
 use gsmax_nn::Tensors;
+use gsmax_search::{Layer, LayerParts, Screen};
 use serde::{Deserialize, Serialize};
 
 const MEAN: &str = "discover.mean";
@@ -66,6 +67,8 @@ pub struct Searched {
     /// What makes the features, unless they are the user's own embeddings.
     pub encoder: Option<StoredEncoder>,
     groups: Vec<usize>,
+    screen: Screen,
+    offsets: Vec<f32>,
     scale: f64,
     radial: f32,
     gain: f32,
@@ -99,14 +102,25 @@ impl Model {
         layer: &Layer,
     ) -> gsmax_encode::Result<Self> {
         let (encoder, tensors) = encoder.map_or(Ok(None), Encoder::store)?.unzip();
-        let LayerParts { mean, scale, axes, radial, sizes, centres, gain, calibration } =
-            layer.to_parts();
+        let LayerParts {
+            screen,
+            mean,
+            scale,
+            axes,
+            radial,
+            sizes,
+            centres,
+            offsets,
+            gain,
+            calibration,
+        } = layer.to_parts();
         let (width, neurons, mut tensors) =
             (mean.len(), layer.groups().width(), tensors.unwrap_or_default());
         tensors.add(MEAN, &[width], &mean);
         tensors.add(AXES, &[axes.len() / width, width], &axes);
         tensors.add(CENTRES, &[neurons, centres.len() / neurons], &centres);
-        let searched = Searched { encoder, groups: sizes, scale, radial, gain, calibration };
+        let searched =
+            Searched { encoder, groups: sizes, screen, offsets, scale, radial, gain, calibration };
         let (levels, mut columns) = (items.levels(), named.clone());
         (columns.text, columns.truth) = (items.text_column().map(Into::into), None);
         Ok(Self {
@@ -130,16 +144,17 @@ impl Model {
 impl Searched {
     /// The search's layer, from the model's `tensors`.
     pub fn layer(&self, tensors: &Tensors) -> gsmax_core::Result<Layer> {
-        let Self { ref groups, scale, radial, gain, calibration, .. } = *self;
+        let Self { scale, radial, gain, calibration, .. } = *self;
         let (mean, axes, centres) =
             (tensors.values(MEAN)?, tensors.values(AXES)?, tensors.values(CENTRES)?);
-        let sizes = groups.clone();
         Layer::from_parts(LayerParts {
             mean,
             scale,
             axes,
             radial,
-            sizes,
+            screen: self.screen.clone(),
+            sizes: self.groups.clone(),
+            offsets: self.offsets.clone(),
             centres,
             gain,
             calibration,

@@ -63,6 +63,7 @@ impl Outputs<'_> {
             scores: metrics.scoring.agreement.map(Agreement::rows),
             stability: &[],
             doubts: Vec::new(),
+            alternatives: Vec::new(),
             warnings: Vec::new(),
             epochs: Epoch::curves(epochs),
             filters: classifier.settings.first_layer(&model.tensors)?,

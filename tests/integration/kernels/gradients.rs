@@ -178,7 +178,8 @@ fn balance_and_neighbour_terms() {
                 table: &[2, 4, 3, 5, 0, 4, 1, 5, 0, 2, 1, 3],
                 memory: &mut shares.clone(),
             };
-            let head = share_penalties::Head { groups, temperature: 0.5, logits, labels };
+            let head =
+                share_penalties::Head { groups, temperature: 0.5, logits, labels, target: None };
             share_penalties::loss(&head, balance, Some(neighbours))
         });
     }

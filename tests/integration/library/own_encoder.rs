@@ -61,7 +61,9 @@ fn a_toy_encoder_works_with_the_search_and_its_run() {
     fs::write(photos.join("torn.bmp"), "BM").unwrap();
 
     let items = Items::read(&photos).unwrap();
-    let mut found = Discover::default().search_with(Box::new(MeanColour), items, &()).unwrap();
+    let mut found = Discover::default()
+        .search_with(&gsmax::cpu::device(), Box::new(MeanColour), items, &())
+        .unwrap();
     let subclasses: Vec<_> = found.placements.iter().map(|it| it.subclass).collect();
     assert_eq!((found.findings.neurons, found.findings.skipped), (3, 1));
     assert!(subclasses.chunks(3).all(|three| *three == subclasses[..3]) && !out.exists());
@@ -84,11 +86,11 @@ fn failures_can_be_matched() {
         Err(Error::Cancelled)
     ));
     assert!(matches!(
-        settings.search_with(Box::new(Short), labelled(), &()),
+        settings.search_with(&gsmax::cpu::device(), Box::new(Short), labelled(), &()),
         Err(Error::Encode(encode::Error::WrongOutput { values: 2, items: 2, width: 2 }))
     ));
     assert!(matches!(
-        settings.search_with(Box::new(MeanColour), labelled(), &()),
+        settings.search_with(&gsmax::cpu::device(), Box::new(MeanColour), labelled(), &()),
         Err(Error::Encode(encode::Error::WrongInput(_)))
     ));
     assert!(matches!(

@@ -1,16 +1,17 @@
-//! The Rust that the first release's manual shows. It is never rewritten.
+//! The Rust that the first release's manual shows. It changes only by an upgrade step of the changelog.
 
 use std::fs;
 use std::path::Path;
 
 #[expect(unused_imports, reason = "the manual names these")]
 use gsmax_analysis::{
-    Components, Layer, LinearProbe, Search, TopographicMap, dendrogram, most_exciting_inputs,
-    saliency_map, similarity_correlation,
+    Components, LinearProbe, TopographicMap, dendrogram, most_exciting_inputs, saliency_map,
+    similarity_correlation,
 };
 #[expect(unused_imports, reason = "the manual names these")]
 use gsmax_core::ops::{group_max, gsmax, log_odds, planar_gsmax};
 use gsmax_discover::{Discover, Error, Predict};
+use gsmax_search::{Layer, Search};
 
 #[expect(dead_code, reason = "it would write to the current folder")]
 fn main() -> Result<(), Error> {
@@ -32,7 +33,7 @@ fn the_same_calls_run_on_the_stored_embeddings() -> Result<(), Error> {
     assert!(fs::read_to_string(out).unwrap().contains("shark"));
 
     let rows = gsmax_analysis::Rows::new(&[0.0, 1.0], 2)?;
-    let layer: Layer = Search::default().run(rows, &[0])?.layer;
+    let layer: Layer = Search::default().run(&device, rows, &[0])?.layer;
     assert_eq!(Layer::saliency(&layer, &[0.0, 1.0], 0)?.len(), 2);
     Ok(())
 }

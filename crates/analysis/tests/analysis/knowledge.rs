@@ -154,22 +154,3 @@ fn ascent_finds_the_pattern_that_a_linear_neuron_looks_for() {
             .unwrap();
     assert!(found.iter().zip(&pattern).map(|(a, b)| a * b).sum::<f32>() > 0.95 * 64.0);
 }
-
-#[test]
-fn a_search_s_saliency_agrees_with_finite_differences_and_finds_the_planted_feature() {
-    let mut values = noise(4, 200 * 6);
-    values.chunks_mut(6).enumerate().for_each(|(at, row)| row[2] += 12.0 * (at % 2) as f32);
-    let layer = Search::default().run(rows(&values, 6), &cycle(2, 200)).unwrap().layer;
-    let item = [0.3, -0.2, 5.0, 0.1, 0.4, -0.5];
-    let logit = |feature: usize, step: f32| {
-        let mut moved = item;
-        moved[feature] += step;
-        layer.place(rows(&moved, 6), &[Some(1)]).unwrap()[0].logit
-    };
-    let gradient = layer.saliency(&item, 1).unwrap();
-    for (feature, found) in gradient.iter().enumerate() {
-        let expected = (logit(feature, 0.05) - logit(feature, -0.05)) / 0.1;
-        assert_abs_diff_eq!(*found, expected, epsilon = 2e-3 * gradient[2]);
-        assert!(feature == 2 || found.abs() < 0.3 * gradient[2]);
-    }
-}

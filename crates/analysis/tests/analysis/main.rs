@@ -7,7 +7,6 @@ mod knowledge;
 mod logits;
 mod neighbours;
 mod scores;
-mod subclasses;
 mod whitening;
 
 use gsmax_core::rng::Rng;

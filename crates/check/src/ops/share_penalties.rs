@@ -22,6 +22,8 @@ struct Terms {
     rows: usize,
     temperature: f32,
     balance: f32,
+    /// The balance term aims at uneven shares.
+    has_target: bool,
     /// The weight of the neighbour term, if there is one.
     neighbours: Option<f32>,
     /// One label, one item and some neighbours are out of range.
@@ -30,11 +32,12 @@ struct Terms {
 
 impl std::fmt::Display for Terms {
     fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
-        let Self { groups, rows, temperature, balance, neighbours, has_strays } = self;
+        let Self { groups, rows, temperature, balance, has_target, neighbours, has_strays } = self;
+        let target = if *has_target { " to a target" } else { "" };
         let (groups, strays) = (describe(groups), if *has_strays { ", stray indices" } else { "" });
         write!(
             f,
-            "{rows} rows of {groups}, T = {temperature}, balance {balance}, neighbours {neighbours:?}{strays}"
+            "{rows} rows of {groups}, T = {temperature}, balance {balance}{target}, neighbours {neighbours:?}{strays}"
         )
     }
 }
@@ -48,17 +51,18 @@ pub(super) fn plan(plan: &mut Plan) {
         (ragged(&[1, 70, 300]), 4, 1.0),
         (uniform(1, 2), 1, 1.0),
     ] {
-        for (balance, neighbours, has_strays) in [
-            (2.0, None, false),
-            (2.0, Some(1.0), false),
-            (0.5, Some(0.0), false),
-            (0.0, Some(0.5), true),
+        for (balance, has_target, neighbours, has_strays) in [
+            (2.0, false, None, false),
+            (2.0, false, Some(1.0), false),
+            (2.0, true, Some(1.0), false),
+            (0.5, false, Some(0.0), false),
+            (0.0, false, Some(0.5), true),
         ] {
             let groups = groups.clone();
             plan.add_twice(
                 &checks,
                 &[F32],
-                Terms { groups, rows, temperature, balance, neighbours, has_strays },
+                Terms { groups, rows, temperature, balance, has_target, neighbours, has_strays },
             );
         }
     }
@@ -106,12 +110,15 @@ fn loss(probe: &Probe, terms: &Terms) -> Step {
     let mut memory = probe.state("memory", F32, data.memory.len(), |i| data.memory[i])?;
     let mut losses = probe.state("losses", F32, rows, probe.noise(1.0))?;
     let mut dlogits = probe.state("dlogits", F32, len, probe.noise(0.1 / rows as f64))?;
+    let share = |i: usize| (1 + i % 3) as f64 / (2 * groups.width()) as f64;
+    let target = probe.state("target", F32, groups.width(), share)?;
     probe.run(Loss {
         groups,
         temperature: temperature(terms.temperature),
         logits: logits.view(),
         labels: labels.view(),
         balance,
+        target: terms.has_target.then(|| target.view()),
         neighbours: neighbours.map(|weight| Neighbours {
             weight,
             draws: DRAWS,
@@ -127,11 +134,13 @@ fn loss(probe: &Probe, terms: &Terms) -> Step {
     })?;
 
     let (temperature, mut shares) = (terms.temperature.into(), memory.values());
+    let target = target.values();
     let head = share_penalties::Head {
         groups,
         temperature,
         logits: &logits.values(),
         labels: &data.labels,
+        target: terms.has_target.then_some(&target),
     };
     let pull = neighbours.map(|weight| share_penalties::Neighbours {
         weight: weight.into(),

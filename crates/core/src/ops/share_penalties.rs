@@ -42,9 +42,11 @@ pub struct Loss<'a> {
     pub temperature: Temperature,
     pub logits: View<'a>,
     pub labels: View<'a>,
-    /// The weight of `Σ m[i] ln(width m[i] + EPSILON)`, where `m` is the batch's mean `q`: its
-    /// divergence from the uniform distribution. Every row's loss gets the whole term.
+    /// The weight of `Σ m[i] ln(m[i] / target[i] + EPSILON)`, where `m` is the batch's mean `q`: its
+    /// divergence from the target. Every row's loss gets the whole term.
     pub balance: f32,
+    /// A positive `f32` share for each neuron. By default each has `1 / width`.
+    pub target: Option<View<'a>>,
     pub neighbours: Option<Neighbours<'a>>,
     /// Added to.
     pub losses: ViewMut<'a>,
@@ -58,6 +60,9 @@ impl Op for Loss<'_> {
     fn check(&self, checker: &Checker) -> Result<usize> {
         let Self { groups, logits, labels, losses, dlogits, .. } = self;
         let rows = check_head(checker, groups, *logits, *labels, losses.view(), dlogits.view())?;
+        if let Some(target) = self.target {
+            checker.exact("target", target, DType::F32, groups.width())?;
+        }
         if let Some(Neighbours { draws, nearest, step, items, table, memory, .. }) =
             &self.neighbours
         {

@@ -22,8 +22,17 @@ struct Item {
 
 impl<V: Vector> Run<Loss<'_>> for Cpu<V> {
     fn run(&self, op: Checked<Loss>) -> Result<()> {
-        let Loss { groups, temperature, logits, labels, balance, neighbours, losses, dlogits } =
-            op.into_inner();
+        let Loss {
+            groups,
+            temperature,
+            logits,
+            labels,
+            balance,
+            target,
+            neighbours,
+            losses,
+            dlogits,
+        } = op.into_inner();
         let (logits, labels) = (logits.host::<f32>()?, labels.host::<u32>()?);
         let (losses, dlogits) = (losses.host::<f32>()?, dlogits.host::<f32>()?);
         let (width, temperature) = (groups.width(), f64::from(temperature.get()));
@@ -39,7 +48,8 @@ impl<V: Vector> Run<Loss<'_>> for Cpu<V> {
             .collect();
 
         if balance != 0.0 {
-            add_balance(balance.into(), width, &mut items, losses);
+            let target = target.map(|it| it.host::<f32>()).transpose()?;
+            add_balance(balance.into(), width, target, &mut items, losses);
         }
         if let Some(neighbours) = neighbours {
             add_neighbours(neighbours, groups.largest(), &mut items, losses)?;
@@ -57,20 +67,31 @@ impl<V: Vector> Run<Loss<'_>> for Cpu<V> {
     }
 }
 
-fn add_balance(weight: f64, width: usize, items: &mut [Item], losses: &mut [f32]) {
+fn add_balance(
+    weight: f64,
+    width: usize,
+    target: Option<&[f32]>,
+    items: &mut [Item],
+    losses: &mut [f32],
+) {
     let mut means = vec![0.0; width];
     for item in &*items {
         for (mean, share) in means[item.channels.clone()].iter_mut().zip(&item.shares) {
             *mean += share / losses.len() as f64;
         }
     }
-    let ratio = |mean: f64| width as f64 * mean + f64::from(EPSILON);
-    let divergence: f64 = means.iter().map(|&mean| mean * ratio(mean).ln()).sum();
+    let (mut divergence, mut slopes) = (0.0, means);
+    for (neuron, mean) in slopes.iter_mut().enumerate() {
+        let ratio = target.map_or(width as f64 * *mean, |it| *mean / f64::from(it[neuron]));
+        let padded = ratio + f64::from(EPSILON);
+        divergence += *mean * padded.ln();
+        *mean = padded.ln() + ratio / padded;
+    }
     let charged = items.len() as f64 / losses.len() as f64;
     for item in items {
         losses[item.row] += (weight * divergence) as f32;
-        for (dshare, &mean) in item.dshares.iter_mut().zip(&means[item.channels.clone()]) {
-            *dshare += weight * charged * (ratio(mean).ln() + width as f64 * mean / ratio(mean));
+        for (dshare, slope) in item.dshares.iter_mut().zip(&slopes[item.channels.clone()]) {
+            *dshare += weight * charged * slope;
         }
     }
 }

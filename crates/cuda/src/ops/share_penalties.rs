@@ -21,6 +21,7 @@ impl Run<Loss<'_>> for Cuda {
             neighbours,
             op.logits,
             op.labels,
+            op.target,
             op.losses,
             op.dlogits,
             shares.address(),

@@ -1,7 +1,8 @@
 """Sub-classes in embeddings."""
 
 import operator
-from collections.abc import Sequence
+import warnings
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from typing import Any, Literal
 
@@ -9,6 +10,9 @@ import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
 from . import _native
+
+Count = int | Literal["auto"]
+Counts = Count | Sequence[Count] | Mapping[Any, Count]
 
 
 @dataclass(frozen=True, eq=False)
@@ -26,36 +30,48 @@ class Discovery:
     classes: NDArray[Any]
     """For each sub-class, its class."""
     stability: NDArray[np.float32]
-    """For each sub-class, how nearly other seeds find it too. Below 0.6 it may be arbitrary."""
+    """For each sub-class, how nearly other seeds find it too. Below 0.6 it may be arbitrary.
+
+    For a class that is left whole, it is how sure the search is that it has no parts.
+    """
+    counts: dict[Any, list[int]]
+    """For each class, the counts of sub-classes that fit it, the best first."""
+    copies: int
+    """How many items are copies or near-copies of another, and so count as one with it."""
 
 
 def discover(
     embeddings: ArrayLike,
     labels: ArrayLike,
-    subclasses: int | Sequence[int] | Literal["auto"] = "auto",
+    subclasses: Counts = "auto",
     seed: int = 0,
+    granularity: float = 1.0,
 ) -> Discovery:
     """Finds the sub-classes among `embeddings`, which has a row for each of the coarse `labels`.
 
-    `subclasses` is a count for every class, a count for each in the order of the sorted labels,
-    or "auto" for as many as the data supports. Other threads run meanwhile, and Ctrl-C ends it.
+    `subclasses` is a count for every class, a list in the order of the sorted labels, or a
+    dictionary for some of them. "auto" stands for as many as the data supports, times about the
+    `granularity`. Other threads run meanwhile, and Ctrl-C ends it.
     """
     features = _features(embeddings)
     classes, ids = _classes(labels, len(features))
     if not 0 <= operator.index(seed) < 2**64:
         raise ValueError(f"the seed is {seed}, but it must be 0 to 2**64 - 1")
-    shape, counts = (features.shape[0], features.shape[1]), _counts(subclasses, len(classes))
-    columns, stability, sizes = _native.search(
-        features.ctypes.data, ids.ctypes.data, shape, counts, seed
-    )
-    subclass, predicted, confidence, ground = columns
+    shape, names = (features.shape[0], features.shape[1]), classes.tolist()
+    asked = [str(name) for name in names], _counts(subclasses, names)
+    found = _native.search(features.ctypes.data, ids.ctypes.data, shape, asked, granularity, seed)
+    for warning in found.warnings:
+        warnings.warn(warning, stacklevel=2)
+    subclass, predicted, confidence, ground = found.columns
     return Discovery(
         subclass=np.frombuffer(subclass, np.uint32).astype(np.int64),
         confidence=np.frombuffer(confidence, np.float32),
         ground=np.frombuffer(ground, np.float32),
         predicted=classes[np.frombuffer(predicted, np.uint32)],
-        classes=np.repeat(classes, sizes),
-        stability=np.array(stability, np.float32),
+        classes=np.repeat(classes, found.sizes),
+        stability=np.array(found.stability, np.float32),
+        counts=dict(zip(names, found.counts, strict=True)),
+        copies=found.copies,
     )
 
 
@@ -79,10 +95,19 @@ def _classes(labels: ArrayLike, rows: int) -> tuple[NDArray[Any], NDArray[np.uin
     return classes, ids.astype(np.uint32)
 
 
-def _counts(subclasses: int | Sequence[int] | str, classes: int) -> list[int] | None:
-    if isinstance(subclasses, str) and subclasses == "auto":
+def _counts(subclasses: Counts, classes: list[Any]) -> list[int | None]:
+    if isinstance(subclasses, Mapping):
+        if unknown := [name for name in subclasses if name not in classes]:
+            raise ValueError(f"subclasses names {unknown[0]!r}, which is not among the labels")
+        return [_count(subclasses.get(name, "auto")) for name in classes]
+    if isinstance(subclasses, str) or not np.iterable(subclasses):
+        return [_count(subclasses)] * len(classes)
+    return [_count(count) for count in subclasses]
+
+
+def _count(count: Any) -> int | None:
+    if isinstance(count, str) and count == "auto":
         return None
-    counts = np.asarray(subclasses)
-    if counts.dtype.kind not in "iu" or counts.ndim > 1 or (counts < 1).any():
-        raise ValueError(f"subclasses is {subclasses!r}, but it must be 'auto' or counts from 1")
-    return [int(count) for count in (counts if counts.ndim else np.full(classes, counts))]
+    if np.ndim(count) or np.asarray(count).dtype.kind not in "iu" or count < 1:
+        raise ValueError(f"subclasses has {count!r}, but it must have 'auto' or counts from 1")
+    return int(count)

@@ -10,6 +10,20 @@ def gsmax(
     temperature: float,
     place: int | tuple[int, int],
 ) -> None: ...
+
+class Found:
+    columns: list[bytearray]
+    stability: list[float]
+    sizes: list[int]
+    counts: list[list[int]]
+    copies: int
+    warnings: list[str]
+
 def search(
-    features: int, labels: int, shape: tuple[int, int], counts: Sequence[int] | None, seed: int
-) -> tuple[list[bytearray], list[float], list[int]]: ...
+    features: int,
+    labels: int,
+    shape: tuple[int, int],
+    classes: tuple[Sequence[str], Sequence[int | None]],
+    granularity: float,
+    seed: int,
+) -> Found: ...

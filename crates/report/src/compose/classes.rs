@@ -47,6 +47,7 @@ impl Results<'_> {
         };
         let class = |(class, (name, range)): (usize, (&String, std::ops::Range<usize>))| Class {
             name: name.clone(),
+            alternatives: self.alternatives.get(class).cloned().unwrap_or_default(),
             doubt: self.doubts.iter().find(|it| it.0 == class).map(|it| it.1.clone()),
             neurons: {
                 let commonest = self.fine_counts(&members[range.clone()].concat()).into_iter();

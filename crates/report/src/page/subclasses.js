@@ -41,7 +41,11 @@ function trust(parts) {
   if (parts.length > 1) return h("span", { class: "pill good" }, `merged: ${parts.map(({ id }) => id).join(", ")}`);
   const [{ stability, owner }] = parts;
   if (isDead(parts[0])) return h("span", { class: "pill poor" }, "dead");
-  if (stability === null || owner.neurons.length === 1) return null;
+  if (stability === null) return null;
+  if (owner.neurons.length === 1) {
+    const title = "How sure the search is that this class has no sub-classes, from 0 to 1";
+    return h("span", { class: `pill ${stability >= ARBITRARY ? "good" : "fair"}`, title }, `whole ${stability.toFixed(2)}`);
+  }
   const [grade, word] =
     stability >= STABLE ? ["good", "stable"] : stability >= ARBITRARY ? ["fair", "fairly stable"] : ["poor", "unstable"];
   const title = "How nearly other seeds, on other items, find the same sub-class, from 0 to 1";
@@ -121,6 +125,7 @@ function classCard(owner) {
     { class: "card class" },
     h("div", { class: "class-head" }, h("h3", {}, owner.name), note(`${counted(sizeOf(owner), "item")}, ${split}`)),
     owner.doubt && h("p", { class: "doubt" }, `Take care: ${owner.doubt}.`),
+    owner.alternatives.length > 0 && note(`Other counts that fit this class: ${owner.alternatives.join(", ")}.`),
     h("div", { class: "shares" }, leaders.map(share)),
     h("div", { class: "row heads" }, ["", "most typical", "borderline"].map((head) => h("span", {}, head))),
     leaders.map((leader) => subclassRow(leader, redraw)),

@@ -2,19 +2,17 @@
 
 use std::ops::Range;
 
+use gsmax_analysis::matrix::PANEL_ROWS;
+use gsmax_analysis::{Calibration, Logits, Placement, Rows, check_range, first_largest};
 use gsmax_core::{Groups, Result, Temperature};
 use rayon::prelude::*;
 
-use super::gain::gain;
-use super::partition::nearest;
-use super::points::Points;
-use super::polar::Polar;
-use super::sample::MixedSample;
-use super::space::Space;
-use crate::labels::check_range;
-use crate::products::PANEL_ROWS;
-use crate::ranking::first_largest;
-use crate::{Calibration, Logits, Placement, Rows, require};
+use crate::neurons::Neurons;
+use crate::points::Points;
+use crate::polar::Polar;
+use crate::sample::MixedSample;
+use crate::space::{Centring, Space};
+use crate::{Screen, require};
 
 /// How far a class is held down by its best rival. With 0, only foreign items would get a high ground
 /// probability for certain, and with 1 only wrongly labelled ones.
@@ -25,16 +23,15 @@ const RIVALRY: f32 = 0.75;
 #[derive(Debug, Clone, PartialEq)]
 pub struct Layer {
     space: Space,
-    groups: Groups,
-    centres: Points,
-    /// From a squared distance to a logit.
-    gain: f32,
+    neurons: Neurons,
     calibration: Calibration,
 }
 
 /// A [`Layer`]'s numbers, for the model file.
 #[derive(Debug, Clone)]
 pub struct LayerParts {
+    /// The cells that count as missing.
+    pub screen: Screen,
     /// What is taken from an item's features.
     pub mean: Vec<f32>,
     /// What the rest is multiplied by.
@@ -47,6 +44,8 @@ pub struct LayerParts {
     pub sizes: Vec<usize>,
     /// A row for each neuron.
     pub centres: Vec<f32>,
+    /// What is added to the squared distance from each of them.
+    pub offsets: Vec<f32>,
     /// From a squared distance to a logit.
     pub gain: f32,
     /// From log-odds to a ground probability.
@@ -54,19 +53,13 @@ pub struct LayerParts {
 }
 
 impl Layer {
-    /// `classes` holds the centres of each class.
-    pub(super) fn new(space: Space, classes: &[&Points], mixed: &MixedSample) -> Result<Self> {
-        let sizes: Vec<_> = classes.iter().map(|centres| centres.len()).collect();
-        let groups = Groups::ragged(sizes.iter().sum(), &sizes)?;
-        let values = classes.iter().flat_map(|centres| &centres.values).copied().collect();
-        let centres = Points { values, width: mixed.points.width };
-        let gain = gain(&centres, &groups, mixed);
+    pub(crate) fn new(space: Space, neurons: Neurons, mixed: &MixedSample) -> Result<Self> {
         let calibration = Calibration { scale: 1.0, offset: 0.0 };
-        let mut layer = Self { space, groups, centres, gain, calibration };
+        let mut layer = Self { space, neurons, calibration };
         let logits = layer.logits_at(&mixed.points);
-        let logits = Logits::new(&logits, &layer.groups, Temperature::ONE)?;
+        let logits = Logits::new(&logits, &layer.neurons.groups, Temperature::ONE)?;
         layer.calibration = Calibration::fit(&logits, &mixed.labels)?;
-        if classes.len() == 1 || layer.calibration.scale <= 0.0 {
+        if layer.groups().count() == 1 || layer.calibration.scale <= 0.0 {
             layer.calibration = Calibration::of_outliers(&logits, &mixed.labels)?;
         }
         Ok(layer)
@@ -74,12 +67,12 @@ impl Layer {
 
     /// The neurons of each class.
     pub fn groups(&self) -> &Groups {
-        &self.groups
+        &self.neurons.groups
     }
 
     /// The number of features that an item has.
     pub fn width(&self) -> usize {
-        self.space.mean.len()
+        self.space.centring.mean.len()
     }
 
     /// Places each row of `features`. `labels` has its class, if that is known.
@@ -98,15 +91,14 @@ impl Layer {
         require!(rows == items, "there are {rows} rows of features but {items} labels");
         let (given, fitted) = (features.width(), self.width());
         require!(given == fitted, "the items have {given} features, but the model has {fitted}");
-        check_range(&labels.iter().map(|it| it.unwrap_or(0)).collect::<Vec<_>>(), &self.groups)?;
+        check_range(&labels.iter().map(|it| it.unwrap_or(0)).collect::<Vec<_>>(), self.groups())?;
 
         let place_panel = |items: &[u32]| {
-            let logits =
-                self.logits_at(&self.space.polar.apply(&self.space.project(features, items)));
-            let logits = Logits::new(&logits, &self.groups, Temperature::ONE)?;
+            let logits = self.logits_at(&self.space.place(features, items));
+            let logits = Logits::new(&logits, self.groups(), Temperature::ONE)?;
             let log_odds = logits.log_odds();
             let best = |row: &[f64]| first_largest(row) as u32;
-            let predicted: Vec<_> = log_odds.chunks(self.groups.count()).map(best).collect();
+            let predicted: Vec<_> = log_odds.chunks(self.groups().count()).map(best).collect();
             let labels = items.iter().map(|&item| labels[item as usize]);
             logits.merging(merged)?.place(labels, &predicted, self.calibration)
         };
@@ -117,34 +109,44 @@ impl Layer {
     /// The gradient of a neuron's logit at one item's features.
     pub fn saliency(&self, features: &[f32], neuron: u32) -> Result<Vec<f32>> {
         let (neuron, neurons, given, fitted) =
-            (neuron as usize, self.centres.len(), features.len(), self.width());
+            (neuron as usize, self.neurons.centres.len(), features.len(), self.width());
         require!(given == fitted, "the item has {given} features, but the model has {fitted}");
         require!(neuron < neurons, "there is no neuron {neuron} among {neurons}");
         let projected = self.space.project(Rows::new(features, fitted)?, &[0]);
         let point = self.space.polar.apply(&projected);
-        let group = self.groups.ranges().find(|range| range.contains(&neuron)).unwrap_or_default();
-        let rivals = self.centres.select((0..neurons).filter(|other| !group.contains(other)));
-        let rival =
-            if rivals.len() > 0 { rivals.row(nearest(&point, &rivals)[0]) } else { point.row(0) };
+        let group =
+            self.groups().ranges().find(|range| range.contains(&neuron)).unwrap_or_default();
+        let mut rival = point.row(0);
+        self.neurons.for_each_distances(&point, |distances| {
+            let rivals = (0..neurons).filter(|other| !group.contains(other));
+            if let Some(nearest) = rivals.min_by(|&a, &b| distances[a].total_cmp(&distances[b])) {
+                rival = self.neurons.centres.row(nearest);
+            }
+        });
         let slope = |((at, own), rival): ((&f32, &f32), &f32)| {
-            2.0 * self.gain * (at - own - RIVALRY * (at - rival))
+            2.0 * self.neurons.gain * (at - own - RIVALRY * (at - rival))
         };
-        let slopes: Vec<_> =
-            point.values.iter().zip(self.centres.row(neuron)).zip(rival).map(slope).collect();
+        let slopes: Vec<_> = point
+            .values
+            .iter()
+            .zip(self.neurons.centres.row(neuron))
+            .zip(rival)
+            .map(slope)
+            .collect();
         Ok(self.space.pull_back(&self.space.polar.pull_back(&projected.values, &slopes)))
     }
 
     fn logits_at(&self, points: &Points) -> Vec<f32> {
-        let mut logits = Vec::with_capacity(points.len() * self.centres.len());
-        points.for_each_distances(&self.centres, |_, distances| {
+        let mut logits = Vec::with_capacity(points.len() * self.neurons.centres.len());
+        self.neurons.for_each_distances(points, |distances| {
             let nearest = |range: Range<usize>| distances[range].iter().copied().reduce(f32::min);
-            let mut nearest: Vec<_> = self.groups.ranges().filter_map(nearest).collect();
+            let mut nearest: Vec<_> = self.groups().ranges().filter_map(nearest).collect();
             let winner = first_largest(nearest.iter().map(|distance| -distance));
             let first = nearest.swap_remove(winner);
             let second = nearest.into_iter().reduce(f32::min).unwrap_or(0.0);
-            for (class, range) in self.groups.ranges().enumerate() {
+            for (class, range) in self.groups().ranges().enumerate() {
                 let rival = RIVALRY * if class == winner { second } else { first };
-                logits.extend(distances[range].iter().map(|own| self.gain * (own - rival)));
+                logits.extend(distances[range].iter().map(|own| self.neurons.gain * (own - rival)));
             }
         });
         logits
@@ -152,33 +154,39 @@ impl Layer {
 
     /// Its numbers.
     pub fn to_parts(&self) -> LayerParts {
-        let Self {
-            space: Space { mean, scale, axes, polar: Polar(radial) },
-            groups,
-            centres,
-            gain,
-            calibration,
-        } = self.clone();
-        let sizes = groups.ranges().map(|range| range.len()).collect();
-        LayerParts { mean, scale, axes, radial, sizes, centres: centres.values, gain, calibration }
+        let Self { space, neurons: Neurons { groups, centres, offsets, gain }, calibration } =
+            self.clone();
+        let Space { centring: Centring { screen, mean, scale }, axes, polar: Polar(radial) } =
+            space;
+        let (sizes, centres) = (groups.ranges().map(|range| range.len()).collect(), centres.values);
+        LayerParts { screen, mean, scale, axes, radial, sizes, centres, offsets, gain, calibration }
     }
 
     /// The reverse of [`to_parts`](Self::to_parts).
     pub fn from_parts(parts: LayerParts) -> Result<Self> {
-        let LayerParts { mean, scale, axes, radial, sizes, centres, gain, calibration } = parts;
-        let groups = Groups::ragged(sizes.iter().sum(), &sizes)?;
-        let width = Rows::new(&axes, mean.len())?.len() + Polar::ADDED_COLUMNS;
-        require!(
-            !axes.is_empty() && centres.len() == groups.width() * width,
-            "its sizes do not fit together"
-        );
-        let centres = Points { values: centres, width };
-        Ok(Self {
-            space: Space { mean, scale, axes, polar: Polar(radial) },
-            groups,
+        let LayerParts {
+            screen,
+            mean,
+            scale,
+            axes,
+            radial,
+            sizes,
             centres,
+            offsets,
             gain,
             calibration,
-        })
+        } = parts;
+        let groups = Groups::ragged(sizes.iter().sum(), &sizes)?;
+        let width = Rows::new(&axes, mean.len())?.len() + Polar::ADDED_COLUMNS;
+        let has_neurons =
+            centres.len() == groups.width() * width && offsets.len() == groups.width();
+        require!(
+            !axes.is_empty() && has_neurons && screen.fits(mean.len()),
+            "its sizes do not fit together"
+        );
+        let space =
+            Space { centring: Centring { screen, mean, scale }, axes, polar: Polar(radial) };
+        let neurons = Neurons { groups, centres: Points { values: centres, width }, offsets, gain };
+        Ok(Self { space, neurons, calibration })
     }
 }

@@ -1,18 +1,17 @@
 //! How steeply a logit falls with distance, which decides how confident the layer is.
 
+use gsmax_analysis::first_largest;
+use gsmax_analysis::matrix::{dot, squared_length};
 use gsmax_core::Groups;
 
-use super::partition::nearest;
-use super::points::Points;
-use super::sample::MixedSample;
-use crate::products::{dot, squared_length};
-use crate::ranking::first_largest;
+use crate::points::Points;
+use crate::sample::MixedSample;
 
 /// Real sub-classes are not Gaussian, so these parts of a Gaussian's gain are tried.
 const SOFTENINGS: [f32; 7] = [1.0, 0.7, 0.5, 0.35, 0.25, 0.18, 0.125];
 
 /// The factor from a squared distance to a logit under which the coarse labels are likeliest.
-pub(super) fn gain(centres: &Points, groups: &Groups, mixed: &MixedSample) -> f32 {
+pub fn gain(centres: &Points, groups: &Groups, mixed: &MixedSample) -> f32 {
     let gaussian = -0.5 / variance_between(centres, &mixed.points);
     let gains = SOFTENINGS.map(|softening| softening * gaussian);
     let mut likelihoods = [0.0; SOFTENINGS.len()];
@@ -35,9 +34,8 @@ fn log_mass(distances: &[f32], gain: f32) -> f32 {
 /// The variance of points about their nearest centre, along the directions in which centres differ.
 /// The other directions have no say in a choice between centres.
 fn variance_between(centres: &Points, points: &Points) -> f32 {
-    let whole = vec![0; centres.len()];
-    let directions = centres.residuals(&centres.means(&whole, 1).0, &whole);
-    let residuals = points.residuals(centres, &nearest(points, centres));
+    let directions = centres.centred();
+    let residuals = points.residuals(centres, &points.nearest(centres));
     let (mut along, mut lengths) = (0.0, 0.0);
     for (residual, direction) in residuals.rows().zip(directions.rows().cycle()) {
         along += dot(residual, direction).powi(2);

@@ -3,12 +3,12 @@
 use nalgebra::{DMatrix, SymmetricEigen};
 
 /// Orthonormal columns that span those given, which are no more than the rows.
-pub(crate) fn orthonormal_columns(rows: &[f32], width: usize) -> Vec<f32> {
+pub fn orthonormal_columns(rows: &[f32], width: usize) -> Vec<f32> {
     stored(&matrix(rows, width).qr().q())
 }
 
 /// The eigenvalues of a symmetric matrix from the largest down, and a row for each eigenvector.
-pub(crate) fn eigenpairs(symmetric: &[f32]) -> (Vec<f64>, Vec<f32>) {
+pub fn eigenpairs(symmetric: &[f32]) -> (Vec<f64>, Vec<f32>) {
     let SymmetricEigen { eigenvalues, eigenvectors } =
         matrix(symmetric, symmetric.len().isqrt()).symmetric_eigen();
     let mut order: Vec<_> = (0..eigenvalues.len()).collect();
@@ -18,8 +18,8 @@ pub(crate) fn eigenpairs(symmetric: &[f32]) -> (Vec<f64>, Vec<f32>) {
 }
 
 /// A matrix that turns rows of standard normal numbers into rows with this covariance, by
-/// [`dot_products`](crate::products::dot_products).
-pub(crate) fn covariance_factor(covariance: &[f32]) -> Vec<f32> {
+/// [`dot_products`](gsmax_analysis::matrix::dot_products).
+pub fn covariance_factor(covariance: &[f32]) -> Vec<f32> {
     let size = covariance.len().isqrt();
     let mut covariance = matrix(covariance, size);
     // Rounding can leave a singular covariance a little short of positive.

@@ -3,10 +3,10 @@
 use rayon::prelude::*;
 
 /// Products are cut up by this and never by the number of threads, so the bits do not depend on it.
-pub(crate) const PANEL_ROWS: usize = 256;
+pub const PANEL_ROWS: usize = 256;
 
-/// Eight running sums, which the compiler can keep in vectors.
-pub(crate) fn dot(a: &[f32], b: &[f32]) -> f32 {
+/// The dot product, from eight running sums, which the compiler can keep in vectors.
+pub fn dot(a: &[f32], b: &[f32]) -> f32 {
     let ((a, a_rest), (b, b_rest), mut sums) = (a.as_chunks::<8>(), b.as_chunks::<8>(), [0.0; 8]);
     for (a, b) in a.iter().zip(b) {
         sums = std::array::from_fn(|at| sums[at] + a[at] * b[at]);
@@ -14,12 +14,13 @@ pub(crate) fn dot(a: &[f32], b: &[f32]) -> f32 {
     sums.into_iter().chain(a_rest.iter().zip(b_rest).map(|(a, b)| a * b)).sum()
 }
 
-pub(crate) fn squared_length(row: &[f32]) -> f32 {
+/// The sum of the squares.
+pub fn squared_length(row: &[f32]) -> f32 {
     dot(row, row)
 }
 
 /// The dot product of every row of `left` with every row of `right`, a row of `left` at a time.
-pub(crate) fn dot_products(left: &[f32], right: &[f32], width: usize) -> Vec<f32> {
+pub fn dot_products(left: &[f32], right: &[f32], width: usize) -> Vec<f32> {
     let (rows, columns) = (left.len() / width, right.len() / width);
     let mut products = vec![0.0; rows.checked_mul(columns).expect("the products fit in memory")];
     let (stride, product_stride) = (width as isize, columns as isize);
@@ -37,12 +38,13 @@ pub(crate) fn dot_products(left: &[f32], right: &[f32], width: usize) -> Vec<f32
 }
 
 /// [`dot_products`] on all threads.
-pub(crate) fn parallel_dot_products(left: &[f32], right: &[f32], width: usize) -> Vec<f32> {
+pub fn parallel_dot_products(left: &[f32], right: &[f32], width: usize) -> Vec<f32> {
     let panels = left.par_chunks(PANEL_ROWS * width).map(|rows| dot_products(rows, right, width));
     panels.collect::<Vec<_>>().concat()
 }
 
-pub(crate) fn transposed(rows: &[f32], width: usize) -> Vec<f32> {
+/// The columns, one after another.
+pub fn transposed(rows: &[f32], width: usize) -> Vec<f32> {
     let mut columns = vec![0.0; rows.len()];
     let height = rows.len() / width;
     // Sixteen columns at a time use the whole of each cache line that they read.
@@ -56,14 +58,14 @@ pub(crate) fn transposed(rows: &[f32], width: usize) -> Vec<f32> {
 }
 
 /// The mean of each product of two columns.
-pub(crate) fn second_moments(rows: &[f32], width: usize) -> Vec<f32> {
+pub fn second_moments(rows: &[f32], width: usize) -> Vec<f32> {
     let (columns, count) = (transposed(rows, width), rows.len() / width);
     let sums = parallel_dot_products(&columns, &columns, count);
     sums.into_iter().map(|sum| sum / count as f32).collect()
 }
 
 /// The mean of the rows in each of `count` parts, and its size. An empty part has zeros.
-pub(crate) fn part_means(
+pub fn part_means(
     values: &[f32],
     width: usize,
     parts: &[usize],

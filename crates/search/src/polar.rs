@@ -3,15 +3,16 @@
 //! It is mostly the direction that tells embeddings apart. The length keeps clusters that lie on one
 //! ray from merging.
 
-use super::points::Points;
-use crate::products::{dot, squared_length};
+use gsmax_analysis::matrix::{dot, squared_length};
+
+use crate::points::Points;
 
 /// The squared length of a whitened point with all the axes that a space may have.
 const USUAL_SQUARE: f32 = 256.0;
 
 /// The weight of the log length.
 #[derive(Debug, Clone, Copy, PartialEq)]
-pub(super) struct Polar(pub f32);
+pub struct Polar(pub f32);
 
 impl Polar {
     /// How much wider a point becomes.

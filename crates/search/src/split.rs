@@ -1,0 +1,103 @@
+//! From a class's survey to its sub-classes.
+
+use gsmax_core::rng::Rng;
+
+use crate::consensus::{consensus, stability};
+use crate::neighbours::Neighbours;
+use crate::points::Points;
+use crate::polish::{part_count, polished, with_small_parts};
+use crate::survey::Survey;
+use crate::{Search, Stage, Support};
+
+/// Evidence in this range could as well have gone the other way.
+const DOUBTFUL: std::ops::Range<f32> = 0.5..1.5;
+
+/// A class's points and their sub-classes.
+pub struct Split {
+    /// In polar form.
+    pub points: Points,
+    /// Each point's part. No part is empty.
+    pub parts: Vec<usize>,
+    pub neighbours: Neighbours,
+    /// For each part.
+    pub stability: Vec<f32>,
+    pub support: Support,
+}
+
+impl Split {
+    /// Each of the `rare` groups becomes a part, unless the count that is `asked` leaves no room.
+    pub fn new(
+        survey: Survey,
+        rare: &[Points],
+        search: &Search,
+        asked: Option<usize>,
+        rng: Rng,
+    ) -> Self {
+        let (common, support) = support(&survey, rare.len(), search.granularity);
+        let Survey { points, neighbours, drafts, counts, evidence, .. } = survey;
+        // The drafts give so many parts, the rare groups so many, and badly placed points the rest.
+        let (drafted, rare_count, count) = match asked {
+            Some(asked) => {
+                let least =
+                    if common == 1 { asked.saturating_sub(rare.len()).max(1) } else { asked };
+                let drafted = counts.drafted(least);
+                (drafted, rare.len().min(asked - drafted), asked)
+            }
+            None => {
+                let drafted = if common == 1 { 1 } else { counts.scaled(search.granularity) };
+                let rare_count = rare.len().min(Search::MAX_COUNT - drafted);
+                (drafted, rare_count, drafted + rare_count)
+            }
+        };
+        let at = |count| drafts.iter().map(|draft| draft.parts(count)).collect::<Vec<_>>();
+        let mut parts =
+            with_small_parts(&points, consensus(&at(drafted), drafted, rng), count - rare_count);
+        if search.has(Stage::Polish) {
+            parts = polished(&points, parts, &neighbours);
+        }
+
+        let has_parts = evidence.map(|evidence| (evidence / 2.0).clamp(0.0, 1.0));
+        let stability = match part_count(&parts) {
+            1 if rare_count < rare.len() => vec![0.0],
+            1 => vec![has_parts.map_or(0.0, |it| 1.0 - it)],
+            // Drafts that share most of their points can agree on a cut through noise.
+            count => {
+                let most = if common == 1 { has_parts.unwrap_or(0.0) } else { 1.0 };
+                stability(&parts, &at(count)).into_iter().map(|it| it.min(most)).collect()
+            }
+        };
+        let mut split = Self { points, parts, neighbours, stability, support };
+        rare[..rare_count].iter().for_each(|group| split.add_part(group));
+        split
+    }
+
+    /// Adds a part that stands apart beyond doubt.
+    fn add_part(&mut self, points: &Points) {
+        let first = self.parts.len();
+        let shifted = |near: Vec<usize>| near.into_iter().map(|it| first + it).collect();
+        self.neighbours.0.extend(Neighbours::new(points).0.into_iter().map(shifted));
+        self.points.values.extend(&points.values);
+        self.parts.resize(first + points.len(), self.stability.len());
+        self.stability.push(1.0);
+    }
+}
+
+/// The parts that a class has besides its `rare` groups, and what it supports with them.
+fn support(survey: &Survey, rare: usize, granularity: f32) -> (usize, Support) {
+    let Some(evidence) = survey.evidence.map(|it| it * granularity.clamp(0.5, 1.5)) else {
+        return (1, Support::default());
+    };
+    let best = survey.counts.best();
+    let (common, mut others) =
+        if evidence >= 1.0 { (best, survey.counts.alternatives()) } else { (1, Vec::new()) };
+    if DOUBTFUL.contains(&evidence) {
+        others.push(if common == 1 { best } else { 1 });
+    }
+    let count = (common + rare).min(Search::MAX_COUNT);
+    let is_at_limit =
+        count == Search::MAX_COUNT || (common > 2 && 10 * common >= 9 * survey.ceiling);
+    (
+        common,
+        Support { count, alternatives: others.iter().map(|it| it + rare).collect(), is_at_limit },
+    )
+}

@@ -1,0 +1,160 @@
+//! Trains the GSMax layer: on the coarse labels, on agreement between neighbours, and on balance.
+
+use gsmax_analysis::matrix::squared_length;
+use gsmax_autograd::{Layout, Linear, Parameters, Sgd, Tape, Tensor};
+use gsmax_core::ops::share_penalties;
+use gsmax_core::rng::Rng;
+use gsmax_core::{Buffer, DType, Device, Groups, Result};
+use gsmax_nn::{Head, HeadKind, HeadSettings};
+use gsmax_observe::Observer;
+
+use crate::go_on;
+use crate::neurons::Neurons;
+use crate::points::Points;
+use crate::sample::shuffled;
+use crate::split::Split;
+
+const BATCH: usize = 1024;
+const STEPS: usize = 200;
+/// With more neurons than this there are fewer steps, so that the time stays the same.
+const FULL_NEURONS: usize = 1024;
+/// Under plain SGD a neuron moves in proportion to its share of the items. That is wanted: a large
+/// sub-class has the items to learn its shape from, and a small one would only fit their noise.
+const RATE: f32 = 10.0;
+const SGD: Sgd = Sgd { momentum: 0.9, nesterov: true, weight_decay: 0.0 };
+const NEAREST: usize = 10;
+const DRAWS: usize = 5;
+const BALANCE: f64 = 3.0;
+
+/// `start` after training. Unless `is_grouped`, one plain softmax learns the parts instead.
+pub fn train(
+    device: &Device,
+    start: &Neurons,
+    splits: &[Split],
+    is_grouped: bool,
+    rng: Rng,
+    observer: &dyn Observer,
+) -> Result<Neurons> {
+    let examples = Examples::new(splits, &start.groups);
+    let (count, width) = (start.groups.width(), examples.points.width);
+    let steps = STEPS * FULL_NEURONS / count.max(FULL_NEURONS);
+
+    let mut layout = Layout::default();
+    let weight = layout.add_parameter("weight".into(), &[count, width]);
+    let linear = Linear { weight, bias: layout.add_parameter("bias".into(), &[count]) };
+    let [weights, biases] = [0, 1].map(|at| layout.parameters()[at].range.clone());
+    let mut values = vec![0.0; layout.flat_len()];
+    let first = start.to_linear(&examples.origin, examples.unit);
+    values[weights.clone()].copy_from_slice(&first.0);
+    values[biases.clone()].copy_from_slice(&first.1);
+    let mut parameters = Parameters::new(device, &layout, &values, DType::F32)?;
+
+    let kind = if is_grouped { HeadKind::Discover } else { HeadKind::Supervised };
+    let settings =
+        HeadSettings { kind, temperature: Some(1.0), balance: BALANCE, ..Default::default() };
+    let aim = device.upload(&examples.sizes(count))?;
+    let head = Head::new(&settings, start.groups.clone())?.balancing_toward(aim);
+    let labels = if is_grouped { &examples.classes } else { &examples.neurons };
+    let batches = examples.batches(device, labels, steps, rng.fork(0))?;
+    let rate = |step| RATE * (1.0 - step as f32 / steps as f32);
+    let rates = device.upload(&Vec::from_iter((0..=steps).map(rate)))?;
+    let counters = device.upload(&Vec::from_iter(0..=steps as u32))?;
+    let (table, mut memory) = (device.upload(&examples.table)?, device.upload(&examples.shares)?);
+
+    for (number, batch) in (0..steps).zip(batches.iter().cycle()) {
+        go_on(observer)?;
+        let step = counters.view().slice(number..number + 1);
+        let mut tape = Tape::training(device, &mut parameters, rng.fork(1), step);
+        let logits = tape.linear(&batch.points, linear)?;
+        let neighbours = is_grouped.then(|| share_penalties::Neighbours {
+            weight: 1.0,
+            draws: DRAWS,
+            nearest: NEAREST,
+            rng: rng.fork(2),
+            step,
+            items: batch.items.view(),
+            table: table.view(),
+            memory: memory.view_mut(),
+        });
+        let loss = head.loss(device, logits.view(), batch.labels.view(), neighbours)?;
+        tape.backward(logits, loss.dlogits)?;
+        parameters.update(device, SGD, rates.view(), step)?;
+    }
+    let values: Vec<f32> = device.download(parameters.values())?;
+    Ok(start.with_linear((&values[weights], &values[biases]), &examples.origin, examples.unit))
+}
+
+/// The points of all the classes, in a row.
+struct Examples {
+    /// Less the `origin` and over the `unit`, so that their mean is 0 and their usual length 1.
+    points: Points,
+    origin: Vec<f32>,
+    unit: f32,
+    classes: Vec<u32>,
+    neurons: Vec<u32>,
+    /// [`NEAREST`] neighbours for each.
+    table: Vec<u32>,
+    /// What the neighbours remember at first: a row as long as the largest group, with 1 for its part.
+    shares: Vec<f32>,
+}
+
+struct Batch {
+    points: Tensor,
+    labels: Buffer,
+    items: Buffer,
+}
+
+impl Examples {
+    fn new(splits: &[Split], groups: &Groups) -> Self {
+        let points = Points::stacked(splits.iter().map(|split| split.points.clone()));
+        let (origin, points) = (points.mean().values, points.centred());
+        let unit = (squared_length(&points.values) / points.len() as f32).sqrt().max(1e-6);
+        let mut shares = vec![0.0; points.len() * groups.largest()];
+        let (mut classes, mut neurons, mut table) = (Vec::new(), Vec::new(), Vec::new());
+        for (class, Split { parts, neighbours, .. }) in splits.iter().enumerate() {
+            let first = classes.len();
+            for (point, &part) in parts.iter().enumerate() {
+                shares[(first + point) * groups.largest() + part] = 1.0;
+                classes.push(class as u32);
+                neurons.push((groups.range(class).start + part) as u32);
+                let near = neighbours.0[point].iter().chain([&point]).map(|it| (first + it) as u32);
+                table.extend(near.cycle().take(NEAREST));
+            }
+        }
+        Self { points: points.scaled(unit.recip()), origin, unit, classes, neurons, table, shares }
+    }
+
+    /// Each part's share of all the items. Balance toward equal shares would swell rare sub-classes.
+    fn sizes(&self, count: usize) -> Vec<f32> {
+        let mut shares = vec![0.0; count];
+        self.neurons
+            .iter()
+            .for_each(|&it| shares[it as usize] += (self.neurons.len() as f32).recip());
+        shares
+    }
+
+    /// Up to `most`. All have one size, so that a GPU tunes one product; the last wraps around.
+    fn batches(
+        &self,
+        device: &Device,
+        labels: &[u32],
+        most: usize,
+        rng: Rng,
+    ) -> Result<Vec<Batch>> {
+        let (len, count) = (labels.len(), labels.len().div_ceil(BATCH));
+        let (order, size) =
+            (shuffled(&Vec::from_iter(0..len as u32), len, rng), len.div_ceil(count));
+        let batch = |number: usize| {
+            let items: Vec<_> =
+                order.iter().cycle().skip(number * size).take(size).copied().collect();
+            let points = self.points.select(items.iter().map(|&it| it as usize));
+            Ok(Batch {
+                points: Tensor::new(device.upload(&points.values)?, &[size, points.width])?,
+                labels: device
+                    .upload(&Vec::from_iter(items.iter().map(|&it| labels[it as usize])))?,
+                items: device.upload(&items)?,
+            })
+        };
+        (0..count.min(most)).map(batch).collect()
+    }
+}
