@@ -26,7 +26,7 @@ def discover(binary: Path, data: Set, are_given: bool, seed: int) -> list[Array]
         np.save(Path(folder, "x.npy"), data.features)
         np.save(Path(folder, "y.npy"), class_numbers(data))
         options = f"--labels y.npy --out run --seed {seed} --subclasses {counts(data, are_given)}"
-        command = [binary.resolve(), "discover", "x.npy", "--quiet", *options.split()]
+        command = [binary.resolve(), "discover", "x.npy", *options.split()]
         subprocess.run(list(map(str, command)), cwd=folder, check=True, capture_output=True)
         with Path(folder, "run/assignments.csv").open(newline="") as file:
             parts = np.array([row["subclass"] for row in csv.DictReader(file)])

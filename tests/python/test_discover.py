@@ -38,6 +38,41 @@ def test_an_arbitrary_split_and_a_class_of_one_are_warned_of(desk):
     assert desk.json("run/metrics.json")["neurons"] == 4
 
 
+def counts(desk, run="run"):
+    return [len(it["subclasses"]) for it in desk.json(f"{run}/metrics.json")["classes"]]
+
+
+@pytest.mark.parametrize("asked", ["auto,2,auto", "Fish=2", "fish=2,trees=auto"])
+def test_some_counts_are_given_and_a_recipe_keeps_them(desk, asked):
+    desk.embeddings({"birds": [40, 40], "fish": [40] * 4, "trees": [40] * 3})
+    summary = desk.run(f"{DISCOVER} --subclasses {asked}").stdout
+    assert "fish  (other counts that fit: 4" in summary
+    desk.run("train run/recipe.toml --data x.npy --out again")
+    assert counts(desk) == counts(desk, "again") == [2, 2, 3]
+
+
+def test_the_granularity_scales_the_counts(desk):
+    desk.embeddings({"fish": [40] * 6})
+    desk.run(f"{DISCOVER} --granularity 0.3")
+    assert (
+        counts(desk)[0] in (2, 3) and "granularity = 0.3" in (desk / "run/recipe.toml").read_text()
+    )
+
+
+def test_flaws_are_named_and_set_aside_in_predictions_too(desk):
+    desk.embeddings({"fish": [60, 40], "trees": [50, 50]})
+    x = np.column_stack([np.load(desk / "x.npy"), np.arange(200)])
+    x[17, 4], x[3:6, :16] = -999, x[2, :16]
+    np.save(desk / "x.npy", x)
+    summary = desk.run(f"{DISCOVER} --truth truth.npy").stdout
+    for words in ("for row 17 in column 4: ", "for column 16: it only numbers"):
+        assert words in summary and words in (desk / "run/report.json").read_text()
+    metrics = desk.json("run/metrics.json")
+    assert (metrics["fine"]["masked_match"], metrics["copies"], counts(desk)) == (1, 3, [2, 2])
+    desk.run("predict run x.npy --out new.csv")
+    assert places(desk.rows("new.csv")) == places(desk.rows())
+
+
 def test_items_without_a_label_go_to_their_predicted_class(desk):
     desk.embeddings({"a": [50], "b": [50]})
     (desk / "labels.txt").write_text(
@@ -60,6 +95,8 @@ def test_items_without_a_label_go_to_their_predicted_class(desk):
             "1 labels, but there are 40",
         ),
         (f"{DISCOVER} --overwrite --subclasses 2,2,2", 1, "3 counts for 2 classes"),
+        (f"{DISCOVER} --overwrite --subclasses cod=2", 1, '"cod" is not among the 2 classes'),
+        (f"{DISCOVER} --overwrite --granularity nan", 1, "--granularity is NaN"),
         (f"{DISCOVER} --overwrite --backbone resnet18", 1, "--backbone applies to images"),
         (f"{DISCOVER} --subclasses 0", 2, "expected auto"),
         ("discover x.npy --labels run/assignments.csv --out run --overwrite", 1, "would replace"),

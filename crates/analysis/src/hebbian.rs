@@ -37,7 +37,7 @@ impl Components {
     /// Trains `count` linear neurons by Sanger's rule: each takes Oja's bounded form of Hebb's
     /// change, on what the neurons before it have left of the centred rows.
     pub fn by_sanger(rows: Rows, count: usize, seed: u64) -> Result<Self> {
-        require!(rows.len() > 0, "there are no rows");
+        require!(!rows.is_empty(), "there are no rows");
         let (mut left, width, items) = (rows.centred_and_scaled(), rows.width(), rows.len() as f32);
         let mut found = Self { axes: Vec::new(), shares: Vec::new(), scores: Vec::new() };
         for neuron in 0..count as u64 {

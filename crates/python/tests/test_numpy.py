@@ -33,7 +33,22 @@ def test_any_array_and_any_labels_give_the_same_sub_classes():
         assert (found.subclass == fine).all() and (found.classes[fine] == np.ravel(labels)).all()
         assert (found.predicted == np.ravel(labels)).all() and found.stability.min() > 0.9
         assert found.confidence.min() > 0.9 and np.median(found.ground) < 0.1
-    assert gsmax.discover(x, names, [1, 2]).classes.tolist() == ["cat", "dog", "dog"]
+
+
+@pytest.mark.parametrize("asked", [["auto", 2], {"dog": np.int64(2)}])
+def test_a_forced_split_is_called_arbitrary(asked):
+    x, fine = clusters()
+    with pytest.warns(UserWarning, match="dog: its split is arbitrary"):
+        found = gsmax.discover(x, np.array(["cat", "cat", "dog"])[fine], asked)
+    assert found.classes.tolist() == ["cat", "cat", "dog", "dog"]
+    assert [it[0] for it in found.counts.values()] == [2, 1] and found.stability[2:].max() < 0.6
+
+
+def test_a_wild_cell_is_named():
+    x, fine = clusters()
+    x[5, 3] = 1e9
+    with pytest.warns(UserWarning, match="row 5 in column 3"):
+        assert (gsmax.discover(x, fine // 2).subclass == fine).all()
 
 
 @pytest.mark.parametrize(
@@ -45,6 +60,8 @@ def test_any_array_and_any_labels_give_the_same_sub_classes():
         ((np.ones((2, 2)), ["a", None]), "first in row 1"),
         ((np.ones((2, 2)), [0, 0], "many"), "'many'"),
         ((np.ones((2, 2)), [0, 0], 999), "999"),
+        ((np.ones((2, 2)), [0, 0], {"cod": 2}), "'cod'"),
+        ((np.ones((2, 2)), [0, 0], "auto", 0, 0.0), "granularity is 0"),
         ((np.ones((2, 2)), [0, 0], "auto", -1), "seed is -1"),
     ],
 )
