@@ -16,6 +16,9 @@ const SHORTFALL: f32 = 1.1;
 /// Where the user asks for a count, even parts are worth more.
 const ASKED_COHESION: f32 = 1.0;
 const ASKED_ENTROPY: f32 = 0.3;
+/// The more items an average part has, the less likely is one too small for the drafts to show. So
+/// fewer parts must lead by this much for each of those items.
+const LEAD_PER_ITEM: f32 = 5e-4;
 /// How much the other classes' scores count for a class with a silhouette of 0. With 1 they do not.
 const POOLING: f32 = 3.0;
 /// What a count loses for the squared logarithm of its ratio to the one that is aimed at.
@@ -28,6 +31,7 @@ const MAX_ALTERNATIVES: usize = 3;
 pub struct Counts {
     qualities: Vec<Quality>,
     scores: Vec<f32>,
+    items: usize,
 }
 
 impl Counts {
@@ -49,7 +53,7 @@ impl Counts {
                 - PARTS_PER_ITEM * f32::from(count) / items as f32
                 - SHORTFALL * (MIN_COHESION - cohesion).max(0.0)
         };
-        Self { scores: (1..).zip(&qualities).map(score).collect(), qualities }
+        Self { scores: (1..).zip(&qualities).map(score).collect(), qualities, items }
     }
 
     /// The classes of one set tend to be alike. So where a class's own scores are vague, it leans on
@@ -108,10 +112,14 @@ impl Counts {
     /// How many of the `asked` parts should come from the drafts. Where the last of them would only
     /// cut clear sub-classes in two, it is likelier that the missing ones are small.
     pub fn drafted(&self, asked: usize) -> usize {
-        best_of(asked.min(self.qualities.len()), |count| {
-            let Quality { silhouette, cohesion, entropy, .. } = self.qualities[count - 1];
+        let asked = asked.min(self.most());
+        let score = |count: usize| {
+            let Quality { silhouette, cohesion, entropy, .. } = self.quality(count);
             silhouette + ASKED_COHESION * cohesion + ASKED_ENTROPY * entropy
-        })
+        };
+        let (best, lead) =
+            (best_of(asked, score), LEAD_PER_ITEM * self.items as f32 / asked as f32);
+        if score(best) > score(asked) + lead { best } else { asked }
     }
 }
 

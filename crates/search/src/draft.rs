@@ -59,12 +59,7 @@ impl Draft {
         voters.iter_mut().for_each(|voters| voters.truncate(VOTERS));
         taken.iter().enumerate().for_each(|(place, &point)| voters[point] = vec![place]);
 
-        let rounds = if smooths { SMOOTHING_ROUNDS } else { 0 };
-        let over = (len / 12).clamp(2, SMOOTHED_OVER);
-        let points = (0..rounds)
-            .fold(points.select(taken), |it, _| smoothed(&it, &neighbours, over))
-            .centred();
-        let gram = Gram::new(dot_products(&points.values, &points.values, points.width));
+        let gram = smoothed_gram(points.select(taken), &neighbours, smooths);
         let mut parts = Parts::clustered(&gram, most.min(len), KMEANS_ROUNDS, rng.fork(1));
         let mut levels = Vec::new();
         loop {
@@ -119,6 +114,14 @@ impl Quality {
             entropy: parts.sizes.iter().map(share).map(|share| -share * share.ln()).sum(),
         }
     }
+}
+
+/// The products of the points with each other, once they are smoothed and centred.
+pub fn smoothed_gram(points: Points, neighbours: &Neighbours, smooths: bool) -> Gram {
+    let rounds = if smooths { SMOOTHING_ROUNDS } else { 0 };
+    let over = (points.len() / 12).clamp(2, SMOOTHED_OVER);
+    let points = (0..rounds).fold(points, |it, _| smoothed(&it, neighbours, over)).centred();
+    Gram::new(dot_products(&points.values, &points.values, points.width))
 }
 
 /// Each polar point half way to the mean of its neighbours, with a direction of length 1 again.

@@ -43,7 +43,7 @@ pub enum Stage {
     Metric,
     /// Averaging each item with its neighbours before a draft.
     Smoothing,
-    /// Combining several drafts. Without it, there is one.
+    /// Combining several drafts with runs of k-means. Without it, there is one draft.
     Consensus,
     /// Moving each item to its nearest part.
     Polish,

@@ -2,7 +2,8 @@
 
 use gsmax_core::rng::Rng;
 
-use crate::consensus::{consensus, stability};
+use crate::consensus::{compact_partitions, consensus, stability};
+use crate::draft::smoothed_gram;
 use crate::neighbours::Neighbours;
 use crate::points::Points;
 use crate::polish::{part_count, polished, with_small_parts};
@@ -50,8 +51,13 @@ impl Split {
             }
         };
         let at = |count| drafts.iter().map(|draft| draft.parts(count)).collect::<Vec<_>>();
+        let mut votes = at(drafted);
+        if search.has(Stage::Consensus) && drafted > 1 {
+            let gram = smoothed_gram(points.clone(), &neighbours, search.has(Stage::Smoothing));
+            votes.extend(compact_partitions(&gram, drafted, rng.fork(0)));
+        }
         let mut parts =
-            with_small_parts(&points, consensus(&at(drafted), drafted, rng), count - rare_count);
+            with_small_parts(&points, consensus(&votes, drafted, rng.fork(1)), count - rare_count);
         if search.has(Stage::Polish) {
             parts = polished(&points, parts, &neighbours);
         }
