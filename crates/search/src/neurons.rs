@@ -45,6 +45,17 @@ impl Neurons {
         });
     }
 
+    /// For each point, how many logits the best neuron of `class` is ahead of all others.
+    pub fn leads(&self, class: usize, points: &Points) -> Vec<f32> {
+        let (own, mut leads) = (self.groups.range(class), Vec::with_capacity(points.len()));
+        let least = |distances: &[f32]| distances.iter().copied().fold(f32::INFINITY, f32::min);
+        self.for_each_distances(points, |all| {
+            let rival = least(&all[..own.start]).min(least(&all[own.end..]));
+            leads.push(self.gain * (least(&all[own.clone()]) - rival));
+        });
+        leads
+    }
+
     /// Draws each neuron that wins no point just near enough to win the one that it misses least.
     pub fn revive(&mut self, splits: &[Split]) {
         for (range, split) in self.groups.clone().ranges().zip(splits) {

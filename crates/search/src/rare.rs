@@ -13,7 +13,7 @@ use crate::space::Space;
 
 pub const MIN_ITEMS: usize = 10;
 /// The drafts find a sub-class that has more than one item in this many.
-const ONE_IN: usize = 33;
+const ONE_IN: usize = 16;
 /// An item's remoteness is its distance from the fourth nearest of so many others.
 const LANDMARKS: usize = 256;
 const LANDMARK_RANK: usize = 4;
@@ -31,7 +31,7 @@ pub fn rare_groups(
     members: &[u32],
     sample: &[u32],
 ) -> Vec<Vec<u32>> {
-    if sample.len() < MIN_ITEMS * ONE_IN {
+    if sample.len() < LANDMARKS {
         return Vec::new();
     }
     let landmarks = space.project(features, &sample[..LANDMARKS]);
@@ -75,7 +75,7 @@ pub fn rare_groups(
                 // A burst of near-copies is no more remote than most items, or is very tight.
                 && ranked[*size].0 + ranked[size / 2].0 > GAP * usual
                 && ranked[size / 2].0 * TIGHTNESS.powi(2) > usual
-                && keeps_to_itself(&points, &Vec::from_iter(group()))
+                && is_an_island(&points, &Vec::from_iter(group()))
         };
         if let Some(size) =
             (MIN_ITEMS..ranked.len()).find(|&it| ends_at(&ranked, it, points.width)).filter(is_rare)
@@ -87,15 +87,21 @@ pub fn rare_groups(
     groups
 }
 
-/// Whether nearly all of a `group` have only each other as near neighbours. The thin end of a tail
-/// may lie beyond a gap too, but its inner points are as near to the rest.
-fn keeps_to_itself(points: &Points, group: &[usize]) -> bool {
-    let mut mingling = 0;
+/// Whether near neighbours join a `group` into one piece, and nearly all of them lie inside it. The
+/// thin end of a tail may lie beyond a gap too, but its inner points are as near to the rest.
+fn is_an_island(points: &Points, group: &[usize]) -> bool {
+    let (mut pieces, mut mingling) = (Vec::from_iter(0..group.len()), 0);
     points.select(group.iter().copied()).for_each_distances(points, |at, distances| {
         let nearest = cheapest_others(group[at], distances.iter().copied().zip(0..), MIN_ITEMS / 2);
-        mingling += usize::from(nearest.iter().any(|it| !group.contains(&it.1)));
+        let inside: Vec<_> =
+            nearest.iter().filter_map(|near| group.iter().position(|&it| it == near.1)).collect();
+        mingling += usize::from(inside.len() < nearest.len());
+        for other in inside {
+            let (kept, gone) = (pieces[at], pieces[other]);
+            pieces.iter_mut().filter(|piece| **piece == gone).for_each(|piece| *piece = kept);
+        }
     });
-    10 * mingling < group.len()
+    10 * mingling < group.len() && pieces.iter().all(|&piece| piece == pieces[0])
 }
 
 /// Whether a wide gap follows the first `size` of these rising squared distances.

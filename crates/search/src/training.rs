@@ -4,7 +4,7 @@ use gsmax_analysis::matrix::squared_length;
 use gsmax_autograd::{Layout, Linear, Parameters, Sgd, Tape, Tensor};
 use gsmax_core::ops::share_penalties;
 use gsmax_core::rng::Rng;
-use gsmax_core::{Buffer, DType, Device, Groups, Result};
+use gsmax_core::{Buffer, DType, Device, Result};
 use gsmax_nn::{Head, HeadKind, HeadSettings};
 use gsmax_observe::Observer;
 
@@ -25,6 +25,9 @@ const SGD: Sgd = Sgd { momentum: 0.9, nesterov: true, weight_decay: 0.0 };
 const NEAREST: usize = 10;
 const DRAWS: usize = 5;
 const BALANCE: f64 = 3.0;
+/// A point whose class starts so many logits behind another is likely to be wrongly labelled. It
+/// would drag the neurons far, so it is not trained on.
+const DOUBTED: f32 = 4.0;
 
 /// `start` after training. Unless `is_grouped`, one plain softmax learns the parts instead.
 pub fn train(
@@ -35,7 +38,10 @@ pub fn train(
     rng: Rng,
     observer: &dyn Observer,
 ) -> Result<Neurons> {
-    let examples = Examples::new(splits, &start.groups);
+    let examples = Examples::new(splits, start);
+    if examples.trusted.is_empty() {
+        return Ok(start.clone());
+    }
     let (count, width) = (start.groups.width(), examples.points.width);
     let steps = STEPS * FULL_NEURONS / count.max(FULL_NEURONS);
 
@@ -90,6 +96,8 @@ struct Examples {
     points: Points,
     origin: Vec<f32>,
     unit: f32,
+    /// The points to train on.
+    trusted: Vec<u32>,
     classes: Vec<u32>,
     neurons: Vec<u32>,
     /// [`NEAREST`] neighbours for each.
@@ -105,31 +113,43 @@ struct Batch {
 }
 
 impl Examples {
-    fn new(splits: &[Split], groups: &Groups) -> Self {
+    fn new(splits: &[Split], start: &Neurons) -> Self {
+        let groups = &start.groups;
         let points = Points::stacked(splits.iter().map(|split| split.points.clone()));
         let (origin, points) = (points.mean().values, points.centred());
         let unit = (squared_length(&points.values) / points.len() as f32).sqrt().max(1e-6);
         let mut shares = vec![0.0; points.len() * groups.largest()];
         let (mut classes, mut neurons, mut table) = (Vec::new(), Vec::new(), Vec::new());
-        for (class, Split { parts, neighbours, .. }) in splits.iter().enumerate() {
-            let first = classes.len();
+        let mut trusted = Vec::new();
+        for (class, Split { points, parts, neighbours, .. }) in splits.iter().enumerate() {
+            let (first, leads) = (classes.len(), start.leads(class, points));
             for (point, &part) in parts.iter().enumerate() {
                 shares[(first + point) * groups.largest() + part] = 1.0;
                 classes.push(class as u32);
                 neurons.push((groups.range(class).start + part) as u32);
+                trusted.extend((leads[point] > -DOUBTED).then_some((first + point) as u32));
                 let near = neighbours.0[point].iter().chain([&point]).map(|it| (first + it) as u32);
                 table.extend(near.cycle().take(NEAREST));
             }
         }
-        Self { points: points.scaled(unit.recip()), origin, unit, classes, neurons, table, shares }
+        Self {
+            points: points.scaled(unit.recip()),
+            origin,
+            unit,
+            trusted,
+            classes,
+            neurons,
+            table,
+            shares,
+        }
     }
 
     /// Each part's share of all the items. Balance toward equal shares would swell rare sub-classes.
     fn sizes(&self, count: usize) -> Vec<f32> {
-        let mut shares = vec![0.0; count];
-        self.neurons
-            .iter()
-            .for_each(|&it| shares[it as usize] += (self.neurons.len() as f32).recip());
+        let mut shares = vec![1e-9; count];
+        for &point in &self.trusted {
+            shares[self.neurons[point as usize] as usize] += (self.trusted.len() as f32).recip();
+        }
         shares
     }
 
@@ -141,9 +161,8 @@ impl Examples {
         most: usize,
         rng: Rng,
     ) -> Result<Vec<Batch>> {
-        let (len, count) = (labels.len(), labels.len().div_ceil(BATCH));
-        let (order, size) =
-            (shuffled(&Vec::from_iter(0..len as u32), len, rng), len.div_ceil(count));
+        let (len, count) = (self.trusted.len(), self.trusted.len().div_ceil(BATCH));
+        let (order, size) = (shuffled(&self.trusted, len, rng), len.div_ceil(count));
         let batch = |number: usize| {
             let items: Vec<_> =
                 order.iter().cycle().skip(number * size).take(size).copied().collect();

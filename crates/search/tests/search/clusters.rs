@@ -111,8 +111,8 @@ fn twenty_items_among_ten_thousand_are_found() {
 
 #[test]
 fn there_may_be_very_many_sub_classes() {
-    for count in [33, 150] {
-        let data = Data::new(32, &[vec![12; count]]);
+    for (count, size) in [(33, 12), (33, 30), (40, 20), (150, 12)] {
+        let data = Data::new(32, &[vec![size; count]]);
         let found = data.search(Search::default());
         assert_eq!((counts(&found), data.masked_match(&found)), (vec![count], 1.0));
         assert_eq!(found.warning(0), None);
