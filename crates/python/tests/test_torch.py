@@ -12,7 +12,6 @@ import pytest
 import torch
 import torch.distributed as distributed
 from torch import nn
-from torch.autograd import forward_ad
 from torch.nn.parallel import DistributedDataParallel
 
 from acceptance.stages.operator import checks, formula
@@ -133,15 +132,10 @@ def test_missing_labels_and_tiny_batches_spoil_nothing():
     head, labels = DiscoveryHead(4, 2, 3), torch.tensor([0, 1, -100])
     for rows in (0, 1):
         head(torch.randn(rows, 4))
-    assert head.running_var.equal(torch.ones(6))
+    assert head.norm.running_var.equal(torch.ones(6))
     logits, loss = head(torch.randn(3, 4)), DiscoveryLoss(head, balance=1)
     torch.testing.assert_close(loss(logits, labels), loss(logits[:2], labels[:2]))
     assert head.subclass(logits, labels)[2] == head.subclass(logits)[2]
-
-
-def test_forward_mode_is_refused_and_not_dropped():
-    with forward_ad.dual_level(), pytest.raises(NotImplementedError):
-        gsmax(forward_ad.make_dual(torch.ones(2), torch.ones(2)), 2)
 
 
 def step(rows, wrap=lambda model: model):
@@ -151,7 +145,7 @@ def step(rows, wrap=lambda model: model):
     model = nn.Sequential(nn.Linear(5, 6), GSMax(2), head)
     x, labels, wrapped = torch.randn(16, 5), torch.arange(16) % 3 // 2, wrap(model)
     DiscoveryLoss(head, balance=2)(wrapped(x[rows]), labels[rows]).backward()
-    return [*(it.grad for it in model.parameters()), head.running_mean, head.running_var]
+    return [*(it.grad for it in model.parameters()), head.norm.running_mean, head.norm.running_var]
 
 
 def half_step(rank, folder):

@@ -1,6 +1,6 @@
 """GSMax for PyTorch, and a head that makes any classifier find sub-classes."""
 
 from ._head import DiscoveryHead, DiscoveryLoss
-from ._operator import GSMax, gsmax
+from ._operator import DECOMPOSITIONS, GSMax, gsmax
 
-__all__ = ["DiscoveryHead", "DiscoveryLoss", "GSMax", "gsmax"]
+__all__ = ["DECOMPOSITIONS", "DiscoveryHead", "DiscoveryLoss", "GSMax", "gsmax"]

@@ -1,6 +1,7 @@
 """The head that grows a neuron for each sub-class, and its loss."""
 
 import itertools
+from collections.abc import Callable
 from typing import Any
 
 import torch
@@ -9,9 +10,7 @@ import torch.nn.functional as functional
 from torch import Tensor, nn
 
 from ._groups import Groups, checked_temperature
-
-_MOMENTUM = 0.1
-_EPSILON = 1e-5
+from ._norm import JoinedNorm, mean_over_processes
 
 
 class DiscoveryHead(nn.Module):
@@ -23,9 +22,8 @@ class DiscoveryHead(nn.Module):
     every training step.
     """
 
-    running_mean: Tensor
-    running_var: Tensor
     members: Tensor
+    _version = 2
 
     def __init__(
         self,
@@ -36,32 +34,27 @@ class DiscoveryHead(nn.Module):
         process_group: "distributed.ProcessGroup | None" = None,
     ) -> None:
         super().__init__()
-        given = torch.as_tensor(subclasses)
+        given = torch.as_tensor(subclasses, device="cpu")
         sizes: list[int] = given.tolist() if given.ndim else [int(given)] * classes
         if given.is_floating_point() or len(sizes) != classes or min(sizes, default=0) < 1:
             raise ValueError(
                 f"subclasses is {subclasses}, but {classes} classes need a count from 1 each"
             )
         self.temperature, neurons = checked_temperature(temperature), sum(sizes)
-        self.process_group = process_group
+        self.process_group, self._sizes = process_group, sizes
         self.linear = nn.Linear(in_features, neurons, bias=False)
-        self.register_buffer("running_mean", torch.zeros(neurons))
-        self.register_buffer("running_var", torch.ones(neurons))
-        # A row of neurons for each class. Short rows are filled up with one that does not exist.
-        members = torch.full((classes, max(sizes)), neurons)
-        for row, size, end in zip(members, sizes, itertools.accumulate(sizes), strict=True):
-            row[:size] = torch.arange(end - size, end)
-        self.register_buffer("members", members, persistent=False)
+        self.norm = JoinedNorm(neurons, process_group)
+        self._list_members(self.linear.weight.device)
 
     def forward(self, features: Tensor) -> Tensor:
         logits: Tensor = self.linear(features)
-        logits = logits.to(torch.promote_types(logits.dtype, torch.float32))
-        mean, variance = (
-            self._batch_statistics(logits)
-            if self.training
-            else (self.running_mean, self.running_var)
-        )
-        return (logits - mean) * torch.rsqrt(variance + _EPSILON)
+        normalised: Tensor = self.norm(logits.to(torch.promote_types(logits.dtype, torch.float32)))
+        return normalised
+
+    def reset_parameters(self) -> None:
+        """Gives it new weights and statistics, as it needs after `to_empty`."""
+        self.linear.reset_parameters()
+        self.norm.reset_parameters()
 
     def log_odds(self, logits: Tensor) -> Tensor:
         """Each class's log-odds of being active: the logits of the coarse task."""
@@ -83,15 +76,29 @@ class DiscoveryHead(nn.Module):
     def _inside(self, logits: Tensor, classes: Tensor) -> Tensor:
         return self._by_class(logits)[torch.arange(len(logits), device=logits.device), classes]
 
-    def _batch_statistics(self, logits: Tensor) -> tuple[Tensor, Tensor]:
-        mean, count = _mean_over_processes(logits, self.process_group)
-        variance, _ = _mean_over_processes((logits - mean).square(), self.process_group)
-        with torch.no_grad():
-            unbiased = variance * count / (count - 1).clamp(min=1)
-            # Fewer than two rows have no statistics.
-            for running, new in ((self.running_mean, mean), (self.running_var, unbiased)):
-                running.lerp_(new.to(running.dtype).where(count > 1, running), _MOMENTUM)
-        return mean, variance
+    def _list_members(self, device: torch.device) -> None:
+        """A row of neurons for each class. Short rows are filled with one that does not exist."""
+        ends, width = list(itertools.accumulate(self._sizes)), max(self._sizes)
+        rows = [
+            [*range(end - size, end), *[ends[-1]] * (width - size)]
+            for size, end in zip(self._sizes, ends, strict=True)
+        ]
+        self.register_buffer("members", torch.tensor(rows, device=device), persistent=False)
+
+    def _apply(self, fn: Callable[[Tensor], Tensor], recurse: bool = True) -> "DiscoveryHead":
+        super()._apply(fn, recurse)  # type: ignore[no-untyped-call]
+        # `to_empty` leaves any values in it, and no state holds the right ones.
+        self._list_members(self.members.device)
+        return self
+
+    def _load_from_state_dict(self, state: dict[str, Any], prefix: str, *others: Any) -> None:
+        # Version 1 of the state had the statistics in the head itself.
+        for name in ("running_mean", "running_var"):
+            if prefix + name in state:
+                state[f"{prefix}norm.{name}"] = state.pop(prefix + name)
+        super()._load_from_state_dict(state, prefix, *others)
+        if self.members.is_meta and (weight := state.get(f"{prefix}linear.weight")) is not None:
+            self._list_members(weight.device)
 
 
 class DiscoveryLoss(nn.Module):
@@ -117,28 +124,7 @@ class DiscoveryLoss(nn.Module):
         spread = shares.new_zeros(len(logits), neurons + 1)
         spread = spread.scatter(1, head.members[classes], shares)[:, :-1]
         use = (
-            _mean_over_processes(spread, head.process_group)[0] if head.training else spread.mean(0)
+            mean_over_processes(spread, head.process_group)[0] if head.training else spread.mean(0)
         )
         use = use / use.sum()
         return loss + self.balance * (use * (use * neurons).clamp(min=1e-30).log()).sum()
-
-
-class _SumOverProcesses(torch.autograd.Function):
-    @staticmethod
-    def forward(ctx: Any, part: Tensor, group: Any) -> Tensor:
-        ctx.group = group
-        total = part.clone(memory_format=torch.contiguous_format)
-        distributed.all_reduce(total, group=group)
-        return total
-
-    @staticmethod
-    def backward(ctx: Any, gradient: Tensor) -> Any:
-        return _SumOverProcesses.apply(gradient, ctx.group), None  # type: ignore[no-untyped-call]
-
-
-def _mean_over_processes(rows: Tensor, group: Any) -> tuple[Tensor, Tensor]:
-    """The mean of the rows of every process, and their number."""
-    sums = functional.pad(rows, (0, 1), value=1).sum(0)
-    if distributed.is_available() and distributed.is_initialized():
-        sums = _SumOverProcesses.apply(sums, group)  # type: ignore[no-untyped-call]
-    return sums[:-1] / sums[-1], sums[-1].detach()
