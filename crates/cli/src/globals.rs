@@ -4,7 +4,7 @@ use std::str::FromStr;
 
 use anyhow::{Context, Result};
 use clap::{Args, value_parser};
-use gsmax_core::Device;
+use gsmax_core::{Device, Error};
 
 use crate::output;
 
@@ -40,16 +40,22 @@ impl Globals {
         gsmax_cuda::Options::default().deterministic(!self.nondeterministic)
     }
 
-    /// Opens the device, and passes on its advice. A GPU that fails is never replaced by the CPU.
+    /// Opens the device, and passes on its advice. Only `auto` takes the CPU in place of a GPU.
     pub fn open_device(&self) -> Result<Device> {
-        let ordinal = match self.device {
-            DeviceChoice::Auto if gsmax_cuda::is_present() => 0,
-            DeviceChoice::Cuda(ordinal) => ordinal,
-            DeviceChoice::Auto | DeviceChoice::Cpu => return Ok(gsmax_cpu::device()),
+        let device = match self.device {
+            DeviceChoice::Cpu => gsmax_cpu::device(),
+            DeviceChoice::Cuda(ordinal) => {
+                self.cuda_options().open(ordinal).with_context(|| {
+                    format!("cannot use cuda:{ordinal} (--device cpu runs without a GPU)")
+                })?
+            }
+            DeviceChoice::Auto => self.cuda_options().open(0).unwrap_or_else(|error| {
+                if matches!(error, Error::Unsupported(_)) || gsmax_cuda::is_present() {
+                    output::note(format!("using the CPU, because {error}"));
+                }
+                gsmax_cpu::device()
+            }),
         };
-        let device = self.cuda_options().open(ordinal).with_context(|| {
-            format!("cannot use cuda:{ordinal} (--device cpu runs without a GPU)")
-        })?;
         if let Some(advice) = device.backend().advice() {
             output::note(advice);
         }

@@ -77,7 +77,12 @@ kernels! {
 }
 
 /// Kernels, memory and one in-order queue of work.
-pub trait Backend: Kernels {
+///
+/// # Safety
+/// The [location](Self::location) never changes, and each block lies there and has at least the bytes
+/// that were asked for. Work touches only its own views and runs in the order in which it was queued.
+/// Work on the host, and every transfer, has ended when its call returns.
+pub unsafe trait Backend: Kernels {
     /// Where this back end's memory lives.
     fn location(&self) -> Location;
 

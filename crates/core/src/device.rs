@@ -2,15 +2,21 @@
 
 use std::fmt;
 use std::sync::Arc;
+use std::sync::atomic::{AtomicU64, Ordering};
 
 use crate::backend::{Backend, Checked, Run};
 use crate::error::require;
+use crate::memory::Queue;
 use crate::ops::{Checker, Op};
 use crate::{Buffer, DType, Element, Error, Location, Result, Sequences, View, ViewMut};
 
 /// A CPU or a GPU. Clones share one pool of memory and one in-order queue of work.
 #[derive(Clone)]
-pub struct Device(Arc<dyn Backend>);
+pub struct Device {
+    backend: Arc<dyn Backend>,
+    /// `None` on the host, where an op has ended when it returns.
+    queue: Option<Queue>,
+}
 
 impl Device {
     /// Checks an op from [`ops`](crate::ops) and runs it. An op with no rows does nothing.
@@ -21,21 +27,21 @@ impl Device {
     where
         dyn Backend: Run<O>,
     {
-        let rows = op.check(&Checker::new(self.location())).map_err(|error| match error {
+        let rows = op.check(&Checker::new(self.home())).map_err(|error| match error {
             Error::Invalid(reason) => Error::Invalid(format!("{}: {reason}", O::NAME)),
             other => other,
         })?;
-        if rows == 0 { Ok(()) } else { self.0.run(Checked(op)) }
+        if rows == 0 { Ok(()) } else { self.backend.run(Checked(op)) }
     }
 
     /// Where this device's memory lives.
     pub fn location(&self) -> Location {
-        self.0.location()
+        self.backend.location()
     }
 
     /// The hardware and the kernels in use, for people.
     pub fn name(&self) -> String {
-        self.0.name()
+        self.backend.name()
     }
 
     /// A buffer of `len` elements with unspecified values.
@@ -43,7 +49,7 @@ impl Device {
         let bytes = len.checked_mul(dtype.size()).ok_or_else(|| {
             Error::OutOfMemory(format!("{len} elements of {dtype} exceed the address space"))
         })?;
-        Ok(Buffer::new(self.0.allocate(bytes)?, self.location(), dtype, len))
+        Ok(Buffer::new(self.backend.allocate(bytes)?, self.home(), dtype, len))
     }
 
     /// A buffer that holds a copy of `values`.
@@ -58,7 +64,7 @@ impl Device {
         self.check_transfer::<T>(source, source.len())?;
         let mut values = bytemuck::zeroed_vec(source.len());
         if !values.is_empty() {
-            self.0.read(Checked((source, bytemuck::cast_slice_mut(&mut values))))?;
+            self.backend.read(Checked((source, bytemuck::cast_slice_mut(&mut values))))?;
         }
         Ok(values)
     }
@@ -69,34 +75,39 @@ impl Device {
         if values.is_empty() {
             return Ok(());
         }
-        self.0.write(Checked((bytemuck::cast_slice(values), target)))
+        self.backend.write(Checked((bytemuck::cast_slice(values), target)))
     }
 
     /// Waits for all queued work.
     pub fn synchronize(&self) -> Result<()> {
-        self.0.synchronize()
+        self.backend.synchronize()
     }
 
     /// Frees the memory of dropped buffers, which is otherwise kept for reuse.
     pub fn trim(&self) {
-        self.0.trim();
+        self.backend.trim();
     }
 
     #[doc(hidden)]
     pub fn new(backend: impl Backend + 'static) -> Self {
-        Self(Arc::new(backend))
+        static NEXT: AtomicU64 = AtomicU64::new(1);
+        let queue = Queue::new(NEXT.fetch_add(1, Ordering::Relaxed));
+        Self {
+            queue: queue.filter(|_| backend.location() != Location::Host),
+            backend: Arc::new(backend),
+        }
     }
 
     #[doc(hidden)]
     pub fn backend(&self) -> &dyn Backend {
-        &*self.0
+        &*self.backend
     }
 
     /// As [`upload`](Self::upload), for images that may not fit in the device's own memory.
     #[doc(hidden)]
     pub fn upload_data_set<T: Element>(&self, values: &[T]) -> Result<Buffer> {
-        let allocation = self.0.allocate_data_set(size_of_val(values))?;
-        let mut buffer = Buffer::new(allocation, self.location(), T::DTYPE, values.len());
+        let allocation = self.backend.allocate_data_set(size_of_val(values))?;
+        let mut buffer = Buffer::new(allocation, self.home(), T::DTYPE, values.len());
         self.write(values, buffer.view_mut())?;
         Ok(buffer)
     }
@@ -118,6 +129,10 @@ impl Device {
         Ok(Sequences { starts: self.upload(&starts)?, count: lengths.len(), tokens, longest })
     }
 
+    fn home(&self) -> (Location, Option<Queue>) {
+        (self.location(), self.queue)
+    }
+
     fn check_transfer<T: Element>(&self, view: View, len: usize) -> Result<()> {
         require!(
             (view.location(), view.dtype(), view.len()) == (self.location(), T::DTYPE, len),
@@ -128,7 +143,7 @@ impl Device {
             view.dtype(),
             view.location()
         );
-        Ok(())
+        Checker::new(self.home()).owned("the buffer", view)
     }
 }
 

@@ -10,7 +10,7 @@ pub enum Error {
     /// The arguments are out of range or do not fit each other.
     #[error("{0}")]
     Invalid(String),
-    /// The arguments are sound, but this device has no kernel for them.
+    /// The arguments are sound, but the device is too old or has no kernel for them.
     #[error("{0}")]
     Unsupported(String),
     /// The device is full.

@@ -2,6 +2,7 @@
 
 use std::fmt;
 use std::marker::PhantomData;
+use std::num::NonZeroU64;
 use std::ops::Range;
 
 use crate::error::{Result, require};
@@ -26,10 +27,16 @@ impl fmt::Display for Location {
     }
 }
 
+/// Tells one device's queue of work from every other's.
+pub(crate) type Queue = NonZeroU64;
+
 /// An op's input: `(&slice).into()`, [`Buffer::view`], or [`View::from_raw_parts`].
 #[derive(Debug, Clone, Copy)]
 pub struct View<'a> {
     location: Location,
+    /// The only one that may use it. A borrow ends when an op is queued, so on two queues a write
+    /// could overtake a read. Host memory has none, and neither has memory that a caller vouches for.
+    pub(crate) queue: Option<Queue>,
     address: u64,
     dtype: DType,
     len: usize,
@@ -49,7 +56,7 @@ impl<'a> View<'a> {
         dtype: DType,
         len: usize,
     ) -> Self {
-        Self { location, address, dtype, len, borrow: PhantomData }
+        Self { location, queue: None, address, dtype, len, borrow: PhantomData }
     }
 
     /// The number of elements.
@@ -144,7 +151,7 @@ impl<'a> ViewMut<'a> {
         dtype: DType,
         len: usize,
     ) -> Self {
-        Self::new(View { location, address, dtype, len, borrow: PhantomData })
+        Self::new(View { location, queue: None, address, dtype, len, borrow: PhantomData })
     }
 
     fn new(view: View<'a>) -> Self {
@@ -215,6 +222,7 @@ pub unsafe trait Allocation: Send + Sync {
 }
 
 /// Memory that a [`Device`](crate::Device) allocated. Dropping it returns it to the device's pool.
+/// On a GPU, only that device and its clones take it.
 pub struct Buffer {
     view: View<'static>,
     _allocation: Box<dyn Allocation>,
@@ -223,12 +231,18 @@ pub struct Buffer {
 impl Buffer {
     pub(crate) fn new(
         allocation: Box<dyn Allocation>,
-        location: Location,
+        (location, queue): (Location, Option<Queue>),
         dtype: DType,
         len: usize,
     ) -> Self {
-        let view =
-            View { location, address: allocation.address(), dtype, len, borrow: PhantomData };
+        let view = View {
+            location,
+            queue,
+            address: allocation.address(),
+            dtype,
+            len,
+            borrow: PhantomData,
+        };
         Self { view, _allocation: allocation }
     }
 

@@ -23,7 +23,8 @@ impl ForVector for (&'static str, Device) {
     }
 }
 
-impl<V: Vector> Backend for Cpu<V> {
+// SAFETY: blocks are host memory of the size that was asked for, and each op ends before it returns.
+unsafe impl<V: Vector> Backend for Cpu<V> {
     fn location(&self) -> Location {
         Location::Host
     }

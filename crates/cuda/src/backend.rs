@@ -37,7 +37,8 @@ impl Cuda {
     }
 }
 
-impl Backend for Cuda {
+// SAFETY: blocks are of this GPU and that size, all work goes to one stream, and transfers wait for it.
+unsafe impl Backend for Cuda {
     fn location(&self) -> Location {
         Location::Cuda(self.gpu.ordinal())
     }

@@ -58,7 +58,7 @@ impl Context {
             attribute(CU_DEVICE_ATTRIBUTE_COMPUTE_CAPABILITY_MINOR)?,
         );
         if capability < OLDEST_CAPABILITY {
-            return Err(Error::Device(format!(
+            return Err(Error::Unsupported(format!(
                 "the {name} has compute capability {}.{}, but 8.0 (Ampere) is needed: use a newer \
                  GPU or the CPU",
                 capability.0, capability.1

@@ -19,7 +19,7 @@ pub fn start() -> Result<usize> {
     let version = version()?;
     if version < OLDEST_VERSION {
         let (major, minor) = (version / 1000, version % 1000 / 10);
-        return Err(Error::Device(format!(
+        return Err(Error::Unsupported(format!(
             "the NVIDIA driver supports CUDA {major}.{minor}, but 12.0 is needed: {UPDATE}"
         )));
     }

@@ -3,13 +3,12 @@
 use std::sync::atomic::{AtomicBool, Ordering};
 use std::sync::mpsc::{self, RecvTimeoutError};
 use std::time::Duration;
-use std::{ptr, slice};
 
-use gsmax_analysis::{Placement, Rows};
+use gsmax_analysis::Rows;
 use gsmax_search::{Search, Support};
+use numpy::{PyArray1, PyReadonlyArray1, PyReadonlyArray2, PyUntypedArrayMethods};
 use pyo3::exceptions::PyRuntimeError;
 use pyo3::prelude::*;
-use pyo3::types::PyByteArray;
 
 use crate::devices;
 use crate::error::exception;
@@ -19,8 +18,10 @@ const LOOK_EVERY: Duration = Duration::from_millis(50);
 /// What a search found.
 #[pyclass(frozen, get_all)]
 pub(crate) struct Found {
-    /// Each item's sub-class, predicted class, confidence and ground, as four-byte numbers.
-    columns: Vec<Py<PyByteArray>>,
+    subclass: Py<PyArray1<i64>>,
+    predicted: Py<PyArray1<u32>>,
+    confidence: Py<PyArray1<f32>>,
+    ground: Py<PyArray1<f32>>,
     /// For each neuron.
     stability: Vec<f32>,
     /// Each class's neurons.
@@ -31,24 +32,18 @@ pub(crate) struct Found {
     warnings: Vec<String>,
 }
 
-/// `features` and `labels` are the addresses of aligned, contiguous arrays of `f32` and `u32`, with
-/// one row or more. `classes` has each one's name, and its count if that is given.
+/// The arrays are contiguous. `classes` has each one's name, and its count if that is given.
 #[pyfunction]
 pub(crate) fn search(
     py: Python<'_>,
-    features: usize,
-    labels: usize,
-    shape: (usize, usize),
+    features: PyReadonlyArray2<f32>,
+    labels: PyReadonlyArray1<u32>,
     classes: (Vec<String>, Vec<Option<usize>>),
     granularity: f32,
     seed: u64,
 ) -> PyResult<Found> {
-    let ((rows, width), stop) = (shape, &AtomicBool::new(false));
-    // SAFETY: the caller holds both arrays, of these lengths, until this returns.
-    let (features, labels) = unsafe {
-        let features = slice::from_raw_parts(ptr::with_exposed_provenance(features), rows * width);
-        (features, slice::from_raw_parts(ptr::with_exposed_provenance(labels), rows))
-    };
+    let (width, stop) = (features.shape()[1], &AtomicBool::new(false));
+    let (features, labels) = (features.as_slice()?, labels.as_slice()?);
     let search = Search::default().counts(&classes.1).granularity(granularity).seed(seed);
     let pool = devices::threads(0).map_err(exception)?;
 
@@ -80,23 +75,14 @@ pub(crate) fn search(
     });
 
     let found = found?;
-    let fields: [fn(&Placement) -> u32; 4] = [
-        |it| it.subclass,
-        |it| it.predicted,
-        |it| it.confidence.to_bits(),
-        |it| it.ground.to_bits(),
-    ];
-    let column = |field| {
-        PyByteArray::new(
-            py,
-            bytemuck::cast_slice(&found.placements.iter().map(field).collect::<Vec<u32>>()),
-        )
-        .unbind()
-    };
+    let placements = || found.placements.iter();
     let mut warnings = found.flaws.warnings(|row| row.to_string());
     warnings.extend(found.warnings(&classes.0));
     Ok(Found {
-        columns: fields.map(column).into(),
+        subclass: PyArray1::from_iter(py, placements().map(|it| it.subclass.into())).unbind(),
+        predicted: PyArray1::from_iter(py, placements().map(|it| it.predicted)).unbind(),
+        confidence: PyArray1::from_iter(py, placements().map(|it| it.confidence)).unbind(),
+        ground: PyArray1::from_iter(py, placements().map(|it| it.ground)).unbind(),
         sizes: found.layer.groups().ranges().map(|it| it.len()).collect(),
         counts: found.support.iter().map(Support::counts).collect(),
         stability: found.stability,

@@ -1,7 +1,7 @@
 //! `gsmax._native`, which is private to the Python package.
 //!
-//! Its functions take the addresses of tensors and arrays, so that one build serves every version of
-//! PyTorch and NumPy. The package's own Python vouches for each address.
+//! It takes the addresses of tensors, so that one build serves every version of
+//! PyTorch. The package's own Python vouches for each address.
 
 mod devices;
 mod discover;

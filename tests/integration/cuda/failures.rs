@@ -1,4 +1,4 @@
-//! A GPU that cannot be used gives a message that says what to do, and never a fallback.
+//! A GPU that cannot be used gives a message that says what to do, and only `auto` falls back.
 
 use std::process::Command;
 
@@ -41,6 +41,32 @@ fn an_old_driver() {
 fn an_old_card() {
     let phrases = ["compute capability 7.5", "8.0 (Ampere) is needed"];
     assert_fails(&mut pretending("CAPABILITY", "75", CHECK), &phrases);
+}
+
+#[test]
+fn auto_takes_the_cpu_and_says_why() {
+    for (setting, value, reason) in
+        [("CAPABILITY", "75", "capability 7.5"), ("VERSION", "11080", "CUDA 11.8")]
+    {
+        let mut command = Command::new(env!("CARGO_BIN_EXE_gsmax"));
+        gsmax_emulator::emulate(command.args(CHECK))
+            .env(format!("GSMAX_EMULATOR_{setting}"), value);
+        let output = command.output().unwrap();
+        let message = String::from_utf8_lossy(&output.stderr);
+        let line = message.lines().find(|line| line.contains("using the CPU, because"));
+        assert!(output.status.success() && line.is_some_and(|it| it.contains(reason)), "{message}");
+    }
+}
+
+#[test]
+fn a_buffer_serves_only_the_stream_that_it_came_from() {
+    let (first, second) = (gsmax_emulator::cuda_device(), gsmax_emulator::cuda_device());
+    let (x, mut y) = (first.upload(&[1f32]).unwrap(), second.upload(&[0f32]).unwrap());
+    let copied = second.run(gsmax_core::ops::copy::Forward { x: x.view(), y: y.view_mut() });
+    for error in [copied.unwrap_err(), second.download::<f32>(x.view()).unwrap_err()] {
+        assert!(error.to_string().contains("belongs to another device"), "{error}");
+    }
+    assert_eq!(first.clone().download::<f32>(x.view()), Ok(vec![1.0]));
 }
 
 #[test]

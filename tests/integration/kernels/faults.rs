@@ -54,7 +54,8 @@ where
     }
 }
 
-impl Backend for Faulty {
+// SAFETY: its memory and its work are the CPU's. Only the values that it reads back are wrong.
+unsafe impl Backend for Faulty {
     fn read(&self, transfer: Checked<(View, &mut [u8])>) -> Result<()> {
         fn bytes<T: Element>(values: Vec<T>) -> Vec<u8> {
             bytemuck::cast_slice(&values).to_vec()

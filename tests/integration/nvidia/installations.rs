@@ -53,7 +53,9 @@ fn assert_found() {
 fn assert_advised(cause: &str) -> String {
     let device = open();
     let advice = device.backend().advice().expect("there is advice");
-    for part in [cause, "own, slower kernels", "`pip install -U nvidia-cudnn-cu1", VARIABLE] {
+    for part in
+        [cause, "own, slower kernels", "`pip install --target DIR nvidia-cudnn-cu1", VARIABLE]
+    {
         assert!(advice.contains(part) && !advice.contains('\n'), "no {part:?} in {advice:?}");
     }
     assert_eq!(device.name(), "emulated GPU, own kernels");
@@ -121,6 +123,14 @@ fn no_libraries() {
         set(VARIABLE, home());
         let advice = assert_advised(&format!("cuDNN 9 was not found in {}", home().display()));
         assert!(advice.contains("nvidia-cudnn-cu13"));
+    });
+}
+
+#[test]
+fn the_folder_that_the_advice_gives_is_found() {
+    isolated(|| {
+        set(VARIABLE, environment("cublas").join(SITE_PACKAGES));
+        assert_found();
     });
 }
 

@@ -1,22 +1,35 @@
 //! The checks that ops share.
 
 use crate::error::{Result, require};
+use crate::memory::Queue;
 use crate::{DType, Groups, Location, Sequences, View};
 
 /// Checks an op's views for one device.
 pub struct Checker {
     location: Location,
+    queue: Option<Queue>,
 }
 
 impl Checker {
-    pub(crate) fn new(location: Location) -> Self {
-        Self { location }
+    pub(crate) fn new((location, queue): (Location, Option<Queue>)) -> Self {
+        Self { location, queue }
+    }
+
+    /// `view` is not from another device on the same GPU.
+    pub(crate) fn owned(&self, name: &str, view: View) -> Result<()> {
+        require!(
+            view.queue.is_none() || view.queue == self.queue,
+            "{name} belongs to another device on {}: open one device, and clone it",
+            view.location()
+        );
+        Ok(())
     }
 
     /// `view` holds exactly `len` elements of `dtype`.
     pub(crate) fn exact(&self, name: &str, view: View, dtype: DType, len: usize) -> Result<()> {
         let (location, found) = (view.location(), view.len());
         require!(location == self.location, "{name} is on {location}, not on {}", self.location);
+        self.owned(name, view)?;
         require!(view.dtype() == dtype, "{name} is {}, but it must be {dtype}", view.dtype());
         require!(found == len, "{name} has {found} elements, but it must have {len}");
         Ok(())

@@ -27,6 +27,8 @@ const OLD_CUDNNS: [&str; 2] = ["libcudnn.so.8", "libcudnn.so.7"];
 const CUDA_VERSIONS: [usize; 2] = [12, 13];
 
 /// Why the libraries are not used. It displays as one line that also says how to get them.
+/// That is into a folder of their own: the wheels for CUDA 12 and 13 share their file names, so one
+/// would overwrite the other, which PyTorch may need.
 #[derive(Debug, Clone)]
 pub(crate) struct Missing {
     cause: String,
@@ -39,7 +41,7 @@ impl fmt::Display for Missing {
         write!(
             f,
             "{}, so convolutions run on gsmax's own, slower kernels; for the fast path, run `pip \
-             install -U nvidia-cudnn-cu{}`, or set {VARIABLE} to where cuDNN 9 and cuBLAS are",
+             install --target DIR nvidia-cudnn-cu{}` and set {VARIABLE}=DIR",
             self.cause.replace('\n', " "),
             self.driver_cuda.clamp(oldest, newest)
         )

@@ -57,17 +57,16 @@ def discover(
     classes, ids = _classes(labels, len(features))
     if not 0 <= operator.index(seed) < 2**64:
         raise ValueError(f"the seed is {seed}, but it must be 0 to 2**64 - 1")
-    shape, names = (features.shape[0], features.shape[1]), classes.tolist()
+    names = classes.tolist()
     asked = [str(name) for name in names], _counts(subclasses, names)
-    found = _native.search(features.ctypes.data, ids.ctypes.data, shape, asked, granularity, seed)
+    found = _native.search(features, ids, asked, granularity, seed)
     for warning in found.warnings:
         warnings.warn(warning, stacklevel=2)
-    subclass, predicted, confidence, ground = found.columns
     return Discovery(
-        subclass=np.frombuffer(subclass, np.uint32).astype(np.int64),
-        confidence=np.frombuffer(confidence, np.float32),
-        ground=np.frombuffer(ground, np.float32),
-        predicted=classes[np.frombuffer(predicted, np.uint32)],
+        subclass=found.subclass,
+        confidence=found.confidence,
+        ground=found.ground,
+        predicted=classes[found.predicted],
         classes=np.repeat(classes, found.sizes),
         stability=np.array(found.stability, np.float32),
         counts=dict(zip(names, found.counts, strict=True)),

@@ -1,5 +1,8 @@
 from collections.abc import Sequence
 
+import numpy as np
+from numpy.typing import NDArray
+
 def adopt_openmp() -> None: ...
 def gsmax(
     inputs: Sequence[int],
@@ -12,7 +15,10 @@ def gsmax(
 ) -> None: ...
 
 class Found:
-    columns: list[bytearray]
+    subclass: NDArray[np.int64]
+    predicted: NDArray[np.uint32]
+    confidence: NDArray[np.float32]
+    ground: NDArray[np.float32]
     stability: list[float]
     sizes: list[int]
     counts: list[list[int]]
@@ -20,9 +26,8 @@ class Found:
     warnings: list[str]
 
 def search(
-    features: int,
-    labels: int,
-    shape: tuple[int, int],
+    features: NDArray[np.float32],
+    labels: NDArray[np.uint32],
     classes: tuple[Sequence[str], Sequence[int | None]],
     granularity: float,
     seed: int,
