@@ -40,7 +40,7 @@ def test_a_recipe_s_count_is_read_as_people_type_it(desk):
         if neurons:
             assert f"Sub-classes: {neurons}." in desk.run(line).stdout
         else:
-            assert "expected auto, or one count" in desk.run(line, 1).stderr
+            assert "expected auto or a count" in desk.run(line, 1).stderr
 
 
 def test_a_table_past_the_limit_is_refused_within_2_gb(desk):

@@ -64,7 +64,11 @@ def test_a_stored_training_is_completed_under_its_own_names(stored):
 def test_a_stored_search_that_was_cut_off_after_its_training_goes_on(stored):
     shutil.copytree(stored / "own-network/network", stored / "cut/network")
     stored.run("discover photos --backbone none --pixels 8 --epochs 2 --subclasses 2 --out cut")
-    assert_same_rows(stored, "cut/assignments.csv", "own-network/assignments.csv")
+    # The search is today's, but the network is the stored one, and is not trained again.
+    for name in ("network/model.safetensors", "network/log.jsonl"):
+        assert (stored / "cut" / name).read_bytes() == (stored / "own-network" / name).read_bytes()
+    features = [np.load(stored / run / "features.npy") for run in ("cut", "own-network")]
+    np.testing.assert_allclose(*features, atol=1e-3)
 
 
 def test_a_new_model_needs_no_other_file(stored):

@@ -22,7 +22,7 @@ const LEAD_PER_ITEM: f32 = 5e-4;
 /// How much the other classes' scores count for a class with a silhouette of 0. With 1 they do not.
 const POOLING: f32 = 3.0;
 /// What a count loses for the squared logarithm of its ratio to the one that is aimed at.
-const AIM: f32 = 0.3;
+const AIM: f32 = 0.5;
 /// A count whose score is so near the best is nearly as good.
 const NEARLY: f32 = 0.015;
 const MAX_ALTERNATIVES: usize = 3;

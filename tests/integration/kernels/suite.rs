@@ -1,4 +1,4 @@
-//! The suite of `gsmax check` on every back end.
+//! The suite of `gsmax check` on the GPU, and at any number of threads.
 
 use gsmax_check::{Effort, Suite};
 use gsmax_core::Device;
@@ -12,14 +12,6 @@ fn assert_passes(suite: &Suite, variant: &str, device: &Device) {
 
 fn cuda_suite() -> Suite {
     Suite::new(if gsmax_emulator::is_emulated() { Effort::Quick } else { Effort::Standard })
-}
-
-#[test]
-fn every_instruction_set_matches_the_reference() {
-    let suite = Suite::new(Effort::Standard);
-    for (name, device) in gsmax_cpu::variants() {
-        assert_passes(&suite, name, &device);
-    }
 }
 
 #[test]

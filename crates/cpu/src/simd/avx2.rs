@@ -3,8 +3,8 @@
 use std::arch::x86_64::*;
 use std::ops::Not;
 
+use super::intrinsics::{operators, supported};
 use super::math::exp2_by_polynomial;
-use super::x86::{operators, supported};
 use super::{MAX_LANES, Vector};
 
 pub(super) fn is_supported() -> bool {

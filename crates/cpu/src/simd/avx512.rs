@@ -3,8 +3,8 @@
 use std::arch::asm;
 use std::arch::x86_64::*;
 
+use super::intrinsics::{operators, supported};
 use super::math::polynomial;
-use super::x86::{operators, supported};
 use super::{MAX_LANES, Vector};
 
 /// `2^(i / 32)`.

@@ -7,13 +7,16 @@
 mod avx2;
 #[cfg(target_arch = "x86_64")]
 mod avx512;
+#[cfg(any(target_arch = "x86_64", target_arch = "aarch64"))]
+mod intrinsics;
 pub(crate) mod math;
+#[cfg(target_arch = "aarch64")]
+mod neon;
+#[cfg(not(target_arch = "aarch64"))]
 mod portable;
 pub(crate) mod stored;
 pub(crate) mod traffic;
 mod vector;
-#[cfg(target_arch = "x86_64")]
-mod x86;
 
 pub(crate) use self::vector::{MAX_LANES, Vector, inlined, vectorized};
 
@@ -29,6 +32,9 @@ pub(crate) fn for_supported<T: ForVector>() -> Vec<T> {
         avx512::is_supported().then(T::new::<avx512::Avx512>),
         #[cfg(target_arch = "x86_64")]
         avx2::is_supported().then(T::new::<avx2::Avx2>),
+        #[cfg(target_arch = "aarch64")]
+        Some(T::new::<neon::Neon>()),
+        #[cfg(not(target_arch = "aarch64"))]
         Some(T::new::<portable::Portable>()),
     ];
     made.into_iter().flatten().collect()

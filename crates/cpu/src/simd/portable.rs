@@ -1,4 +1,4 @@
-//! Four lanes in plain Rust, which the compiler maps to NEON, SSE2 or whatever there is.
+//! Four lanes in plain Rust, which the compiler maps to SSE2 or whatever there is.
 
 use std::ops::{Add, BitAnd, BitOr, Div, Mul, Not, Sub};
 
@@ -48,7 +48,7 @@ impl Not for Mask {
 impl Vector for Portable {
     const NAME: &'static str = "portable";
     const LANES: usize = 4;
-    const REGISTERS: usize = if cfg!(target_arch = "aarch64") { 32 } else { 16 };
+    const REGISTERS: usize = 16;
 
     type Mask = Mask;
     type Shuffle = [u32; 4];
@@ -124,11 +124,7 @@ impl Vector for Portable {
     #[inline(always)]
     fn mul_add(self, factor: Self, addend: Self) -> Self {
         // Where there is no such instruction, a fused product is a slow library call.
-        if cfg!(target_arch = "aarch64") {
-            Self(lanes(|i| self.0[i].mul_add(factor.0[i], addend.0[i])))
-        } else {
-            self * factor + addend
-        }
+        self * factor + addend
     }
 
     #[inline(always)]

@@ -30,7 +30,7 @@ fn nested() -> Data {
 fn the_granularity_goes_from_one_level_of_a_hierarchy_to_the_next() {
     let data = nested();
     let count = |granularity| counts(&data.search(Search::default().granularity(granularity)))[0];
-    let found = [0.01, 0.33, 1.0, 3.0].map(count);
+    let found = [0.01, 0.33, 1.0, 1.5].map(count);
     assert!(
         found.is_sorted() && found[0] == 1 && found.contains(&3) && found.contains(&9),
         "{found:?}"

@@ -1,4 +1,4 @@
-//! Macros that wrap the intrinsics of x86-64.
+//! Macros that wrap a processor's intrinsics.
 
 /// Implements binary operators for a wrapper around a register.
 macro_rules! operators {
