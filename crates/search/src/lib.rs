@@ -31,6 +31,7 @@ mod settings;
 mod space;
 mod split;
 mod subclasses;
+mod support;
 mod survey;
 mod training;
 mod warnings;
@@ -38,7 +39,8 @@ mod warnings;
 pub use layer::{Layer, LayerParts};
 pub use screen::Screen;
 pub use settings::{Search, Stage};
-pub use subclasses::{Flaws, Subclasses, Support};
+pub use subclasses::{Flaws, Subclasses};
+pub use support::Support;
 pub use warnings::Warning;
 
 /// Returns [`gsmax_core::Error::Invalid`] with a formatted message unless the condition holds.

@@ -7,11 +7,9 @@ use crate::draft::smoothed_gram;
 use crate::neighbours::Neighbours;
 use crate::points::Points;
 use crate::polish::{part_count, polished, with_small_parts};
+use crate::support::support;
 use crate::survey::Survey;
 use crate::{Search, Stage, Support};
-
-/// Evidence in this range could as well have gone the other way.
-const DOUBTFUL: std::ops::Range<f32> = 0.5..1.5;
 
 /// A class's points and their sub-classes.
 pub struct Split {
@@ -86,24 +84,4 @@ impl Split {
         self.parts.resize(first + points.len(), self.stability.len());
         self.stability.push(1.0);
     }
-}
-
-/// The parts that a class has besides its `rare` groups, and what it supports with them.
-fn support(survey: &Survey, rare: usize, granularity: f32) -> (usize, Support) {
-    let Some(evidence) = survey.evidence.map(|it| it * granularity.clamp(0.5, 1.5)) else {
-        return (1, Support::default());
-    };
-    let best = survey.counts.best();
-    let (common, mut others) =
-        if evidence >= 1.0 { (best, survey.counts.alternatives()) } else { (1, Vec::new()) };
-    if DOUBTFUL.contains(&evidence) {
-        others.push(if common == 1 { best } else { 1 });
-    }
-    let count = (common + rare).min(Search::MAX_COUNT);
-    let is_at_limit =
-        count == Search::MAX_COUNT || (common > 2 && 10 * common >= 9 * survey.ceiling);
-    (
-        common,
-        Support { count, alternatives: others.iter().map(|it| it + rare).collect(), is_at_limit },
-    )
 }

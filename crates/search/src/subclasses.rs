@@ -2,7 +2,7 @@
 
 use gsmax_analysis::{Choices, Placement};
 
-use crate::Layer;
+use crate::{Layer, Support};
 
 /// What a [`Search`](crate::Search) found.
 #[derive(Debug, Clone, PartialEq)]
@@ -22,18 +22,6 @@ pub struct Subclasses {
     pub flaws: Flaws,
 }
 
-/// The counts that a class's items support, whatever was asked for.
-#[derive(Debug, Clone, Default, PartialEq, Eq)]
-#[non_exhaustive]
-pub struct Support {
-    /// The best one. Where it is 1, any split is arbitrary. It is 0 with too few distinct items to tell.
-    pub count: usize,
-    /// Others that are nearly as good, the best first.
-    pub alternatives: Vec<usize>,
-    /// Whether the class may have more sub-classes than the search can find.
-    pub is_at_limit: bool,
-}
-
 /// What the search has set aside. Every row is still placed.
 #[derive(Debug, Clone, Default, PartialEq, Eq)]
 #[non_exhaustive]
@@ -45,13 +33,6 @@ pub struct Flaws {
     /// How many items were found to be copies or near-copies of another. In a class of more than
     /// 8,192 items, only that many are compared.
     pub copies: usize,
-}
-
-impl Support {
-    /// The counts that fit, the best first. There is none if the class is too small to tell.
-    pub fn counts(&self) -> Vec<usize> {
-        (self.count > 0).then_some(self.count).iter().chain(&self.alternatives).copied().collect()
-    }
 }
 
 impl Subclasses {

@@ -16,7 +16,7 @@ use indicatif::ProgressBar;
 
 use self::encoders::EncoderSpeeds;
 use self::results::{KernelSpeed, Results, TrainingSpeed};
-use self::timing::{Contender, median_seconds};
+use self::timing::median_seconds;
 use self::workload::{Group, Kernel, Workload, usual_megabytes};
 use crate::globals::Globals;
 use crate::output;
@@ -147,7 +147,7 @@ impl Bench {
         let mut speeds = Vec::new();
         let bar = ProgressBar::new(cases.len() as u64);
         for case in bar.wrap_iter(cases.into_iter()) {
-            speeds.extend(case.time(device, variants, megabytes << 20).with_context(|| {
+            speeds.extend(case.time(variants, megabytes << 20).with_context(|| {
                 format!("cannot time tensors of {megabytes} MiB (--megabytes sets their size)")
             })?);
         }
@@ -165,29 +165,29 @@ struct Case {
 
 impl Case {
     /// The speed of each variant that concerns this kernel.
-    fn time(
-        self,
-        device: &Device,
-        variants: &[Variant],
-        tensor_bytes: usize,
-    ) -> Result<Vec<KernelSpeed>> {
+    fn time(self, variants: &[Variant], tensor_bytes: usize) -> Result<Vec<KernelSpeed>> {
         let (Self { kernel, dtype, group }, op) = (self, self.kernel.name());
-        let variants: Vec<_> =
-            variants.iter().filter(|variant| op.starts_with(variant.ops)).collect();
-        let mut contenders: Vec<Contender> = vec![(device, Workload::copy)];
-        contenders.extend(variants.iter().map(|variant| (&variant.device, Workload::run as _)));
-
-        let mut workload = Workload::new(device, kernel, dtype, group, tensor_bytes)?;
-        let (seconds, bytes) = (median_seconds(&mut workload, &contenders)?, workload.bytes());
-        let speed = |(variant, own): (&Variant, &f64)| KernelSpeed {
-            op,
-            dtype: dtype.name(),
-            group,
-            variant: variant.name,
-            bytes,
-            gb_per_second: bytes as f64 / own / 1e9,
-            fraction_of_copy: seconds[0] / own,
+        let speed = |Variant { name, device, .. }: &Variant| {
+            let mut workload = Workload::new(device, kernel, dtype, group, tensor_bytes)?;
+            let [copy, own] =
+                median_seconds(device, &mut workload, [Workload::copy, Workload::run])?;
+            let bytes = workload.bytes();
+            drop(workload);
+            if variants.len() > 1 {
+                // Each has a pool of its own.
+                device.trim();
+            }
+            let (gb_per_second, fraction_of_copy) = (bytes as f64 / own / 1e9, copy / own);
+            Ok(KernelSpeed {
+                op,
+                dtype: dtype.name(),
+                group,
+                variant: name,
+                bytes,
+                gb_per_second,
+                fraction_of_copy,
+            })
         };
-        Ok(variants.into_iter().zip(&seconds[1..]).map(speed).collect())
+        variants.iter().filter(|variant| op.starts_with(variant.ops)).map(speed).collect()
     }
 }

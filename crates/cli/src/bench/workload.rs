@@ -130,8 +130,6 @@ impl Workload {
             let (x, y) = (output.view().slice(0..whole), inputs.view_mut().slice(0..whole));
             device.run(copy::Forward { x, y })?;
         }
-        // Variants queue their work elsewhere.
-        device.synchronize()?;
         Ok(Self { kernel, groups, lens, inputs, output })
     }
 
