@@ -77,9 +77,7 @@ pub fn rare_groups(
                 && ranked[size / 2].0 * TIGHTNESS.powi(2) > usual
                 && is_an_island(&points, &Vec::from_iter(group()))
         };
-        if let Some(size) =
-            (MIN_ITEMS..ranked.len()).find(|&it| ends_at(&ranked, it, points.width)).filter(is_rare)
-        {
+        if let Some(size) = group_size(&ranked, points.width).filter(is_rare) {
             ranked[..size].iter().for_each(|it| is_taken[it.1] = true);
             groups.push(ranked[..size].iter().map(|it| pool[it.1]).collect());
         }
@@ -102,6 +100,14 @@ fn is_an_island(points: &Points, group: &[usize]) -> bool {
         }
     });
     10 * mingling < group.len() && pieces.iter().all(|&piece| piece == pieces[0])
+}
+
+/// Where the first group ends. A straggler or two may lie beyond its first gap, so the widest one
+/// near that is taken.
+fn group_size(ranked: &[(f32, usize)], axes: usize) -> Option<usize> {
+    let first = (MIN_ITEMS..ranked.len()).find(|&size| ends_at(ranked, size, axes))?;
+    let gap = |size: &usize| ranked[*size].0 / ranked[size - 1].0;
+    (first..ranked.len().min(first + first / 3)).max_by(|a, b| gap(a).total_cmp(&gap(b)))
 }
 
 /// Whether a wide gap follows the first `size` of these rising squared distances.
