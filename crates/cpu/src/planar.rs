@@ -13,6 +13,7 @@ use gsmax_core::{Groups, Result, View, ViewMut};
 use rayon::prelude::*;
 
 use crate::backend::Cpu;
+use crate::memory::LINE;
 use crate::parallel::{self, TASK};
 use crate::simd::stored::{Stored, for_dtype, on_host};
 use crate::simd::traffic::{PAGE, prefetch_for_later};
@@ -64,8 +65,9 @@ impl<V: Vector, T: Stored, const N: usize, const W: usize> Column<V, T, N, W> {
     #[inline(always)]
     pub(crate) fn load(&self, input: usize, channel: usize) -> [V; W] {
         let (mut vectors, tensor) = ([V::zero(); W], self.slab.inputs[input]);
+        self.ask_ahead(tensor, channel);
         for (at, vector) in vectors.iter_mut().enumerate() {
-            let start = self.locate(tensor, channel, at);
+            let start = self.locate(channel, at);
             // SAFETY: a column lies within its slab, and this is one of its planes.
             *vector = T::load(unsafe { slice::from_raw_parts(tensor.add(start), V::LANES) });
         }
@@ -74,12 +76,13 @@ impl<V: Vector, T: Stored, const N: usize, const W: usize> Column<V, T, N, W> {
 
     #[inline(always)]
     pub(crate) fn store(&self, channel: usize, vector: impl Fn(usize) -> V) {
+        self.ask_ahead(self.slab.output, channel);
         for at in 0..W {
-            let start = self.locate(self.slab.output, channel, at);
+            let (packed, start) = (T::repack(vector(at)), self.locate(channel, at));
             // SAFETY: as in `load`, and no other thread has these places.
             let target =
                 unsafe { slice::from_raw_parts_mut(self.slab.output.add(start), V::LANES) };
-            T::store(vector(at), target);
+            T::store_packed::<V>(packed, target);
         }
     }
 
@@ -103,13 +106,19 @@ impl<V: Vector, T: Stored, const N: usize, const W: usize> Column<V, T, N, W> {
         totals
     }
 
-    /// Also asks for a line that a later column needs.
     #[inline(always)]
-    fn locate(&self, tensor: *const T, channel: usize, at: usize) -> usize {
+    fn locate(&self, channel: usize, at: usize) -> usize {
         assert!(channel < self.slab.planes);
-        let [first, step] = self.ahead;
-        prefetch_for_later(tensor.wrapping_add(first + channel * step + at * V::LANES));
         channel * self.slab.plane + at * V::LANES
+    }
+
+    /// Asks for the lines that a later column needs.
+    #[inline(always)]
+    fn ask_ahead(&self, tensor: *const T, channel: usize) {
+        let [first, step] = self.ahead;
+        for place in (0..W * V::LANES).step_by(LINE / size_of::<T>()) {
+            prefetch_for_later(tensor.wrapping_add(first + channel * step + place));
+        }
     }
 }
 

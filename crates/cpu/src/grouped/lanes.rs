@@ -72,13 +72,13 @@ impl<V: Vector, O> Lanes<V, O> {
     /// Stores a result. No two calls may be for the same lanes.
     #[inline(always)]
     pub(super) fn emit<T: Stored>(&self, output: &mut Sink<T>, vector: V) {
-        let target = self.of(output.values);
+        let (packed, target) = (T::repack(vector), self.of(output.values));
         if output.streams {
             // SAFETY: the sink is aligned, `start` is whole vectors, and its maker ends the streams.
-            unsafe { stream(vector, target) }
+            unsafe { stream::<V, T>(packed, target) }
         } else {
             prefetch_ahead(target.as_ptr());
-            T::store(vector, target);
+            T::store_packed::<V>(packed, target);
         }
     }
 

@@ -53,7 +53,7 @@ impl Gsmax {
                 lanes.store(shifts, max.only(limit.lt(max)));
             }
             for lanes in tile.channels() {
-                lanes.store(weights, self.exp.of(lanes.load(weights) - lanes.spread(shifts)));
+                lanes.store(weights, self.exp.precise_for::<V, T>(lanes.load(weights) - lanes.spread(shifts)));
             }
             tile.sum(weights, factors);
             for lanes in tile.groups() {
@@ -70,7 +70,7 @@ impl Kernel<1> for Gsmax {
 
     #[inline(always)]
     fn start<V: Vector, T: Stored>(self, lanes: &Channels<V>, [x]: [&[T]; 1]) -> V {
-        self.exp.of(lanes.fetch(x))
+        self.exp.precise_for::<V, T>(lanes.fetch(x))
     }
 
     #[inline(always)]
@@ -90,15 +90,15 @@ impl Kernel<1> for Gsmax {
 
     #[inline(always)]
     fn finish<V: Vector, T: Stored>(self, lanes: &Channels<V>, _: [&[T]; 1], work: &Work) -> V {
-        share(lanes.load(work.per_channel), lanes.spread(work.per_group[0]))
+        share::<V, T>(lanes.load(work.per_channel), lanes.spread(work.per_group[0]))
     }
 }
 
 /// A weight times the inverse of its group's total, or zero if that is negligible.
 #[inline(always)]
-pub(super) fn share<V: Vector>(weight: V, factor: V) -> V {
+pub(super) fn share<V: Vector, T: Stored>(weight: V, factor: V) -> V {
     let share = weight * factor;
-    share.only(share.not_lt(V::splat(NEGLIGIBLE)))
+    if T::HOLDS_NEGLIGIBLE { share.only(share.not_lt(V::splat(NEGLIGIBLE))) } else { share }
 }
 
 #[derive(Clone, Copy)]
@@ -130,11 +130,13 @@ impl Kernel<2> for Gradient {
     fn finish<V: Vector, T: Stored>(
         self,
         lanes: &Channels<V>,
-        [y, dy]: [&[T]; 2],
+        [y, _]: [&[T]; 2],
         work: &Work,
     ) -> V {
-        let scaled = lanes.load(y) * V::splat(self.inverse_temperature);
-        without_negligible(scaled * (lanes.load(dy) - lanes.spread(work.per_group[0])))
+        // The compiler makes one instruction of this negation and the product after it.
+        let negated = V::splat(-0.0) - lanes.load(work.per_channel);
+        let descent = lanes.load(y).mul_add(lanes.spread(work.per_group[0]), negated);
+        without_negligible::<V, T>(descent * V::splat(-self.inverse_temperature))
     }
 }
 

@@ -80,7 +80,7 @@ impl Kernel<2> for Gradient {
     fn finish<V: Vector, T: Stored>(self, lanes: &Channels<V>, _: [&[T]; 2], work: &Work) -> V {
         let weight = lanes.load(work.per_channel);
         let weight = weight.only(V::splat(2.0 * LEAST_WEIGHT).lt(weight));
-        without_negligible(weight * lanes.spread(work.per_group[0]))
+        without_negligible::<V, T>(weight * lanes.spread(work.per_group[0]))
     }
 }
 

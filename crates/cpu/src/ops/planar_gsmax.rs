@@ -23,7 +23,7 @@ impl Gsmax {
         column.sum(inlined!(|channel: usize, sums: &mut [V; W]| {
             let (x, [weights]) = (column.load(0, channel), &mut work[channel]);
             for at in 0..W {
-                weights[at] = self.exp.of(shifted(x[at], at));
+                weights[at] = self.exp.precise_for::<V, T>(shifted(x[at], at));
                 sums[at] = sums[at] + weights[at];
             }
         }))
@@ -57,7 +57,7 @@ impl Kernel<1> for Gsmax {
             }
         }
         for (channel, [weights]) in work.iter().enumerate() {
-            column.store(channel, inlined!(|at: usize| share(weights[at], factors[at])));
+            column.store(channel, inlined!(|at: usize| share::<V, T>(weights[at], factors[at])));
         }
     }
 }
@@ -78,7 +78,7 @@ impl Kernel<2> for Gradient {
             }
         }));
         for (channel, [y, dy]) in work.iter().enumerate() {
-            let dx = inlined!(|at: usize| without_negligible(y[at] * scale * (dy[at] - means[at])));
+            let dx = inlined!(|at: usize| without_negligible::<V, T>(y[at] * scale * (dy[at] - means[at])));
             column.store(channel, dx);
         }
     }

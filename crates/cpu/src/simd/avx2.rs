@@ -4,7 +4,7 @@ use std::arch::x86_64::*;
 use std::ops::Not;
 
 use super::intrinsics::{operators, supported};
-use super::math::exp2_by_polynomial;
+use super::math::{EXP2, ROUGH_EXP2, exp2_by_polynomial};
 use super::{MAX_LANES, Vector};
 
 pub(super) fn is_supported() -> bool {
@@ -131,6 +131,16 @@ impl Vector for Avx2 {
     }
 
     #[inline(always)]
+    fn back_to_bf16(self) -> __m128i {
+        let high_halves = bytemuck::cast([0x0f0e_0b0a_0706_0302u64; 4]);
+        supported!({
+            let rounded = _mm256_add_epi32(bytemuck::cast(self.0), _mm256_set1_epi32(0x8000));
+            let [low, high]: [__m128i; 2] = bytemuck::cast(_mm256_shuffle_epi8(rounded, high_halves));
+            _mm_blend_epi32::<0b1100>(low, high)
+        })
+    }
+
+    #[inline(always)]
     fn mul_add(self, factor: Self, addend: Self) -> Self {
         Self(supported!(_mm256_fmadd_ps(self.0, factor.0, addend.0)))
     }
@@ -186,12 +196,22 @@ impl Vector for Avx2 {
 
     #[inline(always)]
     fn exp2_of_product(self, factor: Self) -> Self {
-        exp2_by_polynomial(self, factor)
+        exp2_by_polynomial(self, factor, EXP2)
+    }
+
+    #[inline(always)]
+    fn rough_exp2_of_product(self, factor: Self) -> Self {
+        exp2_by_polynomial(self, factor, ROUGH_EXP2)
     }
 
     #[inline(always)]
     fn lt(self, other: Self) -> Mask {
         Mask(supported!(_mm256_cmp_ps::<_CMP_LT_OQ>(self.0, other.0)))
+    }
+
+    #[inline(always)]
+    fn not_lt(self, other: Self) -> Mask {
+        Mask(supported!(_mm256_cmp_ps::<_CMP_NLT_UQ>(self.0, other.0)))
     }
 
     #[inline(always)]

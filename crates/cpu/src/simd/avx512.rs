@@ -133,6 +133,14 @@ impl Vector for Avx512 {
     }
 
     #[inline(always)]
+    fn back_to_bf16(self) -> __m256i {
+        supported!({
+            let rounded = _mm512_add_epi32(_mm512_castps_si512(self.0), _mm512_set1_epi32(0x8000));
+            _mm512_cvtepi32_epi16(_mm512_srli_epi32::<16>(rounded))
+        })
+    }
+
+    #[inline(always)]
     fn mul_add(self, factor: Self, addend: Self) -> Self {
         Self(supported!(_mm512_fmadd_ps(self.0, factor.0, addend.0)))
     }

@@ -6,6 +6,7 @@ use gsmax_core::Temperature;
 use gsmax_core::ops::gsmax::NEGLIGIBLE;
 
 use super::Vector;
+use super::stored::Stored;
 
 /// Adding this rounds to a whole number, whose biased exponent then fills the lowest bits.
 const ROUNDER: f32 = ((3 << 22) + 127) as f32;
@@ -27,22 +28,32 @@ impl Exp {
 
     #[inline(always)]
     pub(crate) fn of<V: Vector>(self, x: V) -> V {
-        V::splat(self.least_input).max(x).exp2_of_product(V::splat(self.factor))
+        self.precise_for::<V, f32>(x)
+    }
+
+    /// With no more precision than results of type `T` can show.
+    #[inline(always)]
+    pub(crate) fn precise_for<V: Vector, T: Stored>(self, x: V) -> V {
+        let (x, factor) = (V::splat(self.least_input).max(x), V::splat(self.factor));
+        if size_of::<T>() < 4 { x.rough_exp2_of_product(factor) } else { x.exp2_of_product(factor) }
     }
 }
 
 /// [`Vector::exp2_of_product`] from the instructions that every vector has.
 #[inline(always)]
-pub(super) fn exp2_by_polynomial<V: Vector>(x: V, factor: V) -> V {
+pub(super) fn exp2_by_polynomial<V: Vector, const N: usize>(x: V, factor: V, terms: [f32; N]) -> V {
     let (rounder, largest) = (V::splat(ROUNDER), V::splat(101.0) / factor);
     let x = largest.min(x);
     let whole = x.mul_add(factor, rounder);
-    polynomial(x.mul_add(factor, rounder - whole), EXP2) * whole.low_bits_as_exponent()
+    polynomial(x.mul_add(factor, rounder - whole), terms) * whole.low_bits_as_exponent()
 }
 
 /// `2^x` from -1/2 to 1/2, with the least largest relative error. Exact at 0.
 #[expect(clippy::approx_constant, reason = "a fitted coefficient, not ln 2")]
-const EXP2: [f32; 6] = [1.0, 0.693147, 0.24022242, 0.05550734, 0.00967152, 0.0013264746];
+pub(super) const EXP2: [f32; 6] = [1.0, 0.693147, 0.24022242, 0.05550734, 0.00967152, 0.0013264746];
+
+/// The same within 1.1e-4, a fifth of what rounding to `f16` may lose.
+pub(super) const ROUGH_EXP2: [f32; 4] = [1.0, 0.69328293, 0.24221096, 0.05500893];
 
 /// The natural logarithm of positive normal numbers. A NaN passes through.
 #[inline(always)]
@@ -80,10 +91,10 @@ pub(crate) fn sum_of(row: &[f32], term: impl Fn(f32) -> f32) -> f32 {
     folded.into_iter().chain(rest.iter().map(|&x| term(x))).sum()
 }
 
-/// Zero in place of values so small that products of them would be subnormal.
+/// Zero in place of values so small that products of them would be subnormal, once stored as `T`.
 #[inline(always)]
-pub(crate) fn without_negligible<V: Vector>(x: V) -> V {
-    x.only(x.abs().not_lt(V::splat(NEGLIGIBLE)))
+pub(crate) fn without_negligible<V: Vector, T: Stored>(x: V) -> V {
+    if T::HOLDS_NEGLIGIBLE { x.only(x.abs().not_lt(V::splat(NEGLIGIBLE))) } else { x }
 }
 
 /// The constant coefficient comes first.

@@ -4,7 +4,7 @@ use std::arch::aarch64::*;
 use std::ops::Not;
 
 use super::intrinsics::{operators, supported};
-use super::math::exp2_by_polynomial;
+use super::math::{EXP2, ROUGH_EXP2, exp2_by_polynomial};
 use super::{MAX_LANES, Vector};
 
 #[derive(Clone, Copy)]
@@ -125,6 +125,11 @@ impl Vector for Neon {
     }
 
     #[inline(always)]
+    fn back_to_bf16(self) -> uint16x4_t {
+        supported!(vrshrn_n_u32::<16>(self.to_bits()))
+    }
+
+    #[inline(always)]
     fn mul_add(self, factor: Self, addend: Self) -> Self {
         Self(supported!(vfmaq_f32(addend.0, self.0, factor.0)))
     }
@@ -157,7 +162,12 @@ impl Vector for Neon {
 
     #[inline(always)]
     fn exp2_of_product(self, factor: Self) -> Self {
-        exp2_by_polynomial(self, factor)
+        exp2_by_polynomial(self, factor, EXP2)
+    }
+
+    #[inline(always)]
+    fn rough_exp2_of_product(self, factor: Self) -> Self {
+        exp2_by_polynomial(self, factor, ROUGH_EXP2)
     }
 
     #[inline(always)]

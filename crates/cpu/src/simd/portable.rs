@@ -5,7 +5,7 @@ use std::ops::{Add, BitAnd, BitOr, Div, Mul, Not, Sub};
 use gsmax_core::{bf16, f16};
 use half::slice::HalfFloatSliceExt;
 
-use super::math::exp2_by_polynomial;
+use super::math::{EXP2, ROUGH_EXP2, exp2_by_polynomial};
 use super::{MAX_LANES, Vector};
 
 #[derive(Clone, Copy)]
@@ -122,6 +122,11 @@ impl Vector for Portable {
     }
 
     #[inline(always)]
+    fn back_to_bf16(self) -> [u16; 4] {
+        lanes(|i| (self.0[i].to_bits().wrapping_add(0x8000) >> 16) as u16)
+    }
+
+    #[inline(always)]
     fn mul_add(self, factor: Self, addend: Self) -> Self {
         // Where there is no such instruction, a fused product is a slow library call.
         self * factor + addend
@@ -154,7 +159,12 @@ impl Vector for Portable {
 
     #[inline(always)]
     fn exp2_of_product(self, factor: Self) -> Self {
-        exp2_by_polynomial(self, factor)
+        exp2_by_polynomial(self, factor, EXP2)
+    }
+
+    #[inline(always)]
+    fn rough_exp2_of_product(self, factor: Self) -> Self {
+        exp2_by_polynomial(self, factor, ROUGH_EXP2)
     }
 
     #[inline(always)]

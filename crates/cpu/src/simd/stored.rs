@@ -1,6 +1,6 @@
 //! Vectors in memory, as any floating-point dtype.
 
-use gsmax_core::{Element, Result, View, bf16, f16};
+use gsmax_core::{DType, Element, Result, View, bf16, f16};
 
 use super::Vector;
 
@@ -41,7 +41,12 @@ pub(crate) fn on_host<T: Stored, const N: usize>(views: [View<'_>; N]) -> Result
 pub(crate) unsafe trait Stored: Element {
     type Packed<V: Vector>: Copy;
 
+    /// Whether negligible values stay above zero in this type.
+    const HOLDS_NEGLIGIBLE: bool = !matches!(Self::DTYPE, DType::F16);
+
     fn pack<V: Vector>(vector: V) -> Self::Packed<V>;
+    /// As `pack`, for what was computed from values of this type alone.
+    fn repack<V: Vector>(vector: V) -> Self::Packed<V>;
     fn unpack<V: Vector>(packed: Self::Packed<V>) -> V;
 
     /// Loads a whole vector from the start of `source`.
@@ -55,9 +60,14 @@ pub(crate) unsafe trait Stored: Element {
     /// Stores a whole vector at the start of `target`.
     #[inline(always)]
     fn store<V: Vector>(vector: V, target: &mut [Self]) {
+        Self::store_packed::<V>(Self::pack(vector), target);
+    }
+
+    #[inline(always)]
+    fn store_packed<V: Vector>(packed: Self::Packed<V>, target: &mut [Self]) {
         let target = target[..V::LANES].as_mut_ptr().cast::<Self::Packed<V>>();
         // SAFETY: the slice has as many bytes, and any are valid.
-        unsafe { target.write_unaligned(Self::pack(vector)) }
+        unsafe { target.write_unaligned(packed) }
     }
 }
 
@@ -71,13 +81,18 @@ unsafe impl Stored for f32 {
     }
 
     #[inline(always)]
+    fn repack<V: Vector>(vector: V) -> V {
+        vector
+    }
+
+    #[inline(always)]
     fn unpack<V: Vector>(packed: V) -> V {
         packed
     }
 }
 
 macro_rules! halves {
-    ($($half:ty: $pack:ident $unpack:ident),+) => {$(
+    ($($half:ty: $pack:ident $repack:ident $unpack:ident),+) => {$(
         // SAFETY: `Halves` is sixteen bits for each lane.
         unsafe impl Stored for $half {
             type Packed<V: Vector> = V::Halves;
@@ -88,10 +103,15 @@ macro_rules! halves {
             }
 
             #[inline(always)]
+            fn repack<V: Vector>(vector: V) -> V::Halves {
+                vector.$repack()
+            }
+
+            #[inline(always)]
             fn unpack<V: Vector>(packed: V::Halves) -> V {
                 V::$unpack(packed)
             }
         }
     )+};
 }
-halves!(f16: to_f16 from_f16, bf16: to_bf16 from_bf16);
+halves!(f16: to_f16 to_f16 from_f16, bf16: to_bf16 back_to_bf16 from_bf16);

@@ -47,10 +47,10 @@ pub(crate) fn prefetch_for_later<T>(address: *const T) {
 /// `target` must start at a multiple of the stored size, and [`end_streams`] must be called on this
 /// thread before anything else accesses it.
 #[inline(always)]
-pub(crate) unsafe fn stream<V: Vector, T: Stored>(vector: V, target: &mut [T]) {
+pub(crate) unsafe fn stream<V: Vector, T: Stored>(packed: T::Packed<V>, target: &mut [T]) {
     #[cfg(target_arch = "x86_64")]
     {
-        let (packed, address) = (&T::pack(vector), target[..V::LANES].as_mut_ptr());
+        let (packed, address) = (&packed, target[..V::LANES].as_mut_ptr());
         // SAFETY: the target is aligned and as large, and a vector of that size has the store.
         unsafe {
             match size_of_val(packed) {
@@ -61,7 +61,7 @@ pub(crate) unsafe fn stream<V: Vector, T: Stored>(vector: V, target: &mut [T]) {
             }
         }
     }
-    T::store(vector, target);
+    T::store_packed::<V>(packed, target);
 }
 
 /// Orders this thread's [`stream`]s before its later accesses.

@@ -78,6 +78,9 @@ pub(crate) trait Vector:
     fn to_f16(self) -> Self::Halves;
     fn from_bf16(halves: Self::Halves) -> Self;
     fn to_bf16(self) -> Self::Halves;
+    /// A quicker rounding for what was computed from `bf16`s alone. It sends ties away from zero, and
+    /// relies on a NaN's low bits being clear.
+    fn back_to_bf16(self) -> Self::Halves;
 
     /// `self * factor + addend`.
     fn mul_add(self, factor: Self, addend: Self) -> Self;
@@ -173,6 +176,12 @@ pub(crate) trait Vector:
     #[inline(always)]
     fn fuses_integer_pairs() -> bool {
         false
+    }
+
+    /// As [`exp2_of_product`](Self::exp2_of_product), but only within about 1e-4.
+    #[inline(always)]
+    fn rough_exp2_of_product(self, factor: Self) -> Self {
+        self.exp2_of_product(factor)
     }
 
     /// True for a NaN, too.
