@@ -232,9 +232,11 @@ struct Tiled {
 
 #define KERNELS(T) KERNEL(attention_plain_##T, Plain<T>)
 FOR_EACH_FLOAT(KERNELS)
+#if __CUDA_ARCH__ >= 800
 KERNEL(attention_32_f16, Tiled<f16, 32>)
 KERNEL(attention_64_f16, Tiled<f16, 64>)
 KERNEL(attention_32_bf16, Tiled<bf16, 32>)
 KERNEL(attention_64_bf16, Tiled<bf16, 64>)
+#endif
 
 }  // namespace attention

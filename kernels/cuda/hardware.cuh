@@ -31,6 +31,7 @@ DEVICE float widen(f16 x) {
     return wide;
 }
 
+#if __CUDA_ARCH__ >= 800
 // Rounds two values into one word. This runs at four times the rate of a single conversion.
 DEVICE u32 narrow_pair(f16, float low, float high) {
     u32 word;
@@ -52,6 +53,22 @@ DEVICE void copy_async(void* shared, const void* global) {
 
 // Waits for this thread's copies.
 DEVICE void wait_for_copies() { asm volatile("cp.async.wait_all;" ::: "memory"); }
+#else
+DEVICE u32 narrow_pair(f16, float low, float high) {
+    u16 halves[2];
+    asm("cvt.rn.f16.f32 %0, %1;" : "=h"(halves[0]) : "f"(low));
+    asm("cvt.rn.f16.f32 %0, %1;" : "=h"(halves[1]) : "f"(high));
+    return halves[0] | u32(halves[1]) << 16;
+}
+
+#include "software_bf16.cuh"
+
+DEVICE void copy_async(void* shared, const void* global) {
+    *static_cast<uint4*>(shared) = *static_cast<const uint4*>(global);
+}
+
+DEVICE void wait_for_copies() {}
+#endif
 
 // One 128-bit store, for where the compiler would forget the alignment and make four.
 DEVICE void store_words(void* global, const u32 (&words)[4]) {

@@ -3,41 +3,12 @@
 //! This crate serves `gsmax-cuda` and changes with it. The sources are in `cuda/`, and
 //! `scripts/kernels/compile.py` turns them into `ptx/`.
 
-macro_rules! modules {
-    ($($op:ident),+ $(,)?) => {
-        &[$((stringify!($op), include_bytes!(concat!(env!("OUT_DIR"), "/", stringify!($op), ".ptx")))),+]
-    };
-}
-
 /// Each op's PTX, deflated. The names of an op's kernels start with the op's own.
-const MODULES: &[(&str, &[u8])] = modules![
-    add,
-    attention,
-    average_pool,
-    batch_norm,
-    bias,
-    cast,
-    conv,
-    conv_hopper,
-    crop_flip,
-    cross_entropy,
-    dropout,
-    embedding,
-    end_step,
-    group_max,
-    gsmax,
-    layer_norm,
-    linear,
-    linear_hopper,
-    log_odds,
-    max_pool,
-    patches,
-    planar_gsmax,
-    relu,
-    sgd,
-    share_penalties,
-    token_pool,
-];
+type Modules = &'static [(&'static str, &'static [u8])];
+
+/// For compute capability 8.0 and later, and for 7.0 and 7.5.
+const AMPERE: Modules = include!(concat!(env!("OUT_DIR"), "/ampere.rs"));
+const VOLTA: Modules = include!(concat!(env!("OUT_DIR"), "/volta.rs"));
 
 const ENTRY: &str = ".visible .entry ";
 
@@ -54,8 +25,9 @@ pub struct Entry {
 
 /// The kernel with this name.
 #[doc(hidden)]
-pub fn find(name: &str) -> Option<Entry> {
-    MODULES.iter().filter(|(op, _)| name.starts_with(op)).find_map(|(_, module)| {
+pub fn find(name: &str, for_ampere: bool) -> Option<Entry> {
+    let modules = if for_ampere { AMPERE } else { VOLTA };
+    modules.iter().filter(|(op, _)| name.starts_with(op)).find_map(|(_, module)| {
         let module = inflated(module);
         let mut parts = module.split(ENTRY);
         let declarations = parts.next()?;
@@ -84,24 +56,15 @@ mod tests {
 
     #[test]
     fn every_kernel_can_be_cut_out_whole() {
-        for (op, module) in MODULES {
+        let all = |modules: Modules, for_ampere| modules.iter().map(move |it| (it, for_ampere));
+        for ((op, module), for_ampere) in all(AMPERE, true).chain(all(VOLTA, false)) {
             let module = inflated(module);
             let names: Vec<_> = module.split(ENTRY).skip(1).map(name_of).collect();
             assert!(!names.is_empty(), "{op} has no kernel");
             for name in names {
-                let ptx = find(name).unwrap_or_else(|| panic!("{name} is not found")).ptx;
+                let ptx = find(name, for_ampere).unwrap_or_else(|| panic!("{name} is not found")).ptx;
                 assert!(ptx.ends_with("}\n"), "declarations follow {name}");
                 assert!(!ptx.contains(".func"), "{name} calls a function that was not inlined");
-            }
-        }
-    }
-
-    #[test]
-    fn every_source_is_a_module() {
-        let folder = std::fs::read_dir(concat!(env!("CARGO_MANIFEST_DIR"), "/cuda")).unwrap();
-        for file in folder.map(|entry| entry.unwrap().file_name().into_string().unwrap()) {
-            if let Some(op) = file.strip_suffix(".cu") {
-                assert!(MODULES.iter().any(|&(listed, _)| listed == op), "{op} is not listed");
             }
         }
     }

@@ -83,11 +83,12 @@ def main() -> None:
     parser.add_argument("--table", action="store_true", help="print each kernel's figures")
     arguments = parser.parse_args()
 
-    files = [KERNELS / "ptx" / f"{op}.ptx" for op in arguments.ops]
+    folder = KERNELS / ("ptx/volta" if arguments.architecture.startswith("sm_7") else "ptx")
+    files = [folder / f"{op}.ptx" for op in arguments.ops]
     with ThreadPoolExecutor() as pool:
         modules = pool.map(
             lambda ptx: assemble(ptx, arguments.architecture),
-            files or sorted(KERNELS.glob("ptx/*.ptx")),
+            files or sorted(folder.glob("*.ptx")),
         )
         kernels = [kernel for module in modules for kernel in module]
     if arguments.table:

@@ -28,12 +28,11 @@ def read_output(nvrtc: ctypes.CDLL, program: ctypes.c_void_p, kind: str) -> str:
     return text.value.decode()
 
 
-def compile_to_ptx(nvrtc: ctypes.CDLL, source: Path) -> str:
+def compile_to_ptx(nvrtc: ctypes.CDLL, source: Path, architecture: str) -> str:
     program = ctypes.c_void_p()
     name = source.name.encode()
     nvrtc.nvrtcCreateProgram(ctypes.byref(program), source.read_bytes(), name, 0, None, None)
-    architecture = "compute_90a" if is_for_hopper(source) else "compute_80"
-    flags = [*OPTIONS, f"--gpu-architecture={architecture}"]
+    flags = [*OPTIONS, f"--gpu-architecture=compute_{architecture}"]
     options = (ctypes.c_char_p * len(flags))(*(flag.encode() for flag in flags))
     failed = nvrtc.nvrtcCompileProgram(program, len(options), options)
     log = read_output(nvrtc, program, "ProgramLog")
@@ -59,12 +58,15 @@ def main() -> None:
     nvrtc = load_nvrtc()
     stale = []
     for op in arguments.ops or sorted(path.stem for path in KERNELS.glob("cuda/*.cu")):
-        ptx = compile_to_ptx(nvrtc, KERNELS / "cuda" / f"{op}.cu")
-        target = KERNELS / "ptx" / f"{op}.ptx"
-        if not target.exists() or target.read_text() != ptx:
-            stale.append(target.name)
-            if not arguments.check:
-                target.write_text(ptx)
+        source = KERNELS / "cuda" / f"{op}.cu"
+        builds = {"ptx": "90a"} if is_for_hopper(source) else {"ptx": "80", "ptx/volta": "70"}
+        for folder, architecture in builds.items():
+            ptx = compile_to_ptx(nvrtc, source, architecture)
+            target = KERNELS / folder / f"{op}.ptx"
+            if not target.exists() or target.read_text() != ptx:
+                stale.append(f"{folder}/{target.name}")
+                if not arguments.check:
+                    target.write_text(ptx)
     if stale and arguments.check:
         raise SystemExit(f"stale PTX: {', '.join(stale)}; run scripts/kernels/compile.py")
     print(f"updated {', '.join(stale)}" if stale else "the PTX is fresh")

@@ -89,6 +89,11 @@ pub unsafe trait Backend: Kernels {
     /// The hardware and the kernels in use, for people.
     fn name(&self) -> String;
 
+    /// Whether training is faster in `bf16` than in `f32`.
+    fn favours_bf16(&self) -> bool {
+        false
+    }
+
     /// One line on how to make this device faster, if there is a way.
     fn advice(&self) -> Option<String> {
         None

@@ -4,7 +4,9 @@ use std::fmt;
 use std::sync::Arc;
 use std::sync::atomic::{AtomicU64, Ordering};
 
-use crate::backend::{Backend, Checked, Run};
+use parking_lot::{ReentrantMutex, ReentrantMutexGuard};
+
+use crate::backend::{Backend, Checked, Recording, Run, Work};
 use crate::error::require;
 use crate::memory::Queue;
 use crate::ops::{Checker, Op};
@@ -16,6 +18,8 @@ pub struct Device {
     backend: Arc<dyn Backend>,
     /// `None` on the host, where an op has ended when it returns.
     queue: Option<Queue>,
+    /// Held while a thread uses the queue. A recording would swallow what others queue meanwhile.
+    turn: Arc<ReentrantMutex<()>>,
 }
 
 impl Device {
@@ -31,6 +35,7 @@ impl Device {
             Error::Invalid(reason) => Error::Invalid(format!("{}: {reason}", O::NAME)),
             other => other,
         })?;
+        let _turn = self.turn();
         if rows == 0 { Ok(()) } else { self.backend.run(Checked(op)) }
     }
 
@@ -49,6 +54,7 @@ impl Device {
         let bytes = len.checked_mul(dtype.size()).ok_or_else(|| {
             Error::OutOfMemory(format!("{len} elements of {dtype} exceed the address space"))
         })?;
+        let _turn = self.turn();
         Ok(Buffer::new(self.backend.allocate(bytes)?, self.home(), dtype, len))
     }
 
@@ -64,6 +70,7 @@ impl Device {
         self.check_transfer::<T>(source, source.len())?;
         let mut values = bytemuck::zeroed_vec(source.len());
         if !values.is_empty() {
+            let _turn = self.turn();
             self.backend.read(Checked((source, bytemuck::cast_slice_mut(&mut values))))?;
         }
         Ok(values)
@@ -75,16 +82,19 @@ impl Device {
         if values.is_empty() {
             return Ok(());
         }
+        let _turn = self.turn();
         self.backend.write(Checked((bytemuck::cast_slice(values), target)))
     }
 
     /// Waits for all queued work.
     pub fn synchronize(&self) -> Result<()> {
+        let _turn = self.turn();
         self.backend.synchronize()
     }
 
     /// Frees the memory of dropped buffers, which is otherwise kept for reuse.
     pub fn trim(&self) {
+        let _turn = self.turn();
         self.backend.trim();
     }
 
@@ -95,6 +105,7 @@ impl Device {
         Self {
             queue: queue.filter(|_| backend.location() != Location::Host),
             backend: Arc::new(backend),
+            turn: Arc::default(),
         }
     }
 
@@ -103,9 +114,28 @@ impl Device {
         &*self.backend
     }
 
+    /// As [`Backend::record`], while other threads wait.
+    #[doc(hidden)]
+    pub fn record(&self, work: Work) -> Result<Option<Box<dyn Recording>>> {
+        let _turn = self.turn();
+        self.backend.record(work)
+    }
+
+    /// Queues one of this device's recordings.
+    ///
+    /// # Safety
+    /// As [`Recording::replay`].
+    #[doc(hidden)]
+    pub unsafe fn replay(&self, recording: &dyn Recording) -> Result<()> {
+        let _turn = self.turn();
+        // SAFETY: the caller vouches for the buffers.
+        unsafe { recording.replay() }
+    }
+
     /// As [`upload`](Self::upload), for images that may not fit in the device's own memory.
     #[doc(hidden)]
     pub fn upload_data_set<T: Element>(&self, values: &[T]) -> Result<Buffer> {
+        let _turn = self.turn();
         let allocation = self.backend.allocate_data_set(size_of_val(values))?;
         let mut buffer = Buffer::new(allocation, self.home(), T::DTYPE, values.len());
         self.write(values, buffer.view_mut())?;
@@ -123,10 +153,14 @@ impl Device {
             require!(tokens < 1 << 31, "the sequences have 2^31 tokens or more");
             starts.push(tokens as u32);
         }
-        // The pool reuses a block only for the same size.
+        // The pool reuses a small block only for the same size.
         starts.resize(starts.len().next_power_of_two(), 0);
         let longest = lengths.iter().copied().max().unwrap_or(0);
         Ok(Sequences { starts: self.upload(&starts)?, count: lengths.len(), tokens, longest })
+    }
+
+    fn turn(&self) -> Option<ReentrantMutexGuard<'_, ()>> {
+        self.queue.map(|_| self.turn.lock())
     }
 
     fn home(&self) -> (Location, Option<Queue>) {

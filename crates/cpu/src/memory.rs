@@ -27,7 +27,7 @@ struct Usage {
 
 impl Memory {
     pub(crate) fn allocate(&self, bytes: usize) -> Result<Box<dyn Allocation>> {
-        self.pool.lease(bytes, || match Block::new(bytes, &self.usage) {
+        self.pool.lease(bytes, |bytes| match Block::new(bytes, &self.usage) {
             Some(block) => Ok(Box::new(block)),
             None => Err(Error::OutOfMemory(format!(
                 "the CPU has no room for {bytes} more bytes; use a smaller batch or network"
@@ -42,7 +42,7 @@ impl Memory {
     }
 
     pub(crate) fn trim(&self) {
-        self.pool.drain();
+        self.pool.trim();
     }
 
     pub(crate) fn peak_bytes(&self) -> usize {

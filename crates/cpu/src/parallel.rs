@@ -4,22 +4,29 @@
 //! for each kernel, dtype and vector. That would take longer than to compile the kernels.
 
 use gsmax_core::Result;
+use rayon::iter::MaxLen;
 use rayon::prelude::*;
 
 /// Elements that are worth a task of their own in a memory-bound op.
 pub(crate) const TASK: usize = 1 << 15;
 
-#[inline(never)]
-pub(crate) fn for_each<I: ParallelIterator>(items: I, task: &(dyn Fn(I::Item) + Sync)) {
-    items.for_each(task);
+/// Left to itself, rayon keeps a quarter of the work in one piece, for which the other threads wait.
+fn finely<I: IndexedParallelIterator>(items: I) -> MaxLen<I> {
+    let most = items.len().div_ceil(32 * rayon::current_num_threads());
+    items.with_max_len(most)
 }
 
 #[inline(never)]
-pub(crate) fn try_for_each<I: ParallelIterator>(
+pub(crate) fn for_each<I: IndexedParallelIterator>(items: I, task: &(dyn Fn(I::Item) + Sync)) {
+    finely(items).for_each(task);
+}
+
+#[inline(never)]
+pub(crate) fn try_for_each<I: IndexedParallelIterator>(
     items: I,
     task: &(dyn Fn(I::Item) -> Result<()> + Sync),
 ) -> Result<()> {
-    items.try_for_each(task)
+    finely(items).try_for_each(task)
 }
 
 /// Each item's result, in order.
@@ -29,7 +36,7 @@ pub(crate) fn map<I: IndexedParallelIterator, T: Send>(
     task: &(dyn Fn(I::Item) -> T + Sync),
 ) -> Vec<T> {
     let mut results = Vec::new();
-    items.map(task).collect_into_vec(&mut results);
+    finely(items).map(task).collect_into_vec(&mut results);
     results
 }
 

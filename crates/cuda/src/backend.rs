@@ -48,6 +48,10 @@ unsafe impl Backend for Cuda {
         format!("{}, {kernels}", self.gpu.name())
     }
 
+    fn favours_bf16(&self) -> bool {
+        self.gpu.is_ampere_or_later()
+    }
+
     fn advice(&self) -> Option<String> {
         self.search()?.as_ref().err().map(Missing::to_string)
     }

@@ -7,8 +7,8 @@ use gsmax_core::{Error, Result};
 
 use crate::driver::{self, check, query};
 
-/// Ampere brought the bf16 conversions and asynchronous copies that the kernels use.
-const OLDEST_CAPABILITY: (i32, i32) = (8, 0);
+/// Volta brought the ordered memory accesses by which blocks wait for each other.
+const OLDEST_CAPABILITY: (i32, i32) = (7, 0);
 
 /// Whatever the driver allocated holds one of these, so the context outlives it.
 pub struct Context {
@@ -59,7 +59,7 @@ impl Context {
         );
         if capability < OLDEST_CAPABILITY {
             return Err(Error::Unsupported(format!(
-                "the {name} has compute capability {}.{}, but 8.0 (Ampere) is needed: use a newer \
+                "the {name} has compute capability {}.{}, but 7.0 (Volta) is needed: use a newer \
                  GPU or the CPU",
                 capability.0, capability.1
             )));
@@ -83,6 +83,11 @@ impl Context {
             context.owns_stream = true;
         }
         Ok(context)
+    }
+
+    /// Ampere brought `bf16`, asynchronous copies and the matrix instructions that attention uses.
+    pub fn is_ampere_or_later(&self) -> bool {
+        self.capability >= (8, 0)
     }
 
     /// Makes this the calling thread's context.

@@ -51,6 +51,10 @@ impl Gpu {
         self.context.capability
     }
 
+    pub fn is_ampere_or_later(&self) -> bool {
+        self.context.is_ampere_or_later()
+    }
+
     pub fn multiprocessors(&self) -> usize {
         self.context.multiprocessors
     }
@@ -79,7 +83,7 @@ impl Gpu {
     /// A block that may be dropped as soon as its work is queued: its next user queues later.
     pub fn allocate(&self, bytes: usize) -> Result<Box<dyn Allocation>> {
         match &self.pool {
-            Some(pool) => pool.lease(bytes, || self.allocate_unpooled(bytes)),
+            Some(pool) => pool.lease(bytes, |bytes| self.allocate_unpooled(bytes)),
             None => self.allocate_unpooled(bytes),
         }
     }
@@ -101,7 +105,7 @@ impl Gpu {
     }
 
     pub fn trim(&self) {
-        drop(self.pool.as_ref().map(Pool::drain));
+        self.pool.iter().for_each(Pool::trim);
     }
 
     pub fn free_bytes(&self) -> Result<usize> {

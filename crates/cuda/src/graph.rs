@@ -39,7 +39,7 @@ impl Graph {
         let graph = executable.map(|executable| Self {
             executable,
             context: context.clone(),
-            _blocks: pool.drain(),
+            _blocks: pool.lease_all(),
         });
         outcome.and(graph)
     }

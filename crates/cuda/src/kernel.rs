@@ -47,7 +47,7 @@ impl Kernel {
     /// Has the driver compile this kernel alone, which takes a hundredth of compiling them all.
     pub fn load(context: &Arc<Context>, name: &str) -> Result<Self> {
         let missing = || Error::Unsupported(format!("there is no CUDA kernel {name}"));
-        let entry = gsmax_kernels::find(name).ok_or_else(missing)?;
+        let entry = gsmax_kernels::find(name, context.is_ampere_or_later()).ok_or_else(missing)?;
         let ptx = CString::new(entry.ptx).map_err(|_| missing())?;
         let symbol = CString::new(name).map_err(|_| missing())?;
         let doing = format!("compiling the kernel {name}");

@@ -1,6 +1,6 @@
 //! GSMax and training kernels for NVIDIA GPUs.
 //!
-//! The kernels need only a driver (525 or later) and a card of compute capability 8.0 or more.
+//! The kernels need only a driver (525 or later) and a card of compute capability 7.0 or more.
 //! Convolutions and matrix products use cuDNN and cuBLAS when those can be found. Nothing of
 //! NVIDIA's is needed to build this crate.
 //!

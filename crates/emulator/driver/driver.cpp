@@ -252,6 +252,7 @@ Result cuEventDestroy_v2(Clock::time_point* event) { return destroy(event); }
 Result cuModuleLoadData(Module** module, const char* ptx) {
     ENTER();
     if (strstr(ptx, ".target sm_90a") && capability() != 90) return INVALID_PTX;
+    if (strstr(ptx, ".target sm_80") && capability() < 80) return INVALID_PTX;
     return give(module, new Module{ptx, "", nullptr});
 }
 

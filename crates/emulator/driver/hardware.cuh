@@ -7,6 +7,7 @@
 #include "machine.h"
 #include "types.cuh"
 
+#define __CUDA_ARCH__ 900
 #define DEVICE inline
 #define UNROLL
 #define NO_UNROLL
@@ -56,13 +57,7 @@ inline u32 narrow_pair(f16, float low, float high) {
     return same_bits<u16>(_Float16(low)) | u32(same_bits<u16>(_Float16(high))) << 16;
 }
 
-inline u32 narrow_pair(bf16, float low, float high) {
-    const auto round = [](float x) {
-        const u32 bits = same_bits<u32>(x);
-        return std::isnan(x) ? 0x7fff : (bits + 0x7fff + (bits >> 16 & 1)) >> 16;
-    };
-    return round(low) | round(high) << 16;
-}
+#include "software_bf16.cuh"
 
 inline void store_words(void* global, const u32 (&words)[4]) {
     machine::require(uintptr_t(global) % 16 == 0, "a 128-bit store is misaligned");

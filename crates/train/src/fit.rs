@@ -28,7 +28,7 @@ pub fn fit(
     data: Dataset,
     observer: &dyn Observer,
 ) -> Result<Fitted> {
-    let recipe = recipe.resolved(&data, device.location());
+    let recipe = recipe.resolved(&data, device);
     let Prepared { mut trainer, mut epochs, scored } =
         Prepared::new(&recipe, device, data, observer)?;
     epochs.train(&mut trainer, None)?;

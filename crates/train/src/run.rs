@@ -35,7 +35,7 @@ impl Run<'_> {
     /// saves itself and ends with [`Error::Stopped`](crate::Error::Stopped).
     pub fn execute(self, data: Dataset, observer: &dyn Observer) -> Result<(Fitted, Metrics)> {
         let Self { device, out, existing, started, .. } = self;
-        let recipe = &self.recipe.resolved(&data, device.location());
+        let recipe = &self.recipe.resolved(&data, device);
         let mut folder = Folder::claim(out, existing, &recipe.to_toml())?;
         let Prepared { mut trainer, mut epochs, scored } =
             Prepared::new(recipe, device, data, observer)?;

@@ -62,7 +62,7 @@ impl Trainer {
         let rates = recipe.schedule.rates(optimiser.rate, steps);
 
         let network = recipe.network(image, groups.width())?;
-        let dtype = recipe.precision.dtype(device.location());
+        let dtype = recipe.precision.dtype(device);
         let values = network.initial_values(Stream::Weights.of(seed));
         let parameters = Parameters::new(device, network.layout(), &values, dtype)?;
         let neighbours = recipe.head.neighbours.filter(|term| term.weight > 0.0).map(|term| {
@@ -192,13 +192,13 @@ impl Trainer {
     pub(crate) fn queue_step(&mut self) -> gsmax_core::Result<()> {
         if let Launch::Warm = self.launch {
             let device = self.classifier().device.clone();
-            let recording = device.backend().record(&mut || self.step.run())?;
+            let recording = device.record(&mut || self.step.run())?;
             self.launch = recording.map_or(Launch::Warm, Launch::Recorded);
         }
         if let Launch::Recorded(recording) = &self.launch {
             // SAFETY: the buffers that outlast a step belong to `self.step`, which never replaces
             // one, and `Step::run` drops all that it allocates.
-            unsafe { recording.replay()? };
+            unsafe { self.classifier().device.replay(&**recording)? };
         } else {
             self.step.run()?;
             self.launch = Launch::Warm;

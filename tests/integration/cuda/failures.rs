@@ -39,14 +39,14 @@ fn an_old_driver() {
 
 #[test]
 fn an_old_card() {
-    let phrases = ["compute capability 7.5", "8.0 (Ampere) is needed"];
-    assert_fails(&mut pretending("CAPABILITY", "75", CHECK), &phrases);
+    let phrases = ["compute capability 6.1", "7.0 (Volta) is needed"];
+    assert_fails(&mut pretending("CAPABILITY", "61", CHECK), &phrases);
 }
 
 #[test]
 fn auto_takes_the_cpu_and_says_why() {
     for (setting, value, reason) in
-        [("CAPABILITY", "75", "capability 7.5"), ("VERSION", "11080", "CUDA 11.8")]
+        [("CAPABILITY", "61", "capability 6.1"), ("VERSION", "11080", "CUDA 11.8")]
     {
         let mut command = Command::new(env!("CARGO_BIN_EXE_gsmax"));
         gsmax_emulator::emulate(command.args(CHECK))

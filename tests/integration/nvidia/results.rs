@@ -80,7 +80,7 @@ fn a_graph_replays_after_the_workspace_has_grown() {
         let (mut small, mut large) = (Ones::new(&device, 1), Ones::new(&device, 64));
         small.queue(&device).unwrap();
         small.verify(&device);
-        let graph = device.backend().record(&mut || small.queue(&device)).unwrap().unwrap();
+        let graph = device.record(&mut || small.queue(&device)).unwrap().unwrap();
         device.trim();
         large.queue(&device).unwrap();
         let calls = driver_calls(|| {
@@ -98,7 +98,7 @@ fn a_shape_first_met_in_a_capture_runs_our_kernel() {
     isolated(|| {
         let device = open();
         let mut ones = Ones::new(&device, 1);
-        let graph = device.backend().record(&mut || ones.queue(&device)).unwrap().unwrap();
+        let graph = device.record(&mut || ones.queue(&device)).unwrap().unwrap();
         // SAFETY: the buffers are alive.
         unsafe { graph.replay() }.unwrap();
         ones.verify(&device);

@@ -15,7 +15,7 @@ impl Run<Forward<'_>> for Cuda {
         let depth = y.len() / sequences.tokens() / heads;
         let is_aligned = [qkv, y].into_iter().all(layout::is_vector_aligned);
         let (name, queries) = match depth {
-            32 | 64 if dtype.size() == 2 && is_aligned => {
+            32 | 64 if dtype.size() == 2 && is_aligned && self.gpu.is_ampere_or_later() => {
                 (format!("attention_{depth}_{dtype}"), TILED_QUERIES)
             }
             _ => (format!("attention_plain_{dtype}"), PLAIN_QUERIES),

@@ -59,7 +59,7 @@ impl Classifier {
             parameters: weights.to_parameters(
                 device,
                 network.layout(),
-                precision.dtype(device.location()),
+                precision.dtype(device),
             )?,
             network,
             settings,
@@ -76,7 +76,7 @@ impl Classifier {
 
     /// The type of the body's activations.
     pub fn dtype(&self) -> DType {
-        self.settings.precision.dtype(self.device.location())
+        self.settings.precision.dtype(&self.device)
     }
 
     /// What the network makes of one image or more, of its own shape.

@@ -1,7 +1,7 @@
 //! What a model file says about a trained network, beside its weights.
 
 use gsmax_analysis::FirstLayer;
-use gsmax_core::{DType, Location, Result};
+use gsmax_core::{DType, Device, Result};
 use gsmax_nn::{Architecture, HeadSettings, Hidden, Tensors};
 use serde::{Deserialize, Serialize};
 
@@ -38,8 +38,8 @@ pub struct ClassifierSettings {
 #[serde(rename_all = "kebab-case")]
 #[non_exhaustive]
 pub enum Precision {
-    /// Training takes `bf16` on a GPU, and `f32` on a CPU. A pretrained transformer takes `f16` on
-    /// a GPU, and multiplies 16-bit integers on a CPU.
+    /// Training takes `bf16` on a GPU that has it, and otherwise `f32`. A pretrained transformer
+    /// takes `f16` on a GPU, and multiplies 16-bit integers on a CPU.
     #[default]
     Auto,
     /// 32 bits.
@@ -50,10 +50,11 @@ pub enum Precision {
 
 impl Precision {
     /// What it comes to in training on a device.
-    pub fn dtype(self, location: Location) -> DType {
-        match (self, location) {
-            (Self::F32, _) | (Self::Auto, Location::Host) => DType::F32,
-            (Self::Bf16 | Self::Auto, _) => DType::BF16,
+    pub fn dtype(self, device: &Device) -> DType {
+        match self {
+            Self::Bf16 => DType::BF16,
+            Self::Auto if device.backend().favours_bf16() => DType::BF16,
+            Self::Auto | Self::F32 => DType::F32,
         }
     }
 }

@@ -37,7 +37,7 @@ impl<'a> Loader<'a> {
         // `f16` has three more bits than `bf16`, and range enough for these networks.
         let dtype = match (precision, device.location()) {
             (Precision::Auto, Location::Cuda(_)) => DType::F16,
-            (_, location) => precision.dtype(location),
+            _ => precision.dtype(device),
         };
         Self {
             device,

@@ -1,6 +1,6 @@
 //! What a recipe's settings come to, given the data and the device.
 
-use gsmax_core::{DType, Groups, Location};
+use gsmax_core::{DType, Groups, Device};
 use gsmax_data::{Dataset, Grouping};
 use gsmax_encode::Precision;
 use gsmax_nn::{Body, HeadKind, Network};
@@ -44,9 +44,9 @@ impl Recipe {
     }
 
     /// The same recipe with nothing left to a default.
-    pub(crate) fn resolved(&self, data: &Dataset, location: Location) -> Self {
+    pub(crate) fn resolved(&self, data: &Dataset, device: &Device) -> Self {
         let mut recipe = self.clone();
-        recipe.precision = if self.precision.dtype(location) == DType::F32 {
+        recipe.precision = if self.precision.dtype(device) == DType::F32 {
             Precision::F32
         } else {
             Precision::Bf16

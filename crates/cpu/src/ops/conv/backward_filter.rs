@@ -2,9 +2,9 @@
 //!
 //! The batch is cut into slices by its shape alone, and their sums are added in order.
 
-use gsmax_core::Result;
+use gsmax_core::{DType, Result, View};
 use gsmax_core::backend::{Checked, Run};
-use gsmax_core::ops::conv::BackwardFilter;
+use gsmax_core::ops::conv::{BackwardFilter, Shape};
 use rayon::prelude::*;
 
 use super::forward::patches;
@@ -14,6 +14,9 @@ use crate::backend::Cpu;
 use crate::parallel;
 use crate::product::{DEPTH, Gathered, Mode, Panel, Scattered, multiply, panels};
 use crate::simd::Vector;
+
+/// A batch in 16 bits is widened in parts of about this many values, which bounds the copies.
+const MAX_WIDENED: usize = 6 << 20;
 
 const MAX_SLICES: usize = 32;
 
@@ -26,10 +29,33 @@ const MAX_TAPS: usize = 1536;
 impl<V: Vector> Run<BackwardFilter<'_>> for Cpu<V> {
     fn run(&self, op: Checked<BackwardFilter>) -> Result<()> {
         let BackwardFilter { shape, x, dy, dw } = op.into_inner();
+        let dw = dw.host::<f32>()?;
+        let widened = if x.dtype() == DType::F32 { 1 } else { x.len().max(dy.len()) };
+        let images = shape.batch.div_ceil(widened.div_ceil(MAX_WIDENED)).next_multiple_of(2);
+        let sum_from = |first: usize, dw: &mut [f32]| {
+            let batch = images.min(shape.batch - first);
+            let part = [x, dy].map(|all| {
+                let len = all.len() / shape.batch;
+                all.slice(first * len..(first + batch) * len)
+            });
+            self.filter_gradient(Shape { batch, ..shape }, part, dw)
+        };
+        sum_from(0, dw)?;
+        for first in (images..shape.batch).step_by(images) {
+            let mut more = self.memory.scratch(dw.len())?;
+            sum_from(first, &mut more)?;
+            dw.iter_mut().zip(&*more).for_each(|(dw, more)| *dw += more);
+        }
+        Ok(())
+    }
+}
+
+impl<V: Vector> Cpu<V> {
+    fn filter_gradient(&self, shape: Shape, [x, dy]: [View; 2], dw: &mut [f32]) -> Result<()> {
         let inputs = [x, dy].map(|images| (images, images.len() / shape.batch));
         let Operands { shape, inputs: [x, dy], method } =
             self.operands(shape, |it| &mut it.batch, inputs)?;
-        let (x, dy, dw) = (self.input(x.view())?, self.input(dy.view())?, dw.host::<f32>()?);
+        let (x, dy) = (self.input(x.view())?, self.input(dy.view())?);
         if method == Method::Winograd {
             return self.winograd_backward_filter(&shape, &x, &dy, dw);
         }
