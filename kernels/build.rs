@@ -8,7 +8,8 @@ fn main() -> io::Result<()> {
     println!("cargo::rerun-if-changed=ptx");
     let out = PathBuf::from(env::var_os("OUT_DIR").expect("cargo sets it"));
     for (set, folder) in [("ampere", "ptx"), ("volta", "ptx/volta")] {
-        let mut paths = fs::read_dir(folder)?.map(|entry| Ok(entry?.path())).collect::<io::Result<Vec<_>>>()?;
+        let mut paths =
+            fs::read_dir(folder)?.map(|entry| Ok(entry?.path())).collect::<io::Result<Vec<_>>>()?;
         paths.sort();
         let mut list = String::new();
         for path in paths.into_iter().filter(|path| path.is_file()) {

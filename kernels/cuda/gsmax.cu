@@ -216,7 +216,7 @@ struct Wide {
 #define BOTH_WAYS(variant, T, Kernel, ...)                                        \
     KERNEL(gsmax_forward_##variant##_##T, Kernel<T, GsmaxForward, ##__VA_ARGS__>) \
     KERNEL(gsmax_backward_##variant##_##T, Kernel<T, GsmaxBackward, ##__VA_ARGS__>)
-#define DIRECT(T, SIZE) BOTH_WAYS(direct##SIZE, T, Direct, SIZE)
+#define DIRECT(T, SIZE) BOTH_WAYS(direct_##SIZE, T, Direct, SIZE)
 #define FIXED(T, SIZE, LANES) BOTH_WAYS(fixed##SIZE, T, Tiled, FixedSize<SIZE, LANES>)
 #define TILED(T, SLOTS) BOTH_WAYS(tiled##SLOTS, T, Tiled, AnySize<SLOTS>)
 

@@ -62,7 +62,8 @@ mod tests {
             let names: Vec<_> = module.split(ENTRY).skip(1).map(name_of).collect();
             assert!(!names.is_empty(), "{op} has no kernel");
             for name in names {
-                let ptx = find(name, for_ampere).unwrap_or_else(|| panic!("{name} is not found")).ptx;
+                let ptx =
+                    find(name, for_ampere).unwrap_or_else(|| panic!("{name} is not found")).ptx;
                 assert!(ptx.ends_with("}\n"), "declarations follow {name}");
                 assert!(!ptx.contains(".func"), "{name} calls a function that was not inlined");
             }

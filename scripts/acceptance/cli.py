@@ -53,14 +53,16 @@ def _parser() -> argparse.ArgumentParser:
     )
     add("--out", type=Path, default=Path("runs/acceptance"), help="default: %(default)s")
     add("--device", choices=SIZES, default="cuda", help="cpu rehearses at small sizes")
-    add("--data", type=_existing, metavar="CIFAR", help="CIFAR-100, for cifar and experiments")
+    add("--data", type=_existing, metavar="CIFAR", help="CIFAR-100, or CIFAR-10 for the filters")
     add("--tests", type=_executable, help="the Rust tests' executable, for the suite stage")
     add("--experiment", action="append", choices=EXPERIMENTS, help="a long run; repeatable")
+    add("--seed", type=int, default=0, help="of the experiments; each has its own folder")
     add("--cpu-match", type=_fraction, help="the CPU's masked match, for the cifar stage to meet")
     add("--commit", help="what the binary was built from; default: git's")
     add("--limit", action="append", type=_limit, metavar="STAGE=SECONDS", help=limits)
-    add("--group", action="append", choices=GROUPS, help="repeatable; default: all but encoders")
-    add("--dtype", action="append", choices=DTYPES, help="repeatable; default: all but encoders")
+    add("--group", action="append", choices=GROUPS, help="repeatable; default: all")
+    add("--dtype", action="append", choices=DTYPES, help="repeatable; default: all")
+    add("--megabytes", type=int, help="the size of a tensor in the kernels stage")
     add("--network", help="small or wrn-DEPTH-WIDTH, for the training stage")
     add("--batch", type=int, help="images in a step of the training stage")
     add("--torch-mode", action="append", choices=TORCH_MODES, help="how PyTorch uses CUDA graphs")
@@ -79,15 +81,17 @@ def _settings(arguments: argparse.Namespace) -> Settings:
     modes = _chosen(arguments.torch_mode, TORCH_MODES)
     sizes = SIZES[arguments.device]
     network, batch = arguments.network or sizes.network, arguments.batch or sizes.batch
+    megabytes = arguments.megabytes or sizes.megabytes
     return Settings(
         binary=arguments.binary,
         stages=tuple(name for name, stage in STAGES.items() if asked & {name, *stage.serves}),
         device=arguments.device,
-        sizes=dataclasses.replace(sizes, network=network, batch=batch),
+        sizes=dataclasses.replace(sizes, network=network, batch=batch, megabytes=megabytes),
         out=arguments.out.resolve(),
         data=arguments.data,
         tests=arguments.tests,
         experiments=tuple(arguments.experiment or ()),
+        seed=arguments.seed,
         cpu_match=arguments.cpu_match,
         groups=_chosen(arguments.group, GROUPS),
         dtypes=_chosen(arguments.dtype, DTYPES),

@@ -12,6 +12,7 @@ EXPERIMENTS = {
     "paper-normalised": "cifar100-wrn --head paper --set head.normalise_logits=true",
     "control": "cifar100-wrn --head control",
     "best": "cifar100-best",
+    "filters": "cifar10-maxout",
 }
 ENCODERS = ("dinov2-small", "dinov2-base", "minilm")
 MEGABYTE = 1 << 20
@@ -48,6 +49,7 @@ class Settings:
     data: Path | None
     tests: Path | None
     experiments: tuple[str, ...]
+    seed: int
     cpu_match: float | None
     groups: tuple[str, ...]
     dtypes: tuple[str, ...]

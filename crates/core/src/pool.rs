@@ -95,7 +95,8 @@ impl Idle {
         // Working space that stays with its thread stays in that core's cache.
         let thread = thread::current().id();
         let own = fitting.find(|(rank, (_, last))| rank.0 > best.0 || *last == thread);
-        let mut span = self.take(own.map(|(&rank, _)| rank).filter(|it| it.0 == best.0).unwrap_or(best));
+        let mut span =
+            self.take(own.map(|(&rank, _)| rank).filter(|it| it.0 == best.0).unwrap_or(best));
         if span.bytes - bytes >= LARGE {
             let (block, address) = (span.block.clone(), span.address + bytes as u64);
             self.put(Span { block, address, bytes: span.bytes - bytes });

@@ -1,6 +1,7 @@
 //! What ops need of a GPU: memory, launches and timing, all in the order of one stream.
 
 use std::collections::HashMap;
+use std::fmt::Display;
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 use std::time::Duration;
 
@@ -12,8 +13,9 @@ use gsmax_core::{Error, Result};
 use crate::context::Context;
 use crate::driver::{check, query};
 use crate::graph::Graph;
-use crate::kernel::Kernel;
+use crate::kernel::{Grid, Kernel};
 use crate::memory::{self, DeviceBlock, Meter, PinnedBlock};
+use crate::parameters::Parameters;
 
 type Tables = HashMap<Box<[u32]>, Box<dyn Allocation>>;
 
@@ -144,9 +146,39 @@ impl Gpu {
         Ok(tables[values].address())
     }
 
-    /// A kernel by name, compiled on first use.
-    pub fn kernel(&self, name: &str) -> Result<Arc<Kernel>> {
-        let mut kernels = lock(&self.kernels);
+    /// Queues the kernel of these parameters whose name ends in `variant`.
+    ///
+    /// # Safety
+    /// Every pointer must reach as far as the parameters and the grid imply.
+    pub unsafe fn launch<P: Parameters>(
+        &self,
+        variant: impl Display,
+        grid: Grid,
+        parameters: P,
+    ) -> Result<()> {
+        // SAFETY: the kernel takes a `P`, and the caller vouches for its contents.
+        unsafe { self.kernel(P::KERNELS, &variant)?.launch(grid, &parameters) }
+    }
+
+    /// As [`launch`](Self::launch), with at least `threads` threads.
+    ///
+    /// # Safety
+    /// The same.
+    pub unsafe fn launch_threads<P: Parameters>(
+        &self,
+        variant: impl Display,
+        threads: usize,
+        parameters: P,
+    ) -> Result<()> {
+        let kernel = self.kernel(P::KERNELS, &variant)?;
+        // SAFETY: as above.
+        unsafe { kernel.launch(Grid::blocks(threads.div_ceil(kernel.threads())), &parameters) }
+    }
+
+    /// A kernel, compiled on first use.
+    fn kernel(&self, start: &str, variant: &dyn Display) -> Result<Arc<Kernel>> {
+        let name = format!("{start}_{variant}");
+        let (name, mut kernels) = (name.trim_end_matches('_'), lock(&self.kernels));
         if !kernels.contains_key(name) {
             kernels.insert(name.into(), Arc::new(Kernel::load(&self.context, name)?));
         }

@@ -1,14 +1,14 @@
 //! One compiled kernel and its launch.
 
-use std::ffi::CString;
+use std::ffi::{CString, c_void};
 use std::sync::Arc;
 
 use cudarc::driver::sys::{self, CUfunction, CUmodule};
 use gsmax_core::{Error, Result};
 
-use crate::arguments::Arguments;
 use crate::context::Context;
 use crate::driver::{check, query};
+use crate::parameters::Field;
 
 /// A block gets more shared memory than this only if its kernel has asked for it.
 const USUAL_SHARED_BYTES: usize = 48 << 10;
@@ -68,31 +68,32 @@ impl Kernel {
         Ok(kernel)
     }
 
-    /// Queues the kernel with at least `threads` threads.
-    ///
-    /// # Safety
-    /// As [`launch`](Self::launch).
-    pub unsafe fn launch_threads(&self, threads: usize, arguments: Arguments) -> Result<()> {
-        // SAFETY: the caller vouches for the arguments.
-        unsafe { self.launch(Grid::blocks(threads.div_ceil(self.threads)), arguments) }
+    /// The threads of a block.
+    pub fn threads(&self) -> usize {
+        self.threads
     }
 
     /// Queues the kernel.
     ///
     /// # Safety
-    /// The arguments must be the fields of the kernel's struct, in order, and every pointer must
-    /// reach as far as they and the grid imply.
-    pub unsafe fn launch(&self, grid: Grid, arguments: Arguments) -> Result<()> {
+    /// `P` must be the kernel's struct, and every pointer must reach as far as it and the grid imply.
+    pub unsafe fn launch<P: Field>(&self, grid: Grid, parameters: &P) -> Result<()> {
+        assert_eq!(size_of::<P>(), self.argument_bytes, "the PTX of {} is stale", self.name);
+        // SAFETY: the caller vouches for the struct.
+        unsafe { self.launch_untyped(grid, std::ptr::from_ref(parameters).cast_mut().cast()) }
+    }
+
+    /// # Safety
+    /// As [`launch`](Self::launch).
+    unsafe fn launch_untyped(&self, grid: Grid, mut parameters: *mut c_void) -> Result<()> {
         let name = &self.name;
-        let mut bytes = arguments.finish();
-        assert_eq!(bytes.len(), self.argument_bytes, "the arguments of {name} do not fit its PTX");
         let blocks = i32::try_from(grid.blocks).map_err(|_| {
             Error::Unsupported(format!("{name} would need {} blocks, above 2^31", grid.blocks))
         })? as u32;
         let (function, threads, shared) =
             (self.function, self.threads as u32, grid.shared_bytes as u32);
         let stream = self.context.stream;
-        let fields = &mut bytes.as_mut_ptr().cast();
+        let fields = &raw mut parameters;
         self.context.bind()?;
         if grid.shared_bytes > USUAL_SHARED_BYTES {
             let limit = sys::CUfunction_attribute::CU_FUNC_ATTRIBUTE_MAX_DYNAMIC_SHARED_SIZE_BYTES;

@@ -6,7 +6,6 @@
 //!
 //! Every call makes the GPU's primary context the calling thread's current one.
 
-mod arguments;
 mod backend;
 mod context;
 mod convert;
@@ -19,6 +18,7 @@ mod memory;
 mod nvidia;
 mod ops;
 mod options;
+mod parameters;
 mod tensor_map;
 
 use std::ffi::c_void;

@@ -3,7 +3,6 @@
 use cudarc::driver::sys::{self, CUtensorMap};
 use gsmax_core::{Result, View};
 
-use crate::arguments::Arguments;
 use crate::driver::check;
 use crate::gpu::Gpu;
 
@@ -14,7 +13,7 @@ pub fn tensor_map(
     tensor: View,
     sizes: [usize; 4],
     box_sizes: [usize; 4],
-) -> Result<Arguments> {
+) -> Result<CUtensorMap> {
     debug_assert_eq!(sizes.iter().product::<usize>() * size_of::<u16>(), tensor.bytes());
     let strides =
         [1, 2, 3].map(|axis| (sizes[..axis].iter().product::<usize>() * size_of::<u16>()) as u64);
@@ -42,7 +41,7 @@ pub fn tensor_map(
         )
     };
     check(result, "describing a tensor to the copy engine")?;
-    Ok(Arguments::opaque(bytemuck::bytes_of(&map.opaque), align_of::<CUtensorMap>()))
+    Ok(map)
 }
 
 /// The map of a matrix of so many `rows`, in boxes of so many rows and columns.
@@ -51,6 +50,6 @@ pub fn matrix_map(
     values: View,
     rows: usize,
     [down, across]: [usize; 2],
-) -> Result<Arguments> {
+) -> Result<CUtensorMap> {
     tensor_map(gpu, values, [values.len() / rows, rows, 1, 1], [across, down, 1, 1])
 }

@@ -7,6 +7,7 @@
 mod build;
 
 use std::ffi::{CStr, c_char};
+use std::io::{Write, stderr};
 use std::process::Command;
 use std::sync::LazyLock;
 
@@ -16,9 +17,15 @@ use libloading::Library;
 
 pub use build::{doubles_folder, driver_folder};
 
-/// `None` where there is a GPU. Once this is loaded, cudarc finds it by its name.
+/// Whether the driver can be built here. `GSMAX_EMULATOR=off` has tests do without it.
+fn can_emulate() -> bool {
+    cfg!(all(target_os = "linux", target_arch = "x86_64"))
+        && std::env::var_os("GSMAX_EMULATOR").is_none_or(|value| value != "off")
+}
+
+/// `None` where there is a GPU, or no way to emulate one. Once this is loaded, cudarc finds it by its name.
 static DRIVER: LazyLock<Option<Library>> = LazyLock::new(|| {
-    (!gsmax_cuda::is_present()).then(|| {
+    (can_emulate() && !gsmax_cuda::is_present()).then(|| {
         // SAFETY: the library is ours, and its initialisers only construct containers.
         unsafe { Library::new(driver_folder(false).join("libcuda.so")) }.expect("the driver loads")
     })
@@ -27,6 +34,17 @@ static DRIVER: LazyLock<Option<Library>> = LazyLock::new(|| {
 /// Whether this process has no GPU, and so uses the emulated driver.
 pub fn is_emulated() -> bool {
     DRIVER.is_some()
+}
+
+/// Whether there is a GPU, real or emulated. If not, this says that the calling test skips it.
+pub fn has_cuda() -> bool {
+    let has_cuda = is_emulated() || gsmax_cuda::is_present();
+    if !has_cuda {
+        // Unlike `eprintln!`, this gets past the test harness.
+        let test = std::thread::current().name().unwrap_or("a test").to_owned();
+        _ = writeln!(stderr(), "skipped: CUDA in {test}, which needs a GPU or x86-64 Linux");
+    }
+    has_cuda
 }
 
 /// The real GPU if there is one, else the real CUDA back end on the emulated driver.

@@ -5,6 +5,7 @@ use std::time::Duration;
 use gsmax_core::rng::Rng;
 use gsmax_core::{DType, Device, Groups};
 use gsmax_data::{Images, Labelled, Labels};
+use gsmax_encode::Precision;
 
 use crate::trainer::Trainer;
 use crate::{Override, Recipe, Result};
@@ -38,11 +39,13 @@ pub fn throughput(
     device: &Device,
     network: &str,
     batch: usize,
+    precision: Precision,
     duration: Duration,
 ) -> Result<Throughput> {
     let base = if network == "small" { "cifar100-small" } else { "cifar100-wrn" };
     let changes = [Override::new("network.name", network), Override::new("batch", batch)];
     let mut recipe = Recipe::load(base, &changes)?;
+    recipe.precision = precision;
     // It happens once, before the steps.
     recipe.data.whitening = None;
     let groups = Groups::uniform(CLASSES as usize * SUBCLASSES, SUBCLASSES)?;

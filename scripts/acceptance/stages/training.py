@@ -52,7 +52,7 @@ def rows(records: Sequence[Record], settings: Settings) -> Iterator[Row]:
     if ours and rivals:
         ratio = ours[key] / max(rival[key] for rival in rivals)
         result, met = f"{ratio:.2f} times: {result}", ratio > 1 if is_complete else None
-    yield Row(what, result, "ahead of PyTorch, toward 1.2 times", met)
+    yield Row(what, result, "ahead of PyTorch, toward 1.7 times", met)
 
     for key, what in MEMORIES.items():
         theirs = [rival[key] for rival in rivals if rival.get(key)]

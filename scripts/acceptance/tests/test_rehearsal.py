@@ -23,7 +23,7 @@ def test_every_stage_on_the_cpu(start, tmp_path):
     stages = ("check", "operator", "precompile", "kernels", "training", "demo", "cifar")
     stages += ("runs", "encoders", "experiments")
     skipped = dict.fromkeys(("sanitizers", "suite"), "skipped")
-    options += " --experiment paper"
+    options += " --experiment paper --megabytes 1"
     options += "".join(f" --stage {it}" for it in (*stages, *skipped) if it != "precompile")
     # A busy machine must not fail this test.
     limits = [f"--limit={stage}=1000" for stage in stages]
@@ -33,7 +33,7 @@ def test_every_stage_on_the_cpu(start, tmp_path):
 
     assert run.code == 0, run.stderr
     assert run.statuses == dict.fromkeys(stages, "finished") | skipped
-    files = {"acceptance.md", "acceptance.json", "acceptance.log", "torch-profile.txt", "paper"}
+    files = {"acceptance.md", "acceptance.json", "acceptance.log", "torch-profile.txt", "paper-0"}
     assert {path.name for path in run.out.iterdir()} == files
     assert (run.out / "acceptance.md").read_text() == run.stdout
     assert "| yes |" not in run.stdout
@@ -61,3 +61,16 @@ def test_every_stage_on_the_cpu(start, tmp_path):
     assert "masked vote" in run.row("`cifar100-wrn --head paper`")[1]
     (cifar,) = run.stages["cifar"]["records"]
     assert 0 < cifar["training_seconds"] < cifar["seconds"]
+
+
+def test_the_filter_experiment(start, tmp_path):
+    noise = random.Random(0)
+    for name in ("data_batch_1.bin", "test_batch.bin"):
+        records = (bytes([item]) + noise.randbytes(3072) for item in range(10))
+        (tmp_path / name).write_bytes(b"".join(records))
+    options = "--device cpu --stage experiments --experiment filters --seed 1"
+    run = start("--binary", BINARY, "--data", tmp_path, *options.split())
+    run.wait()
+    assert run.code == 0, run.stderr
+    assert (run.out / "filters-1/filters.png").exists()
+    assert "angle" in run.row("`cifar10-maxout`, seed 1")[1]

@@ -33,6 +33,7 @@ fn fail_late(desk: &Desk, line: &str) {
 }
 
 #[test]
+#[cfg_attr(not(unix), ignore = "needs a Unix shell")]
 fn a_search_that_was_killed_or_failed_runs_again() {
     let desk = desk_with_embeddings();
     fail_late(&desk, DISCOVER);
@@ -50,6 +51,7 @@ fn a_search_that_was_killed_or_failed_runs_again() {
 }
 
 #[test]
+#[cfg_attr(not(unix), ignore = "needs a Unix shell")]
 fn an_overwrite_that_fails_late_leaves_the_old_run() {
     for line in [DISCOVER, TRAIN] {
         let desk = desk_with_embeddings();
@@ -87,6 +89,7 @@ fn an_overwrite_that_is_killed_at_any_moment_leaves_one_whole_run() {
 }
 
 #[test]
+#[cfg_attr(not(unix), ignore = "needs a Unix shell")]
 fn a_stopped_overwrite_keeps_the_old_run_and_can_be_resumed() {
     let (desk, longer) = (Desk::new(), &format!("{TRAIN} --epochs 300"));
     desk.succeed(TRAIN);

@@ -31,6 +31,7 @@ fn unbroken(line: &str) -> Results {
 }
 
 #[test]
+#[cfg_attr(not(unix), ignore = "needs a Unix shell")]
 fn a_signal_saves_the_run_and_a_resume_gives_the_same_bits() {
     let (desk, line) = (Desk::new(), &format!("{TRAIN} {EVERYTHING} --epochs 60 --resume"));
     for (signal, epoch) in [("INT", "epoch  7/"), ("TERM", "epoch")] {
@@ -64,6 +65,7 @@ fn twenty_kills_at_random_moments_change_no_bit() {
 }
 
 #[test]
+#[cfg_attr(not(unix), ignore = "needs a Unix shell")]
 fn a_full_disk_leaves_the_last_checkpoint() {
     let (desk, line) = (Desk::new(), &format!("{TRAIN} {EVERYTHING} --epochs 60 --resume"));
     let mut run = Running::start(&desk, line);
@@ -183,6 +185,7 @@ fn divergence_keeps_the_last_good_checkpoint() {
 }
 
 #[test]
+#[cfg_attr(not(target_os = "linux"), ignore = "needs /proc")]
 fn memory_stays_flat_over_ten_thousand_steps() {
     let line = format!("{TRAIN} --epochs 999 --set batch=2 --set head.neighbours.weight=1");
     let desk = Desk::new();

@@ -44,6 +44,19 @@ fn an_old_card() {
 }
 
 #[test]
+fn volta_and_turing_pass_the_check_and_train_in_f32() {
+    let stdout = |capability, line: &str| {
+        let arguments: Vec<_> = line.split(' ').collect();
+        let output = pretending("CAPABILITY", capability, &arguments).output().unwrap();
+        assert!(output.status.success(), "{}", String::from_utf8_lossy(&output.stderr));
+        String::from_utf8(output.stdout).unwrap()
+    };
+    assert!(stdout("70", "check --effort quick").ends_with(" 0 failed, 0 skipped\n"));
+    let training = "bench --only training --network wrn-10-1 --batch 2";
+    assert!(stdout("75", training).contains(", f32,"));
+}
+
+#[test]
 fn auto_takes_the_cpu_and_says_why() {
     for (setting, value, reason) in
         [("CAPABILITY", "61", "capability 6.1"), ("VERSION", "11080", "CUDA 11.8")]

@@ -4,6 +4,7 @@ use std::time::{Duration, Instant};
 
 use gsmax_core::Device;
 use gsmax_data::Dataset;
+use gsmax_encode::Precision;
 use gsmax_run::Existing;
 use gsmax_train::{Recipe, Run};
 
@@ -33,7 +34,7 @@ fn calls_of(work: impl FnOnce(&Device)) -> Option<Vec<String>> {
 #[test]
 fn a_warm_step_is_one_graph_launch_and_nothing_else() {
     let Some(calls) = calls_of(|device| {
-        gsmax_train::throughput(device, "wrn-10-1", 2, Duration::ZERO).unwrap();
+        gsmax_train::throughput(device, "wrn-10-1", 2, Precision::Auto, Duration::ZERO).unwrap();
     }) else {
         return;
     };
@@ -57,4 +58,19 @@ fn a_warm_epoch_only_replays_steps_and_reads_losses_for_the_progress_bar() {
 fn a_data_set_in_pinned_host_memory_gives_the_same_model() {
     let pinned = gsmax_emulator::cuda_options().pin_data_sets().open(0).unwrap();
     assert!(train(&pinned) == train(&gsmax_emulator::cuda_device()));
+}
+
+#[test]
+fn a_recording_takes_no_work_from_another_thread() {
+    let device = &gsmax_emulator::cuda_device();
+    std::thread::scope(|scope| {
+        let mut other = None;
+        let recording = device.record(&mut || {
+            other = Some(scope.spawn(|| device.download::<f32>(device.upload(&[7f32])?.view())));
+            std::thread::sleep(Duration::from_millis(50));
+            Ok(())
+        });
+        assert!(recording.unwrap().is_some());
+        assert_eq!(other.unwrap().join().unwrap(), Ok(vec![7.0]));
+    });
 }

@@ -53,6 +53,9 @@ fn check_counts_the_cases_of_each_op() {
 
 #[test]
 fn check_runs_each_variant_on_the_ops_that_it_changes() {
+    if !gsmax_emulator::has_cuda() {
+        return;
+    }
     let report =
         json_of(on_gpu("check --json --effort quick --variants --op conv_forward --op sgd"));
     assert_eq!(
@@ -92,6 +95,9 @@ fn bench_counts_each_tensor_once() {
 
 #[test]
 fn bench_compares_the_variants_of_a_gpu() {
+    if !gsmax_emulator::has_cuda() {
+        return;
+    }
     let results = json_of(on_gpu(
         "bench --json --only kernels --megabytes 1 --dtype f32 --group 50 --op gsmax_forward --variants",
     ));

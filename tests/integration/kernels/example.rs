@@ -21,7 +21,9 @@ fn on_slices() {
 
 #[test]
 fn on_device_pointers() {
-    let _loads_the_driver = gsmax_emulator::cuda_device();
+    if !gsmax_emulator::has_cuda() {
+        return;
+    }
     let y = kernels::on_device_pointers(&groups(&[2, 3]), &X).unwrap();
     assert_abs_diff_eq!(y[..], Y[..], epsilon = 1e-6);
 }

@@ -16,7 +16,7 @@ use gsmax_core::{Device, Groups};
 /// The CPU with each instruction set that it has, and a GPU, real or emulated.
 fn back_ends() -> Vec<Device> {
     let cpus = gsmax_cpu::variants().into_iter().map(|(_, device)| device);
-    cpus.chain([gsmax_emulator::cuda_device()]).collect()
+    cpus.chain(gsmax_emulator::has_cuda().then(gsmax_emulator::cuda_device)).collect()
 }
 
 fn groups(sizes: &[usize]) -> Groups {

@@ -16,6 +16,9 @@ fn cuda_suite() -> Suite {
 
 #[test]
 fn cuda_matches_the_reference() {
+    if !gsmax_emulator::has_cuda() {
+        return;
+    }
     assert_passes(&cuda_suite(), "default", &gsmax_emulator::cuda_device());
 }
 
@@ -33,6 +36,9 @@ fn the_thread_count_changes_no_bit() {
 
 #[test]
 fn every_cuda_variant_matches_the_reference() {
+    if !gsmax_emulator::has_cuda() {
+        return;
+    }
     for (name, ops, options) in gsmax_cuda::variants(gsmax_emulator::cuda_options()) {
         assert_passes(&cuda_suite().only(&[ops]), name, &options.open(0).unwrap());
     }

@@ -26,6 +26,9 @@ fn both(changes: &str) -> [Trained; 2] {
 }
 
 fn assert_same_training(changes: &str) {
+    if !gsmax_emulator::has_cuda() {
+        return;
+    }
     let [cuda, cpu] = both(&format!("precision=f32 {changes}"));
     assert_close("loss", &cuda.logged("loss"), &cpu.logged("loss"), F32_TOLERANCE);
     let (cuda, cpu) = (cuda.tensors(), cpu.tensors());
@@ -87,6 +90,9 @@ fn with_whitened_images() {
 
 #[test]
 fn in_bf16() {
+    if !gsmax_emulator::has_cuda() {
+        return;
+    }
     let [cuda, cpu] = both(&format!("{WIDE_RESNET} precision=bf16 optimiser.rate=0.02"));
     assert_close("loss", &cuda.logged("loss"), &cpu.logged("loss"), BF16_TOLERANCE);
 }
@@ -94,7 +100,7 @@ fn in_bf16() {
 #[test]
 fn a_run_that_stops_at_every_step_resumes_to_the_same_bits() {
     let changes = "epochs=3 batch=8 data.limit=24 network.dropout=0.2 head.neighbours.nearest=3";
-    for device in [gsmax_emulator::cuda_device(), gsmax_cpu::device()] {
+    for device in super::devices() {
         let unbroken = Trained::on(&device, changes);
         let (resumed, stops) = Trained::in_pieces(&device, changes, 1);
         assert_eq!((stops, resumed.logged("loss")), (8, unbroken.logged("loss")));

@@ -104,6 +104,9 @@ fn saliency_agrees_with_finite_differences_on_every_device() -> Result<()> {
             max_relative = tolerance
         );
 
+        if !gsmax_emulator::has_cuda() {
+            continue;
+        }
         let mut twin = Learner::new(gsmax_emulator::cuda_device(), body, hidden, 0)?;
         twin.parameters
             .set_values(&twin.device, &learner.device.download(learner.parameters.values())?)?;

@@ -26,6 +26,13 @@ use crate::stripes;
 const STACK: &str = "network.widths= network.name=stack \
     network.stack.layers=[{width=8,kernel=4,pool=3,group=3},{width=10,group=5}]";
 
+/// The CPU and a GPU, real or emulated.
+fn devices() -> impl Iterator<Item = Device> {
+    [gsmax_cpu::device()]
+        .into_iter()
+        .chain(gsmax_emulator::has_cuda().then(gsmax_emulator::cuda_device))
+}
+
 /// Cancels a run after so many looks at its losses.
 struct Patience(AtomicUsize);
 

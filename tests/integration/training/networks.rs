@@ -35,7 +35,7 @@ fn wrn_28_10_has_the_published_number_of_parameters() {
 fn in_evaluation_a_row_does_not_depend_on_its_batch() {
     let network = network(Body::WideResnet { depth: 10, width: 1 }, Hidden::Relu, 6);
     let (values, images) = (network.initial_values(Rng::new(0)), noise(1, 5 * PIXELS));
-    for device in [gsmax_cpu::device(), gsmax_emulator::cuda_device()] {
+    for device in super::devices() {
         let mut parameters =
             Parameters::new(&device, network.layout(), &values, DType::F32).unwrap();
         let mut logits = |images: &[f32]| {

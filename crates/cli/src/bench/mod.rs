@@ -56,6 +56,10 @@ pub struct Bench {
     #[arg(long)]
     variants: bool,
 
+    /// The arithmetic of training: auto, f32 or bf16
+    #[arg(long, default_value = "auto", value_parser = crate::backbone::precision)]
+    precision: gsmax_encode::Precision,
+
     /// The network to train: small or wrn-DEPTH-WIDTH [default: wrn-28-10 on a GPU, else small]
     #[arg(long, value_name = "NAME")]
     network: Option<String>,
@@ -123,7 +127,7 @@ impl Bench {
     fn time_training(&self, Variant { name, device, .. }: &Variant) -> Result<TrainingSpeed> {
         let usual = if device.location() == Location::Host { "small" } else { "wrn-28-10" };
         let (network, batch) = (self.network.as_deref().unwrap_or(usual), self.batch);
-        let speed = gsmax_train::throughput(device, network, batch, TRAINING_TIME)
+        let speed = gsmax_train::throughput(device, network, batch, self.precision, TRAINING_TIME)
             .with_context(|| format!("cannot train {network} at batch {batch}"))?;
         Ok(TrainingSpeed {
             network: network.into(),

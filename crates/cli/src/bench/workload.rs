@@ -32,8 +32,15 @@ pub enum Group {
 
 impl Group {
     /// Those that are timed by default.
-    pub const USUAL: [Self; 6] =
-        [Self::Size(2), Self::Size(5), Self::Size(8), Self::Size(11), Self::Size(50), Self::Ragged];
+    pub const USUAL: [Self; 7] = [
+        Self::Size(2),
+        Self::Size(4),
+        Self::Size(5),
+        Self::Size(8),
+        Self::Size(11),
+        Self::Size(50),
+        Self::Ragged,
+    ];
 
     fn groups(self) -> Result<Groups> {
         match self {

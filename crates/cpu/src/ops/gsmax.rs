@@ -53,7 +53,10 @@ impl Gsmax {
                 lanes.store(shifts, max.only(limit.lt(max)));
             }
             for lanes in tile.channels() {
-                lanes.store(weights, self.exp.precise_for::<V, T>(lanes.load(weights) - lanes.spread(shifts)));
+                lanes.store(
+                    weights,
+                    self.exp.precise_for::<V, T>(lanes.load(weights) - lanes.spread(shifts)),
+                );
             }
             tile.sum(weights, factors);
             for lanes in tile.groups() {

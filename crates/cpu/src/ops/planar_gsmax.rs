@@ -78,7 +78,9 @@ impl Kernel<2> for Gradient {
             }
         }));
         for (channel, [y, dy]) in work.iter().enumerate() {
-            let dx = inlined!(|at: usize| without_negligible::<V, T>(y[at] * scale * (dy[at] - means[at])));
+            let dx = inlined!(|at: usize| without_negligible::<V, T>(
+                y[at] * scale * (dy[at] - means[at])
+            ));
             column.store(channel, dx);
         }
     }

@@ -135,7 +135,8 @@ impl Vector for Avx2 {
         let high_halves = bytemuck::cast([0x0f0e_0b0a_0706_0302u64; 4]);
         supported!({
             let rounded = _mm256_add_epi32(bytemuck::cast(self.0), _mm256_set1_epi32(0x8000));
-            let [low, high]: [__m128i; 2] = bytemuck::cast(_mm256_shuffle_epi8(rounded, high_halves));
+            let [low, high]: [__m128i; 2] =
+                bytemuck::cast(_mm256_shuffle_epi8(rounded, high_halves));
             _mm_blend_epi32::<0b1100>(low, high)
         })
     }

@@ -8,6 +8,15 @@ use super::prelude::*;
 const PLAIN_QUERIES: usize = 4;
 const TILED_QUERIES: usize = 96;
 
+structs! {
+    struct Heads {
+        qkv: Address, y: Address, starts: Address, runs: Divisor, count: Divisor, depth: u32,
+        scale: f32,
+    }
+    struct Attend { heads: Heads }
+}
+kernels!(attention: Attend);
+
 impl Run<Forward<'_>> for Cuda {
     fn run(&self, op: Checked<Forward>) -> Result<()> {
         let Forward { sequences, heads, qkv, y } = op.into_inner();
@@ -16,25 +25,15 @@ impl Run<Forward<'_>> for Cuda {
         let is_aligned = [qkv, y].into_iter().all(layout::is_vector_aligned);
         let (name, queries) = match depth {
             32 | 64 if dtype.size() == 2 && is_aligned && self.gpu.is_ampere_or_later() => {
-                (format!("attention_{depth}_{dtype}"), TILED_QUERIES)
+                (format!("{depth}_{dtype}"), TILED_QUERIES)
             }
-            _ => (format!("attention_plain_{dtype}"), PLAIN_QUERIES),
+            _ => (format!("plain_{dtype}"), PLAIN_QUERIES),
         };
         let runs = sequences.longest().div_ceil(queries);
-        let arguments = arguments![
-            qkv,
-            y,
-            sequences.starts(),
-            layout::divisor(runs),
-            layout::divisor(heads),
-            depth as u32,
-            LOG2_E / (depth as f32).sqrt(),
-        ];
+        let (starts, scale) = (sequences.starts(), LOG2_E / (depth as f32).sqrt());
+        let grid = Grid::blocks(sequences.count() * heads * runs);
+        let heads = fill!(Heads { qkv, y, starts, runs, count: heads, depth, scale });
         // SAFETY: the checks gave both views a row for each token of the sequences.
-        unsafe {
-            self.gpu
-                .kernel(&name)?
-                .launch(Grid::blocks(sequences.count() * heads * runs), arguments)
-        }
+        unsafe { self.gpu.launch(name, grid, Attend { heads }) }
     }
 }

@@ -1,12 +1,48 @@
 use gsmax_core::backend::Allocation;
 use gsmax_core::ops::batch_norm::{Activation, Backward, Forward, Statistics};
-use gsmax_core::{Groups, Temperature, ViewMut};
+use gsmax_core::{Groups, Temperature};
 
 use super::prelude::*;
 use super::{dropout, gsmax};
 
 /// As in `columns.cuh`.
 const THREADS: usize = 512;
+
+structs! {
+    struct Slabs {
+        partials: Address, arrivals: Address, rows: u32, columns: u32, lanes: u32, count: u32,
+        parts: u32,
+    }
+    struct Rectifier { mask: dropout::Mask, rectify: u32 }
+    struct Gsmax {
+        groups: layout::Groups, team: Team, forward_pass: gsmax::Weighing,
+        backward_pass: gsmax::Gradient,
+    }
+    struct Normalise<A> {
+        slabs: Slabs, activation: A, x: Address, addend: Address, sum: Address, y: Address,
+        affine: Address, running: Address, saved: Address, momentum: f32,
+    }
+    struct Gradient<A> {
+        slabs: Slabs, activation: A, x: Address, y: Address, dy: Address, skip: Address,
+        dx: Address, affine: Address, saved: Address, daffine: Address,
+    }
+}
+kernels! {
+    batch_norm_forward_relu: Normalise<Rectifier>,
+    batch_norm_forward_gsmax: Normalise<Gsmax>,
+    batch_norm_backward_relu: Gradient<Rectifier>,
+    batch_norm_backward_gsmax: Gradient<Gsmax>,
+}
+
+/// Launches a plan with a struct that can have either activation.
+macro_rules! launch {
+    ($plan:ident, $name:ident { $($fields:tt)+ }) => {
+        match $plan.activation()? {
+            Fused::Rectifier(activation) => $plan.launch(|slabs| fill!($name { slabs, activation, $($fields)+ })),
+            Fused::Gsmax(activation) => $plan.launch(|slabs| fill!($name { slabs, activation, $($fields)+ })),
+        }
+    };
+}
 
 impl Run<Forward<'_>> for Cuda {
     fn run(&self, op: Checked<Forward>) -> Result<()> {
@@ -22,10 +58,7 @@ impl Run<Forward<'_>> for Cuda {
         let plan = Plan::new(self, channels, x, [addend, sum, Some(y)], activation);
         let normalised = plan.unfused.map(|_| Temporary::like(&self.gpu, x)).transpose()?;
         let target = normalised.as_ref().map_or(y, Temporary::view);
-        plan.launch(
-            "forward",
-            arguments![x, addend, sum, target, affine, running, saved, momentum],
-        )?;
+        launch!(plan, Normalise { x, addend, sum, y: target, affine, running, saved, momentum })?;
         match plan.unfused {
             Some((groups, temperature)) => gsmax::forward(self, groups, temperature, target, y),
             None => Ok(()),
@@ -44,8 +77,7 @@ impl Run<Backward<'_>> for Cuda {
         if let Some((groups, temperature)) = plan.unfused {
             gsmax::backward(self, groups, temperature, [y, dy], gradient)?;
         }
-        let daffine = daffine.as_ref().map(ViewMut::view);
-        plan.launch("backward", arguments![x, y, gradient, skip, dx, affine, saved, daffine])
+        launch!(plan, Gradient { x, y, dy: gradient, skip, dx, affine, saved, daffine })
     }
 }
 
@@ -59,6 +91,11 @@ struct Plan<'a> {
     fused: Activation<'a>,
     /// A GSMax whose rows are misaligned or wider than a block, and so has a kernel of its own.
     unfused: Option<(&'a Groups, Temperature)>,
+}
+
+enum Fused {
+    Rectifier(Rectifier),
+    Gsmax(Gsmax),
 }
 
 impl<'a> Plan<'a> {
@@ -81,47 +118,48 @@ impl<'a> Plan<'a> {
         Self { cuda, x, channels, pack, fused, unfused }
     }
 
-    fn launch(&self, direction: &str, tensors: Arguments) -> Result<()> {
-        let Self { cuda, x, channels, pack, .. } = *self;
-        let (gpu, packs, rows) = (&cuda.gpu, channels / pack, x.len() / channels);
-        let (name, activation, lanes) = match self.fused {
-            Activation::Identity => {
-                ("relu", arguments![dropout::mask(None), false], slab_lanes(packs))
-            }
-            Activation::Relu(mask) => {
-                ("relu", arguments![dropout::mask(mask), true], slab_lanes(packs))
-            }
-            Activation::Gsmax(groups, temperature) => {
-                let team = layout::team_lanes(groups.largest(), 2 * pack) as u32;
-                let (forward, backward) =
-                    (gsmax::forward_scale(temperature), temperature.get().recip());
-                ("gsmax", arguments![layout::groups(gpu, groups)?, team, forward, backward], packs)
-            }
+    fn activation(&self) -> Result<Fused> {
+        let rectifier = |mask, rectify: bool| {
+            Fused::Rectifier(fill!(Rectifier { mask: dropout::mask(mask), rectify }))
         };
+        Ok(match self.fused {
+            Activation::Identity => rectifier(None, false),
+            Activation::Relu(mask) => rectifier(mask, true),
+            Activation::Gsmax(groups, temperature) => Fused::Gsmax(fill!(Gsmax {
+                groups: layout::groups(&self.cuda.gpu, groups)?,
+                team: layout::team_lanes(groups.largest(), 2 * self.pack),
+                forward_pass: gsmax::Weighing::new(temperature),
+                backward_pass: gsmax::Gradient::new(temperature),
+            })),
+        })
+    }
+
+    fn launch<P: Parameters>(&self, parameters: impl FnOnce(Slabs) -> P) -> Result<()> {
+        let Self { cuda, x, channels, pack, fused, .. } = *self;
+        let (gpu, packs, rows) = (&cuda.gpu, channels / pack, x.len() / channels);
+        let lanes = if let Activation::Gsmax(..) = fused { packs } else { slab_lanes(packs) };
 
         // One block fits on a multiprocessor; a block with few rows is not worth a barrier.
         let slabs = packs.div_ceil(lanes);
         let parts =
             (gpu.multiprocessors() / slabs).min(rows.div_ceil(8 * (THREADS / lanes))).max(1);
         let partials = gpu.allocate(slabs * parts * 2 * lanes * pack * size_of::<f32>())?;
-        let [rows, columns, lanes, count, shares] =
-            [rows, channels, lanes, slabs, parts].map(|n| n as u32);
-        let matrix = arguments![
-            partials.address(),
-            cuda.arrivals.address(),
+        let arrivals = Address(cuda.arrivals.address());
+        let matrix = fill!(Slabs {
+            partials,
+            arrivals,
             rows,
-            columns,
+            columns: channels,
             lanes,
-            count,
-            shares
-        ];
+            count: slabs,
+            parts
+        });
 
         let width = if pack > 1 { "vector" } else { "scalar" };
-        let kernel = gpu.kernel(&format!("batch_norm_{direction}_{name}_{width}_{}", x.dtype()))?;
         let grid = Grid { cooperative: parts > 1, ..Grid::blocks(slabs * parts) };
         // SAFETY: the checks gave every view these rows and channels, and `pack` is 1 unless all
         // are aligned.
-        unsafe { kernel.launch(grid, arguments![matrix, activation, tensors]) }
+        unsafe { gpu.launch(format_args!("{width}_{}", x.dtype()), grid, parameters(matrix)) }
     }
 }
 

@@ -1,13 +1,43 @@
+use gsmax_core::DType;
 use gsmax_core::ops::conv::{BackwardData, BackwardFilter, Forward, Shape};
 
 use super::conv_hopper;
-use super::conv_slices::in_slices;
+use super::conv_slices::{SumSlices, in_slices};
 use super::prelude::*;
 use crate::nvidia::Pass;
+use crate::parameters::Argument;
 
 /// The side of the square that a block computes, and the depth of its steps, as in `conv.cu`.
 const SIDE: usize = 64;
 const DEPTH: usize = 16;
+
+structs! {
+    struct Geometry {
+        input: Plane, output: Plane, channels: Divisor, filters: Divisor, kernel: Divisor,
+        stride: Divisor, padding: u32,
+    }
+    struct Output { x: Address, w: Address, shape: Geometry }
+    struct InputGradient { dy: Address, w: Address, shape: Geometry }
+    struct FilterGradient { dy: Address, x: Address, shape: Geometry }
+    struct Squares<P> {
+        pass: P, result: Address, squares_across: Divisor, squares_down: Divisor, m: u32, n: u32,
+        k: u32, slice_depth: u32,
+    }
+}
+kernels! {
+    conv_forward: Squares<Output>,
+    conv_backward_data: Squares<InputGradient>,
+    conv_backward_filter: Squares<FilterGradient>,
+    conv_sum_slices: SumSlices,
+}
+
+impl Argument<Geometry> for Shape {
+    fn argument(&self) -> Geometry {
+        let Self { channels, filters, kernel, stride, padding, .. } = *self;
+        let (input, output) = (self.input(), self.output());
+        fill!(Geometry { input, output, channels, filters, kernel, stride, padding })
+    }
+}
 
 impl Run<Forward<'_>> for Cuda {
     fn run(&self, op: Checked<Forward>) -> Result<()> {
@@ -24,11 +54,8 @@ impl Run<BackwardData<'_>> for Cuda {
             return Ok(());
         }
         let sizes = [dx.len() / shape.channels, shape.channels, w.len() / shape.channels];
-        Product { name: "backward_data", shape, operands: [dy, w], sizes }.launch(
-            &self.gpu,
-            dx.address(),
-            1,
-        )
+        let pass = fill!(InputGradient { dy, w, shape });
+        Product { pass, dtype: dy.dtype(), sizes }.launch(&self.gpu, Address(dx.address()), 1)
     }
 }
 
@@ -40,7 +67,8 @@ impl Run<BackwardFilter<'_>> for Cuda {
             return Ok(());
         }
         let sizes = [shape.filters, dw.len() / shape.filters, dy.len() / shape.filters];
-        let product = Product { name: "backward_filter", shape, operands: [dy, x], sizes };
+        let product =
+            Product { pass: fill!(FilterGradient { dy, x, shape }), dtype: dy.dtype(), sizes };
 
         // The result is small and the sum is long, so slices of the sum fill the GPU.
         let slices = (4 * gpu.multiprocessors() / product.squares()).min(sizes[2] / (8 * DEPTH));
@@ -56,11 +84,8 @@ impl Cuda {
             return Ok(());
         }
         let sizes = [y.len() / shape.filters, shape.filters, w.len() / shape.filters];
-        Product { name: "forward", shape, operands: [x, w], sizes }.launch(
-            &self.gpu,
-            y.address(),
-            1,
-        )
+        let pass = fill!(Output { x, w, shape });
+        Product { pass, dtype: x.dtype(), sizes }.launch(&self.gpu, Address(y.address()), 1)
     }
 
     /// Runs the pass on tensor cores, by our kernels or NVIDIA's, and says whether any could.
@@ -74,42 +99,28 @@ impl Cuda {
 }
 
 /// One pass of a checked convolution, as an m × n × k matrix product.
-struct Product<'a> {
-    name: &'static str,
-    shape: Shape,
-    operands: [View<'a>; 2],
+struct Product<P> {
+    pass: P,
+    dtype: DType,
     sizes: [usize; 3],
 }
 
-impl Product<'_> {
+impl<P: Field> Product<P>
+where
+    Squares<P>: Parameters,
+{
     fn squares(&self) -> usize {
         self.sizes[0].div_ceil(SIDE) * self.sizes[1].div_ceil(SIDE)
     }
 
     /// Writes one m × n result for each slice of k.
-    fn launch(&self, gpu: &Gpu, results: u64, slices: usize) -> Result<()> {
-        let Self { name, shape, operands: [left, right], sizes: [m, n, k] } = *self;
-        let geometry = arguments![
-            layout::plane(shape.input()),
-            layout::plane(shape.output()),
-            layout::divisor(shape.channels),
-            layout::divisor(shape.filters),
-            layout::divisor(shape.kernel),
-            layout::divisor(shape.stride),
-            shape.padding as u32,
-        ];
-        let arguments = arguments![
-            arguments![left, right, geometry],
-            results,
-            layout::divisor(n.div_ceil(SIDE)),
-            layout::divisor(m.div_ceil(SIDE)),
-            m as u32,
-            n as u32,
-            k as u32,
-            k.div_ceil(slices).next_multiple_of(DEPTH) as u32,
-        ];
-        let kernel = gpu.kernel(&format!("conv_{name}_{}", left.dtype()))?;
+    fn launch(&self, gpu: &Gpu, result: Address, slices: usize) -> Result<()> {
+        let Self { pass, dtype, sizes: [m, n, k] } = *self;
+        let (squares_across, squares_down) = (n.div_ceil(SIDE), m.div_ceil(SIDE));
+        let slice_depth = k.div_ceil(slices).next_multiple_of(DEPTH);
+        let squares: Squares<P> =
+            fill!(Squares { pass, result, squares_across, squares_down, m, n, k, slice_depth });
         // SAFETY: the checks gave the operands this shape, and our callers the results their room.
-        unsafe { kernel.launch(Grid::blocks(self.squares() * slices), arguments) }
+        unsafe { gpu.launch(dtype, Grid::blocks(self.squares() * slices), squares) }
     }
 }

@@ -1,5 +1,6 @@
 //! The launches of `conv_hopper.cu`, whose constants these are.
 
+use cudarc::driver::sys::CUtensorMap;
 use gsmax_core::DType;
 use gsmax_core::ops::conv::Shape;
 
@@ -19,6 +20,18 @@ const GRADIENT_TILE: usize = 128;
 
 /// Both kernels' rings fit in this.
 const SHARED_BYTES: usize = 201 << 10;
+
+structs! {
+    struct Maps { images: CUtensorMap, matrix: CUtensorMap }
+    struct Tiles { width: u32, area: u32, count: u32, lines: u32 }
+    struct FilterGradient {
+        maps: Maps, tiles: Tiles, results: Address, channels: u32, filters: u32, slices: u32,
+    }
+    struct Convolve {
+        maps: Maps, tiles: Tiles, output: Address, pixels: u32, inputs: u32, outputs: u32,
+    }
+}
+kernels!(conv_hopper_backward_filter: FilterGradient, conv_hopper: Convolve);
 
 /// Runs a pass of a checked convolution if it is one that the kernels cover, and says whether it is.
 pub fn convolve(gpu: &Gpu, pass: Pass, shape: Shape, [x, w, y]: [View; 3]) -> Result<bool> {
@@ -51,21 +64,13 @@ fn apply_filters(
     let pixels = shape.batch * shape.height * shape.width;
     let (inputs, outputs) = (input.len() / pixels, output.len() / pixels);
     let (images, tiles) = tiles(gpu, shape, input, TILE)?;
-    let arguments = arguments![
-        images,
-        matrix_map(gpu, w, shape.filters, [filters_per_box, LINE])?,
-        tiles,
-        output,
-        pixels as u32,
-        inputs as u32,
-        outputs as u32,
-    ];
+    let maps = Maps { images, matrix: matrix_map(gpu, w, shape.filters, [filters_per_box, LINE])? };
+    let convolve = fill!(Convolve { maps, tiles, output, pixels, inputs, outputs });
     let jobs = pixels.div_ceil(TILE) * (outputs / WIDTH);
     // The fewest blocks that need no more rounds than one on each multiprocessor would.
     let blocks = jobs.div_ceil(jobs.div_ceil(gpu.multiprocessors()));
-    let kernel = gpu.kernel(&format!("conv_hopper_{direction}"))?;
     // SAFETY: the checks gave the views this shape, and the copy engine keeps within its maps.
-    unsafe { kernel.launch(grid(blocks), arguments) }
+    unsafe { gpu.launch(direction, grid(blocks), convolve) }
 }
 
 fn filter_gradient(gpu: &Gpu, shape: Shape, [x, dw, dy]: [View; 3]) -> Result<()> {
@@ -75,18 +80,10 @@ fn filter_gradient(gpu: &Gpu, shape: Shape, [x, dw, dy]: [View; 3]) -> Result<()
     let slices = (gpu.multiprocessors() / jobs).clamp(1, pixels.div_ceil(GRADIENT_TILE));
     in_slices(gpu, dw, slices, |results| {
         let (images, tiles) = tiles(gpu, shape, x, GRADIENT_TILE)?;
-        let arguments = arguments![
-            images,
-            matrix_map(gpu, dy, pixels, [GRADIENT_TILE, LINE])?,
-            tiles,
-            results,
-            channels as u32,
-            filters as u32,
-            slices as u32,
-        ];
-        let kernel = gpu.kernel("conv_hopper_backward_filter")?;
+        let maps = Maps { images, matrix: matrix_map(gpu, dy, pixels, [GRADIENT_TILE, LINE])? };
+        let gradient = fill!(FilterGradient { maps, tiles, results, channels, filters, slices });
         // SAFETY: as above, and `results` has room for a gradient from each slice.
-        unsafe { kernel.launch(grid(jobs * slices), arguments) }
+        unsafe { gpu.launch("", grid(jobs * slices), gradient) }
     })
 }
 
@@ -95,12 +92,12 @@ fn grid(blocks: usize) -> Grid {
 }
 
 /// The map of a batch of images, and its `Tiles`.
-fn tiles(gpu: &Gpu, shape: Shape, images: View, pixels: usize) -> Result<(Arguments, Arguments)> {
+fn tiles(gpu: &Gpu, shape: Shape, images: View, pixels: usize) -> Result<(CUtensorMap, Tiles)> {
     let Shape { batch, height, width, .. } = shape;
     let (area, rows) = (height * width, height.min(pixels / width) + 2);
     let sizes = [images.len() / (batch * area), width, height, batch];
     let per_tile = pixels.div_ceil(area);
     let map = tensor_map(gpu, images, sizes, [LINE, width, rows, per_tile])?;
     let (count, lines) = ((batch * area).div_ceil(pixels), width * rows * per_tile);
-    Ok((map, arguments![width as u32, area as u32, count as u32, lines as u32]))
+    Ok((map, fill!(Tiles { width, area, count, lines })))
 }

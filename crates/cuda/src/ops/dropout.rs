@@ -1,23 +1,34 @@
-use gsmax_core::ops::dropout::{Forward, Mask};
+use gsmax_core::ops::dropout::{self, Forward};
 
 use super::prelude::*;
+use crate::layout::Rng;
+
+structs! {
+    pub struct Mask { rng: Rng, step: Address, threshold: u32, gain: f32 }
+    struct Thin { mask: Mask, x: Address, y: Address, length: u64 }
+}
+kernels!(dropout: Thin);
 
 impl Run<Forward<'_>> for Cuda {
     fn run(&self, op: Checked<Forward>) -> Result<()> {
         let Forward { mask: drop, x, y } = op.into_inner();
-        let kernel = self.gpu.kernel(&format!("dropout_{}", x.dtype()))?;
         let threads = x.len().div_ceil(layout::vector(x.dtype()));
         // SAFETY: the checks gave both this length.
         unsafe {
-            kernel.launch_threads(threads, arguments![mask(Some(drop)), x, y, x.len() as u64])
+            self.gpu.launch_threads(
+                x.dtype(),
+                threads,
+                fill!(Thin { mask: mask(Some(drop)), x, y, length: x.len() }),
+            )
         }
     }
 }
 
-/// The kernels' `Mask`.
-pub fn mask(mask: Option<Mask>) -> Arguments {
+pub fn mask(mask: Option<dropout::Mask>) -> Mask {
     match mask {
-        Some(mask) => arguments![mask.rng.key(), mask.step, mask.threshold(), mask.gain()],
-        None => arguments![0u64, NULL, 0u32, 1f32],
+        Some(mask @ dropout::Mask { rng, step, .. }) => {
+            fill!(Mask { rng, step, threshold: mask.threshold(), gain: mask.gain() })
+        }
+        None => Mask { rng: Rng { key: 0 }, step: NULL, threshold: 0, gain: 1.0 },
     }
 }

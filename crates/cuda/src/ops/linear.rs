@@ -1,9 +1,14 @@
 use gsmax_core::ops::conv::Shape;
 use gsmax_core::ops::linear::{Epilogue, Forward, Layer, Pack};
 
-use super::linear_hopper;
+use super::linear_hopper::{self, Ending};
 use super::prelude::*;
 use crate::convert::convert;
+
+structs! {
+    struct Finish { y: Address, outputs: ChannelVectors, ending: Ending }
+}
+kernels!(linear: Finish);
 
 impl Run<Pack<'_>> for Cuda {
     fn run(&self, op: Checked<Pack>) -> Result<()> {
@@ -23,17 +28,16 @@ impl Run<Forward<'_>> for Cuda {
             Epilogue::Add(addend) => ("add", Some(addend)),
         };
         let variant = format!("{then}_{dtype}");
-        let ending =
-            arguments![bias, addend, layout::divisor(addend.map_or(1, |it| it.len() / outputs))];
+        let addend_rows = addend.map_or(1, |it| it.len() / outputs);
+        let ending = fill!(Ending { bias, addend, addend_rows });
         let views = [x, w, y, bias, addend.unwrap_or(y)];
         if self.options.hopper && linear_hopper::covers(&self.gpu, layer, views) {
             return linear_hopper::launch(&self.gpu, layer, &variant, [x, w, y], ending);
         }
         self.convolve(Shape::linear(x.len() / inputs, inputs, outputs), [x, w, y])?;
-        let (vectors, threads) = layout::channel_vectors(y.len(), outputs, dtype);
-        let kernel = self.gpu.kernel(&format!("linear_{variant}"))?;
+        let (outputs, threads) = layout::channel_vectors(y.len(), outputs, dtype);
         // SAFETY: the checks gave the bias and the addend rows of these outputs.
-        unsafe { kernel.launch_threads(threads, arguments![y, vectors, ending]) }
+        unsafe { self.gpu.launch_threads(variant, threads, fill!(Finish { y, outputs, ending })) }
     }
 }
 

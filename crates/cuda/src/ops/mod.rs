@@ -1,5 +1,4 @@
-//! Each op's launch. A kernel's arguments are the fields of the struct in the `.cu` file of the
-//! same name, in order.
+//! Each op's launch. Its structs are those of the `.cu` file of the same name.
 
 mod add;
 mod attention;
@@ -35,10 +34,11 @@ mod prelude {
     pub use gsmax_core::backend::{Checked, Run};
     pub use gsmax_core::{Result, View};
 
-    pub(crate) use crate::arguments::arguments;
-    pub use crate::arguments::{Arguments, NULL};
     pub use crate::backend::Cuda;
     pub use crate::gpu::Gpu;
     pub use crate::kernel::Grid;
     pub(crate) use crate::layout;
+    pub use crate::layout::{ChannelVectors, Divisor, Plane, Team};
+    pub use crate::parameters::{Address, Field, NULL, Parameters};
+    pub(crate) use crate::parameters::{fill, kernels, structs};
 }

@@ -1,39 +1,39 @@
 use gsmax_core::Groups;
 use gsmax_core::ops::planar_gsmax::{Backward, Forward};
 
-use super::gsmax::forward_scale;
+use super::gsmax::{Boltzmann, Gradient, Weighing};
 use super::prelude::*;
+
+structs! {
+    struct Planar { groups: layout::Groups, plane: u64, vectors: u64, threads: u64 }
+    struct Shares { base: Planar, x: Address, y: Address, weight: Boltzmann }
+    struct Slopes { base: Planar, y: Address, dy: Address, dx: Address, formula: Gradient }
+}
+kernels!(planar_gsmax_forward: Shares, planar_gsmax_backward: Slopes);
 
 impl Run<Forward<'_>> for Cuda {
     fn run(&self, op: Checked<Forward>) -> Result<()> {
         let Forward { groups, temperature, plane, x, y } = op.into_inner();
-        let kernel = self.gpu.kernel(&format!("planar_gsmax_forward_{}", x.dtype()))?;
-        let (planar, threads) = planar(&self.gpu, groups, plane, x)?;
+        let (base, threads) = planar(&self.gpu, groups, plane, x)?;
+        let shares = fill!(Shares { base, x, y, weight: Weighing::new(temperature).weight });
         // SAFETY: the checks made both views whole images of one length.
-        unsafe {
-            kernel.launch_threads(threads, arguments![planar, x, y, forward_scale(temperature)])
-        }
+        unsafe { self.gpu.launch_threads(x.dtype(), threads, shares) }
     }
 }
 
 impl Run<Backward<'_>> for Cuda {
     fn run(&self, op: Checked<Backward>) -> Result<()> {
         let Backward { groups, temperature, plane, y, dy, dx } = op.into_inner();
-        let kernel = self.gpu.kernel(&format!("planar_gsmax_backward_{}", y.dtype()))?;
-        let (planar, threads) = planar(&self.gpu, groups, plane, y)?;
+        let (base, threads) = planar(&self.gpu, groups, plane, y)?;
+        let slopes = fill!(Slopes { base, y, dy, dx, formula: Gradient::new(temperature) });
         // SAFETY: the checks made all three views whole images of one length.
-        unsafe {
-            kernel.launch_threads(threads, arguments![planar, y, dy, dx, temperature.get().recip()])
-        }
+        unsafe { self.gpu.launch_threads(y.dtype(), threads, slopes) }
     }
 }
 
 /// A `Planar`, and the threads that it needs.
-fn planar(gpu: &Gpu, groups: &Groups, plane: usize, x: View) -> Result<(Arguments, usize)> {
+fn planar(gpu: &Gpu, groups: &Groups, plane: usize, x: View) -> Result<(Planar, usize)> {
     let vectors = plane.div_ceil(layout::vector(x.dtype()));
     let threads = layout::group_count(groups, x) / plane * vectors;
-    Ok((
-        arguments![layout::groups(gpu, groups)?, plane as u64, vectors as u64, threads as u64],
-        threads,
-    ))
+    Ok((fill!(Planar { groups: layout::groups(gpu, groups)?, plane, vectors, threads }), threads))
 }

@@ -1,27 +1,45 @@
-use gsmax_core::ViewMut;
 use gsmax_core::ops::sgd::Update;
 
 use super::prelude::*;
 
+structs! {
+    struct Step {
+        rates: Address, gradients: Address, step: Address, velocity: Address, parameters: Address,
+        rounded: Address, length: u64, last_rate: u64, momentum: f32, weight_decay: f32,
+        nesterov: u32,
+    }
+}
+kernels!(sgd_update: Step);
+
 impl Run<Update<'_>> for Cuda {
     fn run(&self, op: Checked<Update>) -> Result<()> {
-        let op = op.into_inner();
-        let len = op.gradients.len();
-        let arguments = arguments![
-            op.rates,
-            op.gradients,
-            op.step,
-            op.velocity,
-            op.parameters,
-            op.rounded.as_ref().map(ViewMut::view),
-            len as u64,
-            op.rates.len() as u64 - 1,
-            op.momentum,
-            op.weight_decay,
-            op.nesterov,
-        ];
-        let threads = len.div_ceil(layout::vector(op.gradients.dtype()));
+        let Update {
+            momentum,
+            nesterov,
+            weight_decay,
+            rates,
+            step,
+            gradients,
+            velocity,
+            parameters,
+            rounded,
+        } = op.into_inner();
+        let (length, last_rate) = (gradients.len(), rates.len() - 1);
+        let step = fill!(Step {
+            rates,
+            gradients,
+            step,
+            velocity,
+            parameters,
+            rounded,
+            length,
+            last_rate,
+            momentum,
+            weight_decay,
+            nesterov
+        });
+        let threads = length.div_ceil(layout::vector(gradients.dtype()));
         // SAFETY: the checks gave the buffers this length, and there is a rate.
-        unsafe { self.gpu.kernel("sgd_update")?.launch_threads(threads, arguments) }
+        unsafe { self.gpu.launch_threads("", threads, step) }
     }
 }

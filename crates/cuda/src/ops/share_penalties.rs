@@ -1,36 +1,70 @@
 use gsmax_core::ops::share_penalties::{Loss, Neighbours};
 
 use super::prelude::*;
+use crate::layout::Rng;
+
+structs! {
+    struct Near {
+        rng: Rng, step: Address, items: Address, table: Address, memory: Address, known: u32,
+        nearest: u32, draws: u32, weight: f32,
+    }
+    struct Penalties {
+        groups: layout::Groups, neighbours: Near, logits: Address, labels: Address, target: Address,
+        losses: Address, dlogits: Address, shares: Address, slopes: Address, rows: u32,
+        temperature: f32, balance: f32,
+    }
+}
+kernels!(share_penalties_loss: Penalties);
 
 impl Run<Loss<'_>> for Cuda {
     fn run(&self, op: Checked<Loss>) -> Result<()> {
-        let op = op.into_inner();
-        let rows = op.labels.len();
-        let shares = self.gpu.allocate(rows * op.groups.largest() * size_of::<f32>())?;
-        let slopes = self.gpu.allocate(op.groups.width() * size_of::<f32>())?;
-        let neighbours = match op.neighbours {
-            Some(Neighbours { weight, draws, nearest, rng, step, items, table, memory }) => {
-                let [known, nearest, draws] =
-                    [table.len() / nearest, nearest, draws].map(|n| n as u32);
-                arguments![rng.key(), step, items, table, memory, known, nearest, draws, weight]
-            }
-            None => arguments![0u64, NULL, NULL, NULL, NULL, 0u32, 0u32, 0u32, 0f32],
-        };
-        let arguments = arguments![
-            layout::groups(&self.gpu, op.groups)?,
+        let Loss {
+            groups,
+            temperature,
+            logits,
+            labels,
+            balance,
+            target,
             neighbours,
-            op.logits,
-            op.labels,
-            op.target,
-            op.losses,
-            op.dlogits,
-            shares.address(),
-            slopes.address(),
-            rows as u32,
-            op.temperature.get(),
-            op.balance,
-        ];
+            losses,
+            dlogits,
+        } = op.into_inner();
+        let rows = labels.len();
+        let shares = self.gpu.allocate(rows * groups.largest() * size_of::<f32>())?;
+        let slopes = self.gpu.allocate(groups.width() * size_of::<f32>())?;
+        let neighbours = match neighbours {
+            Some(Neighbours { weight, draws, nearest, rng, step, items, table, memory }) => {
+                let known = table.len() / nearest;
+                fill!(Near { rng, step, items, table, memory, known, nearest, draws, weight })
+            }
+            None => Near {
+                rng: Rng { key: 0 },
+                step: NULL,
+                items: NULL,
+                table: NULL,
+                memory: NULL,
+                known: 0,
+                nearest: 0,
+                draws: 0,
+                weight: 0.0,
+            },
+        };
+        let (groups, temperature) = (layout::groups(&self.gpu, groups)?, temperature.get());
+        let penalties = fill!(Penalties {
+            groups,
+            neighbours,
+            logits,
+            labels,
+            target,
+            losses,
+            dlogits,
+            shares,
+            slopes,
+            rows,
+            temperature,
+            balance
+        });
         // SAFETY: the checks gave every view its size, and the kernel bounds labels and items.
-        unsafe { self.gpu.kernel("share_penalties_loss")?.launch(Grid::blocks(1), arguments) }
+        unsafe { self.gpu.launch("", Grid::blocks(1), penalties) }
     }
 }

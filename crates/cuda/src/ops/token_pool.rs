@@ -2,16 +2,19 @@ use gsmax_core::ops::token_pool::{Forward, Pooling};
 
 use super::prelude::*;
 
+structs! {
+    struct Pool { x: Address, y: Address, starts: Address, outputs: ChannelVectors, most: u32 }
+}
+kernels!(token_pool: Pool);
+
 impl Run<Forward<'_>> for Cuda {
     fn run(&self, op: Checked<Forward>) -> Result<()> {
         let Forward { sequences, pooling, x, y } = op.into_inner();
         let (y, most) = (y.view(), if pooling == Pooling::First { 1 } else { u32::MAX });
-        let (vectors, threads) =
+        let (outputs, threads) =
             layout::channel_vectors(y.len(), y.len() / sequences.count(), y.dtype());
-        let kernel = self.gpu.kernel(&format!("token_pool_{}", y.dtype()))?;
+        let pool = fill!(Pool { x, y, starts: sequences.starts(), outputs, most });
         // SAFETY: the checks gave `x` a row for each token, and `y` one for each sequence.
-        unsafe {
-            kernel.launch_threads(threads, arguments![x, y, sequences.starts(), vectors, most])
-        }
+        unsafe { self.gpu.launch_threads(y.dtype(), threads, pool) }
     }
 }

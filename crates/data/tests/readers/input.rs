@@ -1,6 +1,9 @@
 //! A user's own folders, tables and arrays.
 
+#[cfg(unix)]
 use std::os::unix::fs::symlink;
+#[cfg(windows)]
+use std::os::windows::fs::symlink_dir as symlink;
 use std::path::Path;
 
 use gsmax_data::{Column, Content, Items, Numbering, Role, guarded};
@@ -50,6 +53,7 @@ const ROWS: [&str; 3] = ["0", "1", "2"];
 const FILES: [&str; 3] = ["a/1.jpg", "a/é.jpg", "b/1.jpg"];
 
 #[test]
+#[cfg_attr(not(unix), ignore = "links need privileges on Windows")]
 fn litter_is_never_an_item_or_a_class_and_links_are_followed_once() {
     let folder = tempfile::tempdir().unwrap();
     let root = folder.path().join("photos");

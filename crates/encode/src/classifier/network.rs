@@ -56,11 +56,7 @@ impl Classifier {
             device: device.clone(),
             preprocessing: preprocessing.map_err(Error::unfit)?,
             head: Head::new(&head, groups)?,
-            parameters: weights.to_parameters(
-                device,
-                network.layout(),
-                precision.dtype(device),
-            )?,
+            parameters: weights.to_parameters(device, network.layout(), precision.dtype(device))?,
             network,
             settings,
         })

@@ -1,6 +1,6 @@
 //! What a recipe's settings come to, given the data and the device.
 
-use gsmax_core::{DType, Groups, Device};
+use gsmax_core::{DType, Device, Groups};
 use gsmax_data::{Dataset, Grouping};
 use gsmax_encode::Precision;
 use gsmax_nn::{Body, HeadKind, Network};

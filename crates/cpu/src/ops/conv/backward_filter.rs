@@ -2,9 +2,9 @@
 //!
 //! The batch is cut into slices by its shape alone, and their sums are added in order.
 
-use gsmax_core::{DType, Result, View};
 use gsmax_core::backend::{Checked, Run};
 use gsmax_core::ops::conv::{BackwardFilter, Shape};
+use gsmax_core::{DType, Result, View};
 use rayon::prelude::*;
 
 use super::forward::patches;
