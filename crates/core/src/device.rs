@@ -10,6 +10,7 @@ use crate::backend::{Backend, Checked, Recording, Run, Work};
 use crate::error::require;
 use crate::memory::Queue;
 use crate::ops::{Checker, Op};
+use crate::plan::Plan;
 use crate::{Buffer, DType, Element, Error, Location, Result, Sequences, View, ViewMut};
 
 /// A CPU or a GPU. Clones share one pool of memory and one in-order queue of work.
@@ -20,6 +21,8 @@ pub struct Device {
     queue: Option<Queue>,
     /// Held while a thread uses the queue. A recording would swallow what others queue meanwhile.
     turn: Arc<ReentrantMutex<()>>,
+    /// Set in the stand-in of [`reserve_for`](Self::reserve_for).
+    plan: Option<Arc<Plan>>,
 }
 
 impl Device {
@@ -36,7 +39,7 @@ impl Device {
             other => other,
         })?;
         let _turn = self.turn();
-        if rows == 0 { Ok(()) } else { self.backend.run(Checked(op)) }
+        if rows == 0 || self.plan.is_some() { Ok(()) } else { self.backend.run(Checked(op)) }
     }
 
     /// Where this device's memory lives.
@@ -55,7 +58,11 @@ impl Device {
             Error::OutOfMemory(format!("{len} elements of {dtype} exceed the address space"))
         })?;
         let _turn = self.turn();
-        Ok(Buffer::new(self.backend.allocate(bytes)?, self.home(), dtype, len))
+        let block = match &self.plan {
+            Some(plan) => plan.allocate(bytes),
+            None => self.backend.allocate(bytes),
+        };
+        Ok(Buffer::new(block?, self.home(), dtype, len))
     }
 
     /// A buffer that holds a copy of `values`.
@@ -106,12 +113,25 @@ impl Device {
             queue: queue.filter(|_| backend.location() != Location::Host),
             backend: Arc::new(backend),
             turn: Arc::default(),
+            plan: None,
         }
     }
 
     #[doc(hidden)]
     pub fn backend(&self) -> &dyn Backend {
         &*self.backend
+    }
+
+    /// Sets one block aside in which all the buffers of `work` fit. To find its size, `work` is
+    /// given a stand-in that allocates and runs nothing.
+    ///
+    /// # Safety
+    /// `work` may only allocate and run ops, all on the stand-in, and must keep none of its buffers.
+    #[doc(hidden)]
+    pub unsafe fn reserve_for(&self, work: impl FnOnce(&Self) -> Result<()>) -> Result<()> {
+        let plan = Arc::new(Plan::new()?);
+        work(&Self { plan: Some(plan.clone()), ..self.clone() })?;
+        self.allocate(DType::U8, plan.bytes()).map(drop)
     }
 
     /// As [`Backend::record`], while other threads wait.

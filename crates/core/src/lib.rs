@@ -11,6 +11,7 @@ mod dtype;
 mod error;
 mod groups;
 mod memory;
+mod plan;
 pub mod ops;
 pub mod rng;
 mod sequences;

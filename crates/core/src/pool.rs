@@ -15,7 +15,7 @@ use crate::Result;
 use crate::memory::Allocation;
 
 /// Smaller blocks are reused only for their own size, so that none of them pins a large one.
-const LARGE: usize = 1 << 20;
+pub(crate) const LARGE: usize = 1 << 20;
 
 /// Blocks are cut at multiples of this, which keeps their alignment.
 const GRAIN: usize = 512;
@@ -89,15 +89,14 @@ impl Pool {
 
 impl Idle {
     fn take_fitting(&mut self, bytes: usize) -> Option<Span> {
-        let most = if bytes < LARGE { bytes } else { usize::MAX };
-        let mut fitting = self.spans.range((bytes, Reverse(u64::MAX))..=(most, Reverse(0)));
-        let (&best, _) = fitting.clone().next()?;
+        let sized = |least, most| self.spans.range((least, Reverse(u64::MAX))..=(most, Reverse(0)));
+        let larger = || sized(bytes, usize::MAX).next().filter(|_| bytes >= LARGE);
         // Working space that stays with its thread stays in that core's cache.
         let thread = thread::current().id();
-        let own = fitting.find(|(rank, (_, last))| rank.0 > best.0 || *last == thread);
-        let mut span =
-            self.take(own.map(|(&rank, _)| rank).filter(|it| it.0 == best.0).unwrap_or(best));
-        if span.bytes - bytes >= LARGE {
+        let own = sized(bytes, bytes).find(|(_, (_, last))| *last == thread);
+        let (&rank, _) = own.or_else(|| sized(bytes, bytes).next()).or_else(larger)?;
+        let mut span = self.take(rank);
+        if span.bytes > bytes {
             let (block, address) = (span.block.clone(), span.address + bytes as u64);
             self.put(Span { block, address, bytes: span.bytes - bytes });
             span.bytes = bytes;
@@ -191,7 +190,7 @@ mod tests {
     fn a_block_is_cut_up_and_joined_again_but_never_with_another() {
         let (driver, pool) = (Driver::default(), Pool::default());
         drop([4, 4].map(|size| driver.lease(&pool, size * LARGE)));
-        let parts = [2, 1, 1, 3, 1].map(|size| driver.lease(&pool, size * LARGE));
+        let parts = [2, 1, 1, 2, 2].map(|size| driver.lease(&pool, size * LARGE));
         pool.trim();
         drop(parts);
         drop([4, 4].map(|size| driver.lease(&pool, size * LARGE)));

@@ -5,7 +5,7 @@ use gsmax_autograd::{Sgd, Tape};
 use gsmax_core::ops::crop_flip::{Border, Draw};
 use gsmax_core::ops::end_step;
 use gsmax_core::rng::Rng;
-use gsmax_core::{Buffer, Result};
+use gsmax_core::{Buffer, Device, Result};
 use gsmax_encode::{Classifier, Drawn, Feed};
 use gsmax_nn::Loss;
 
@@ -42,9 +42,9 @@ pub(crate) struct Step {
 }
 
 impl Step {
-    pub(crate) fn run(&mut self) -> Result<()> {
-        let losses = self.gradients()?;
-        let Classifier { device, parameters, .. } = &mut self.classifier;
+    pub(crate) fn run(&mut self, device: &Device) -> Result<()> {
+        let losses = self.gradients(device)?;
+        let Classifier { parameters, .. } = &mut self.classifier;
         parameters.update(device, self.sgd, self.rates.view(), self.counter.view())?;
         device.run(end_step::Update {
             losses: losses.view(),
@@ -54,9 +54,9 @@ impl Step {
     }
 
     /// Leaves the next batch's gradients in the classifier, and returns its losses.
-    fn gradients(&mut self) -> Result<Buffer> {
+    fn gradients(&mut self, device: &Device) -> Result<Buffer> {
         let (batch, dtype) = (self.classifier.settings.batch, self.classifier.dtype());
-        let Classifier { device, network, head, parameters, .. } = &mut self.classifier;
+        let Classifier { network, head, parameters, .. } = &mut self.classifier;
         let (step, Augment { shift, border, flip, .. }) = (self.counter.view(), self.augment);
         let border = match border {
             recipe::Border::Black => Border::Black,

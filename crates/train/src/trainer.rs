@@ -28,7 +28,7 @@ pub(crate) struct Trainer {
 
 /// How the next step reaches the device.
 enum Launch {
-    /// Op by op, which tunes the kernels and fills the pool.
+    /// Op by op, which tunes the kernels, once its memory is planned.
     Cold,
     /// Op by op, unless the device can record it.
     Warm,
@@ -190,17 +190,21 @@ impl Trainer {
 
     /// Queues one step, without waiting for it.
     pub(crate) fn queue_step(&mut self) -> gsmax_core::Result<()> {
+        let device = &self.classifier().device.clone();
+        if let Launch::Cold = self.launch {
+            // SAFETY: a step only runs ops, and drops all that it allocates.
+            unsafe { device.reserve_for(|device| self.step.run(device))? };
+        }
         if let Launch::Warm = self.launch {
-            let device = self.classifier().device.clone();
-            let recording = device.record(&mut || self.step.run())?;
+            let recording = device.record(&mut || self.step.run(device))?;
             self.launch = recording.map_or(Launch::Warm, Launch::Recorded);
         }
         if let Launch::Recorded(recording) = &self.launch {
             // SAFETY: the buffers that outlast a step belong to `self.step`, which never replaces
             // one, and `Step::run` drops all that it allocates.
-            unsafe { self.classifier().device.replay(&**recording)? };
+            unsafe { device.replay(&**recording)? };
         } else {
-            self.step.run()?;
+            self.step.run(device)?;
             self.launch = Launch::Warm;
         }
         self.queued += 1;

@@ -13,6 +13,7 @@ use clap::builder::RangedU64ValueParser;
 use clap::{Args, ValueEnum};
 use gsmax_core::{DType, Device, Location};
 use indicatif::ProgressBar;
+use gsmax_encode::Precision;
 
 use self::encoders::EncoderSpeeds;
 use self::results::{KernelSpeed, Results, TrainingSpeed};
@@ -57,8 +58,8 @@ pub struct Bench {
     variants: bool,
 
     /// The arithmetic of training: auto, f32 or bf16
-    #[arg(long, default_value = "auto", value_parser = crate::backbone::precision)]
-    precision: gsmax_encode::Precision,
+    #[arg(long, default_value = "auto", value_parser = precision)]
+    precision: Precision,
 
     /// The network to train: small or wrn-DEPTH-WIDTH [default: wrn-28-10 on a GPU, else small]
     #[arg(long, value_name = "NAME")]
@@ -82,6 +83,13 @@ fn up_to(most: u64) -> RangedU64ValueParser<usize> {
 
 fn known_op(name: &str) -> Result<String, String> {
     variants::op_prefix(name, &Kernel::ALL.map(Kernel::name))
+}
+
+fn precision(text: &str) -> Result<Precision, &'static str> {
+    match text {
+        "bf16" => Ok(Precision::Bf16),
+        other => crate::backbone::precision(other).map_err(|_| "expected auto, f32 or bf16"),
+    }
 }
 
 fn dtype(name: &str) -> Result<DType, &'static str> {

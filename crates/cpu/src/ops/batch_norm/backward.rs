@@ -90,14 +90,7 @@ impl<V: Vector> Run<Backward<'_>> for Cpu<V> {
 
         let mut passed;
         let dy = match activation {
-            Activation::Identity | Activation::Relu(None) => dy,
-            Activation::Relu(Some(mask)) => {
-                passed = self.memory.scratch(x.len())?;
-                let gain = mask.gain();
-                let pass = |y, dy| if y > 0.0 { dy * gain } else { 0.0 };
-                self.zip_map([y, dy], (&mut *passed).into(), pass)?;
-                (&*passed).into()
-            }
+            Activation::Identity | Activation::Relu(_) => dy,
             Activation::Gsmax(groups, temperature) => {
                 passed = self.memory.scratch(x.len())?;
                 let (y, dy) = (self.input(y)?, self.input(dy)?);
@@ -109,7 +102,19 @@ impl<V: Vector> Run<Backward<'_>> for Cpu<V> {
             (block_len(channels), matches!(activation, Activation::Relu(None)));
         let with_block = |index: usize, pass: &mut dyn FnMut(Inputs)| {
             let (x, dy) = (&self.block(x, block, index)?, &self.block(dy, block, index)?);
-            pass(Inputs { normaliser, x, dy, is_rectified });
+            let Activation::Relu(Some(mask)) = activation else {
+                pass(Inputs { normaliser, x, dy, is_rectified });
+                return Ok(());
+            };
+            // Only `y` tells what was dropped. A block at a time needs no copy of the whole gradient.
+            let (y, mut passed) = (self.block(y, block, index)?, self.memory.scratch(x.len())?);
+            let (kept, gain) = (passed.iter_mut().zip(&*y).zip(&**dy), mask.gain());
+            vectorized!(V, {
+                for ((passed, &y), &dy) in kept {
+                    *passed = if y > 0.0 { dy * gain } else { 0.0 };
+                }
+            });
+            pass(Inputs { normaliser, x, dy: &passed, is_rectified });
             Ok(())
         };
 
