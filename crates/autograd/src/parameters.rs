@@ -174,6 +174,11 @@ impl Parameters {
         self.gradients.view()
     }
 
+    /// The same, to be changed before an [update](Self::update).
+    pub fn gradients_mut(&mut self) -> ViewMut<'_> {
+        self.gradients.view_mut()
+    }
+
     /// The momentum of each of the [`values`](Self::values).
     pub fn velocity(&self) -> View<'_> {
         self.velocity.view()

@@ -19,6 +19,7 @@ pub fn explained(error: &anyhow::Error) -> String {
 fn for_discover(error: &Discover) -> Option<String> {
     let advice = match error {
         Discover::NoLabels(_) => "give them with --labels",
+        Discover::Cancelled => "the same command with --resume goes on, without any --overwrite",
         Discover::OneClass => "use a pretrained --backbone",
         Discover::WouldReplace(_) => "choose another --out",
         Discover::NotOurs { .. } => "choose another --out, or add --overwrite",

@@ -2,7 +2,7 @@
 
 use clap::Args;
 
-#[derive(Args)]
+#[derive(Args, Default, PartialEq)]
 #[command(next_help_heading = "Columns, needed only where a table leaves a doubt")]
 pub struct Columns {
     /// The column of coarse labels, in the input or in --labels

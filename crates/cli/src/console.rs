@@ -102,10 +102,10 @@ impl Shown {
                 self.bar.set_message(format!("loss {loss:.4}"));
                 self.bar.inc(images);
             }
-            Event::EpochEnded { epoch, loss, seconds, images_per_second } => {
+            Event::EpochEnded { epoch, loss, accuracy, seconds, images_per_second } => {
                 let epoch = self.epoch(epoch);
                 self.note(&format!(
-                    "{epoch}  loss {loss:.4}  {seconds:.2} s  {images_per_second:.0} images/s"
+                    "{epoch}  loss {loss:.4}  accuracy {:.1}%  {seconds:.2} s  {images_per_second:.0} images/s", 100.0 * accuracy
                 ));
             }
             Event::TrainingEnded { seconds } => {

@@ -5,6 +5,7 @@ use std::str::FromStr;
 use anyhow::{Context, Result};
 use clap::{Args, value_parser};
 use gsmax_core::{Device, Error};
+use gsmax_train::Team;
 
 use crate::output;
 
@@ -26,6 +27,18 @@ pub struct Globals {
     /// Let cuDNN use algorithms whose results vary from run to run
     #[arg(long, global = true)]
     nondeterministic: bool,
+
+    /// Those whom a launcher has started beside this process.
+    #[arg(skip)]
+    pub launch: Option<Launch>,
+}
+
+/// A process that was started as one of a team.
+pub struct Launch {
+    /// All of them.
+    pub team: Box<dyn Team>,
+    /// Which of its machine's GPUs is this one's.
+    pub gpu: usize,
 }
 
 impl Globals {
@@ -36,25 +49,36 @@ impl Globals {
         pool.use_current_thread().build_global().context("cannot start the threads")
     }
 
+    pub fn team(&self) -> &dyn Team {
+        self.launch.as_ref().map_or(&(), |launch| &*launch.team)
+    }
+
     pub fn cuda_options(&self) -> gsmax_cuda::Options {
         gsmax_cuda::Options::default().deterministic(!self.nondeterministic)
     }
 
     /// Opens the device, and passes on its advice. Only `auto` takes the CPU in place of a GPU.
     pub fn open_device(&self) -> Result<Device> {
-        let device = match self.device {
+        let own = self.launch.as_ref().map(|launch| launch.gpu);
+        let choice = match (self.device, own) {
+            (DeviceChoice::Cuda(first), Some(own)) => DeviceChoice::Cuda(first + own),
+            (choice, _) => choice,
+        };
+        let device = match choice {
             DeviceChoice::Cpu => gsmax_cpu::device(),
             DeviceChoice::Cuda(ordinal) => {
                 self.cuda_options().open(ordinal).with_context(|| {
                     format!("cannot use cuda:{ordinal} (--device cpu runs without a GPU)")
                 })?
             }
-            DeviceChoice::Auto => self.cuda_options().open(0).unwrap_or_else(|error| {
-                if matches!(error, Error::Unsupported(_)) || gsmax_cuda::is_present() {
-                    output::note(format!("using the CPU, because {error}"));
-                }
-                gsmax_cpu::device()
-            }),
+            DeviceChoice::Auto => {
+                self.cuda_options().open(own.unwrap_or(0)).unwrap_or_else(|error| {
+                    if matches!(error, Error::Unsupported(_)) || gsmax_cuda::is_present() {
+                        output::note(format!("using the CPU, because {error}"));
+                    }
+                    gsmax_cpu::device()
+                })
+            }
         };
         if let Some(advice) = device.backend().advice() {
             output::note(advice);

@@ -17,6 +17,7 @@ mod output;
 mod predict;
 mod report;
 mod reproduce;
+mod search_flags;
 mod summary;
 mod train;
 mod variants;
@@ -25,11 +26,12 @@ use std::ffi::OsString;
 use std::process::ExitCode;
 use std::time::Instant;
 
-use anyhow::Result;
+use anyhow::{Result, ensure};
 use clap::{CommandFactory, Parser, Subcommand};
 
 pub use crate::bench::{inference, workload};
 use crate::globals::Globals;
+pub use crate::globals::Launch;
 
 #[derive(Parser)]
 #[command(name = "gsmax", version, about = "Find the sub-classes that hide in coarse labels")]
@@ -68,6 +70,8 @@ enum Command {
 
 fn execute(Cli { command, globals }: Cli) -> Result<()> {
     let started = Instant::now();
+    let trains = matches!(command, Command::Train(_));
+    ensure!(trains || globals.launch.is_none(), "only train runs in several processes");
     globals.start_threads()?;
     match command {
         Command::Demo(demo) => demo.run(&globals, started),
@@ -92,11 +96,18 @@ pub fn command() -> clap::Command {
 /// Runs the command with these arguments, of which the first is its own name. The code is 0 on
 /// success and 1 on a failure. Wrong usage ends the process with 2.
 pub fn run(arguments: Vec<OsString>) -> ExitCode {
-    match execute(Cli::parse_from(arguments)) {
-        Ok(()) => ExitCode::SUCCESS,
+    if succeeds(arguments, None) { ExitCode::SUCCESS } else { ExitCode::FAILURE }
+}
+
+/// As [`run`], maybe as one of several processes that train together.
+pub fn succeeds(arguments: Vec<OsString>, launch: Option<Launch>) -> bool {
+    let mut cli = Cli::parse_from(arguments);
+    cli.globals.launch = launch;
+    match execute(cli) {
+        Ok(()) => true,
         Err(error) => {
             output::note(format_args!("error: {}", advice::explained(&error)));
-            ExitCode::FAILURE
+            false
         }
     }
 }

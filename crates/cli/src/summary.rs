@@ -3,7 +3,7 @@
 use std::fmt::{self, Display, Formatter};
 use std::path::Path;
 
-use gsmax_discover::Subclass;
+use gsmax_discover::{HeldOut, Subclass};
 use gsmax_train::{Finding, Metrics, Scoring};
 
 use crate::output::printable;
@@ -85,6 +85,13 @@ impl Display for Classes<'_> {
             classes.len(),
             100.0 * self.0.coarse_accuracy
         )?;
+        if let Some(HeldOut { split, items, coarse_accuracy, .. }) = self.0.held_out {
+            let percent = 100.0 * coarse_accuracy;
+            write!(
+                f,
+                "\nOn the {items} {split} items, which it never trained on, the network's coarse accuracy is {percent:.1}%. All other scores are about every labelled item."
+            )?;
+        }
         self.0.scores().map_or(Ok(()), |scores| write_scores(f, scores))
     }
 }

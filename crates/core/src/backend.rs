@@ -6,7 +6,7 @@ pub use crate::memory::Allocation;
 use crate::ops::{
     add, attention, average_pool, batch_norm, bias, cast, conv, copy, crop_flip, cross_entropy,
     dropout, embedding, end_step, group_max, gsmax, layer_norm, linear, log_odds, max_pool,
-    patches, planar_gsmax, relu, sgd, share_penalties, token_pool,
+    patches, planar_gsmax, relu, sgd, share_penalties, token_pool, warp,
 };
 use crate::{Location, Result, View, ViewMut};
 
@@ -74,6 +74,7 @@ kernels! {
     sgd::{Update},
     share_penalties::{Loss},
     token_pool::{Forward},
+    warp::{Forward},
 }
 
 /// Kernels, memory and one in-order queue of work.

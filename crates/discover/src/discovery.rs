@@ -9,7 +9,7 @@ use gsmax_encode::Encoder;
 use gsmax_run::Epoch;
 use gsmax_search::{Layer, Subclasses};
 
-use crate::{Discover, Findings};
+use crate::{Discover, Findings, HeldOut};
 
 /// The result of a search. Nothing is written until it is [saved](Self::save).
 pub struct Discovery {
@@ -36,6 +36,9 @@ pub(crate) struct Encoded {
     pub encoder: Option<Box<dyn Encoder>>,
     /// Those of a network that was trained on the items.
     pub epochs: Vec<Epoch>,
+    pub held_out: Option<HeldOut>,
+    /// The sub-classes that such a network was taught in each class.
+    pub counts: Option<Vec<usize>>,
 }
 
 impl Discovery {
@@ -52,12 +55,12 @@ impl Discovery {
 
 impl Encoded {
     pub fn by(encoder: Box<dyn Encoder>, features: Vec<f32>) -> Self {
-        Self {
-            features: features.into(),
-            width: encoder.width(),
-            encoder: Some(encoder),
-            epochs: Vec::new(),
-        }
+        let given = Self::given(features.into(), encoder.width());
+        Self { encoder: Some(encoder), ..given }
+    }
+
+    pub fn given(features: Arc<Vec<f32>>, width: usize) -> Self {
+        Self { features, width, encoder: None, epochs: Vec::new(), held_out: None, counts: None }
     }
 
     /// The rows of some items, which are in rising order. Those of all are not copied.

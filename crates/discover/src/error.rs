@@ -34,6 +34,17 @@ pub enum Error {
     /// A network was to be trained on a single class.
     #[error("a network learns nothing from one class")]
     OneClass,
+    /// A network was to be trained, but not on pictures.
+    #[error("a network is trained on images, but {input} holds {holds}")]
+    NoPictures {
+        /// The name of the items.
+        input: String,
+        /// What they are.
+        holds: &'static str,
+    },
+    /// The class of this name has items only among those that are kept from training.
+    #[error("no picture of the class {0:?} is among those to train on")]
+    Untrained(String),
     /// The results would take the place of this file, from which they are made.
     #[error("the output would replace {}, which belongs to the run or the input", .0.display())]
     WouldReplace(PathBuf),
@@ -106,6 +117,7 @@ impl From<gsmax_train::Error> for Error {
     fn from(error: gsmax_train::Error) -> Self {
         match error {
             gsmax_train::Error::Stopped { .. } => Self::Cancelled,
+            gsmax_train::Error::Encode(error) => error.into(),
             gsmax_train::Error::Data(error) => error.into(),
             gsmax_train::Error::Device(error) => error.into(),
             gsmax_train::Error::Run(error) => error.into(),

@@ -26,6 +26,10 @@ pub struct Findings {
     pub copies: usize,
     /// The fraction of the searched items whose own class was predicted.
     pub coarse_accuracy: f64,
+    /// How a network that was trained on the items fares on those that were kept from it. Every
+    /// other score is about all the searched items.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub held_out: Option<HeldOut>,
     /// The number of sub-classes.
     pub neurons: usize,
     /// How many hold at least 1% of their class's items.
@@ -38,6 +42,18 @@ pub struct Findings {
     pub flaws: Vec<String>,
     /// The classes' warnings in the same form, with each kind once.
     pub warnings: Vec<String>,
+}
+
+/// The items that a network was not trained on.
+#[derive(Debug, Clone, Copy, Serialize)]
+#[non_exhaustive]
+pub struct HeldOut {
+    /// `validation` or `test` if they are the user's own split, and otherwise `held-out`.
+    pub split: &'static str,
+    /// How many there are.
+    pub items: usize,
+    /// The fraction of them whose own class the network predicted.
+    pub coarse_accuracy: f64,
 }
 
 /// A coarse class.
@@ -144,6 +160,7 @@ impl Findings {
             items: searched.len(),
             unlabelled: items.len() - searched.len(),
             skipped: 0,
+            held_out: None,
             coarse_accuracy: classes.accuracy(),
             neurons: groups.width(),
             neurons_alive: choices.alive(),

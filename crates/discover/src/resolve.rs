@@ -2,7 +2,7 @@
 
 use gsmax_core::Device;
 use gsmax_data::{Content, Items, Numbering};
-use gsmax_encode::{Encoder, Input, full_name, pretrained};
+use gsmax_encode::{Encoder, Input, PretrainedResnet, full_name, pretrained};
 use gsmax_observe::Observer;
 use gsmax_search::Search;
 
@@ -32,6 +32,13 @@ impl Discover {
         let refuse = |name, cause: &str| Err(Error::Setting { name, cause: cause.into() });
         let only_for = |name, what| refuse(name, &format!("{what}, but the input holds {holds}"));
         let name = match (content, self.backbone.as_deref()) {
+            (Content::Pictures(_), None) if self.training.is_some() => "",
+            (Content::Pictures(_), Some(_)) if self.training.is_some() => {
+                return refuse("backbone", "does not apply where a recipe names the network");
+            }
+            _ if self.training.is_some() => {
+                return Err(Error::NoPictures { input: items.name().into(), holds });
+            }
             (Content::Pictures(_), name) => name.unwrap_or(PICTURE_BACKBONE),
             (Content::Vectors { .. }, None | Some(NO_BACKBONE)) => return Ok(self.bare()),
             (Content::Vectors { .. }, _) => {
@@ -46,6 +53,11 @@ impl Discover {
         match self.pixels {
             Some(side @ (..8 | 1025..)) => {
                 refuse("pixels", &format!("is {side}, but it must be 8 to 1024"))
+            }
+            _ if let Some(recipe) = &self.training => {
+                let usual =
+                    recipe.pretrained().map_or(OWN_NETWORK_PIXELS, |_| PretrainedResnet::PIXELS);
+                Ok(Self { pixels: self.pixels.or(Some(usual)), ..self.clone() })
             }
             _ if name == NO_BACKBONE => Ok(Self {
                 pixels: self.pixels.or(Some(OWN_NETWORK_PIXELS)),

@@ -6,6 +6,7 @@ use std::time::Instant;
 use gsmax_core::Device;
 use gsmax_observe::Observer;
 use gsmax_run::{Existing, files};
+use gsmax_train::Team;
 
 use crate::own_network::Place;
 use crate::{Discover, Findings, Result};
@@ -20,11 +21,14 @@ impl Discover {
         out: impl AsRef<Path>,
         observer: &dyn Observer,
     ) -> Result<Findings> {
-        self.execute(device, input.as_ref(), out.as_ref(), observer)
+        self.run_in(&(), device, input.as_ref(), out.as_ref(), observer)
     }
 
-    fn execute(
+    /// As [`run`](Self::run), in the first process of a `team` whose others [assist](Self::assist) in
+    /// training a network.
+    pub fn run_in(
         &self,
+        team: &dyn Team,
         device: &Device,
         input: &Path,
         out: &Path,
@@ -36,8 +40,8 @@ impl Discover {
         let mut folder = settings.claim(out, Some(input))?;
         // Outside the draft, a training that is cut off can go on.
         let place = match settings.overwrite && settings.trains() {
-            true => Place { path: folder.replace_network()?, existing: Existing::Keep },
-            false => Place { path: out.join(files::NETWORK), existing: Existing::Resume },
+            true => Place { path: folder.replace_network()?, existing: Existing::Keep, team },
+            false => Place { path: out.join(files::NETWORK), existing: Existing::Resume, team },
         };
         let mut discovery =
             settings.search_resolved(device, items, Some(place), started, observer)?;

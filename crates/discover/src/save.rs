@@ -13,9 +13,12 @@ use crate::{Class, Discover, Discovery, Error, Findings, Result};
 impl Discover {
     /// The folder for a run of these settings, which are resolved, on an `input` that it must spare.
     pub(crate) fn claim(&self, out: &Path, input: Option<&Path>) -> Result<Folder> {
-        let existing = if self.overwrite { Existing::Replace } else { Existing::Keep };
-        let mut folder = Folder::claim(out, existing, &self.to_toml()?)?.drafted();
         let old = Self::from_recipe(out.join(files::RECIPE)).ok().flatten();
+        let is_repeat = self.resume
+            && self.trains()
+            && old.as_ref().map(Self::to_toml).transpose()? == Some(self.to_toml()?);
+        let existing = if self.overwrite || is_repeat { Existing::Replace } else { Existing::Keep };
+        let mut folder = Folder::claim(out, existing, &self.to_toml()?)?.drafted();
         let had_network = old.is_some_and(|old| old.trains()) && self.overwrite;
         let parts = [Some(""), (had_network || self.trains()).then_some(files::NETWORK)];
         let replaced = parts
@@ -44,12 +47,13 @@ impl Discovery {
 
     pub(crate) fn write(&mut self, folder: Folder, observer: &dyn Observer) -> Result<()> {
         let Self { findings, items, classes, placements, settings, encoded, found } = self;
-        let Encoded { features, width, encoder, epochs } = encoded;
+        let Encoded { features, width, encoder, epochs, .. } = encoded;
         let (labelled, truths) = (classes.labelled(), gsmax_data::Numbering::new(items.truths()));
         let doubts = findings.classes.iter().enumerate();
         let results = Results {
             title: items.name().into(),
             items: "item",
+            split: findings.held_out.map_or("training", |it| it.split),
             labels: &classes.labels(),
             groups: found.layer.groups(),
             placements: &found.placements,

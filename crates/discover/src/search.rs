@@ -9,7 +9,7 @@ use gsmax_encode::{Encoder, features};
 use gsmax_observe::{Event, Observer};
 
 use crate::discovery::Encoded;
-use crate::own_network::{self, Place};
+use crate::own_network::Place;
 use crate::{Discover, Discovery, Findings, Result, input};
 
 impl Discover {
@@ -50,9 +50,9 @@ impl Discover {
     ) -> Result<Discovery> {
         let start = (started, items.len());
         let encoded = if let Content::Vectors { values, width } = items.content() {
-            Encoded { features: values.clone(), width: *width, encoder: None, epochs: Vec::new() }
+            Encoded::given(values.clone(), *width)
         } else if self.trains() {
-            own_network::train(&self, device, &mut items, place, observer)?
+            self.train_network(device, &mut items, place, observer)?
         } else {
             let mut encoder = self.pretrained(device, &items, observer)?;
             let features = features(&mut *encoder, &mut items, observer)?;
@@ -77,12 +77,9 @@ impl Discover {
             (0..items.len()).partition(|&it| classes.id(it).is_some());
         let (searched, others) = (encoded.rows(&labelled), encoded.rows(&rest));
         let rows = Rows::new(&searched, encoded.width)?;
-        let found = self.searcher(&classes)?.run_observed(
-            device,
-            rows,
-            classes.labels().ids(),
-            observer,
-        )?;
+        let search =
+            encoded.counts.iter().fold(self.searcher(&classes)?, |it, counts| it.counts(counts));
+        let found = search.run_observed(device, rows, classes.labels().ids(), observer)?;
         let placed =
             found.layer.place(Rows::new(&others, encoded.width)?, &vec![None; rest.len()])?;
 
@@ -92,6 +89,7 @@ impl Discover {
         let findings = Findings {
             device: device.name(),
             images_per_second,
+            held_out: encoded.held_out,
             skipped: listed - items.len(),
             ..Findings::new(&found, &items, &classes, rows, self.seed)?
         };

@@ -4,6 +4,7 @@ use std::path::PathBuf;
 
 use gsmax_data::Columns;
 use gsmax_encode::Precision;
+use gsmax_train::Recipe;
 use serde::{Deserialize, Serialize};
 
 use crate::Count;
@@ -25,6 +26,9 @@ pub struct Discover {
     pub(crate) precision: Option<Precision>,
     #[serde(skip_serializing_if = "Columns::is_empty")]
     pub(crate) columns: Columns,
+    pub(crate) training: Option<Recipe>,
+    #[serde(skip)]
+    pub(crate) resume: bool,
     #[serde(skip)]
     pub(crate) overwrite: bool,
 }
@@ -98,7 +102,21 @@ impl Discover {
         Self { overwrite, ..self }
     }
 
+    /// Trains a network on the pictures by this recipe, such as `images`, and searches its features.
+    /// The recipe's own network then takes the place of a [backbone](Self::backbone).
+    #[must_use]
+    pub fn training(self, recipe: Recipe) -> Self {
+        Self { training: Some(recipe), ..self }
+    }
+
+    /// Whether a finished run that trained a network is only written again, if its settings and its
+    /// pictures are the same. One that was stopped goes on in any case.
+    #[must_use]
+    pub fn resume(self, resume: bool) -> Self {
+        Self { resume, ..self }
+    }
+
     pub(crate) fn trains(&self) -> bool {
-        self.backbone.as_deref() == Some(NO_BACKBONE)
+        self.training.is_some() || self.backbone.as_deref() == Some(NO_BACKBONE)
     }
 }

@@ -57,5 +57,6 @@ pub use encoder::{Batch, Encoder, Input, Signature, StoredEncoder};
 pub use error::{Error, Result};
 pub use families::{full_name, pretrained, restore};
 pub use features::{features, layers, name_layers};
+pub use resnet::PretrainedResnet;
 pub use throughput::{TIMED_NETWORKS, Throughput, throughput};
 pub use thumbnails::thumbnails;

@@ -3,7 +3,7 @@
 use gsmax_core::{Error, Result, Temperature};
 use serde::{Deserialize, Serialize};
 
-use crate::{Blueprint, Body, Hidden, Layer, Network, Plan, Window};
+use crate::{Blueprint, Body, Hidden, Layer, Network, Plan, ResnetShape, Window};
 
 const SMALL_WIDTHS: [&[usize]; 4] = [&[32], &[64], &[128, 128], &[128]];
 
@@ -11,7 +11,7 @@ const SMALL_WIDTHS: [&[usize]; 4] = [&[32], &[64], &[128, 128], &[128]];
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
 #[serde(default, deny_unknown_fields)]
 pub struct Architecture {
-    /// `small`, `stack`, or a Wide ResNet such as `wrn-28-10`.
+    /// `small`, `stack`, `resnet`, or a Wide ResNet such as `wrn-28-10`.
     pub name: String,
     /// The small network's [widths](Body::Small).
     pub widths: Option<Vec<Vec<usize>>>,
@@ -23,12 +23,25 @@ pub struct Architecture {
     pub gsmax: Option<HiddenGsmax>,
     /// A stack's layers.
     pub stack: Option<StackSettings>,
+    /// A ResNet's blocks.
+    pub resnet: Option<ResnetShape>,
+    /// The pretrained ResNet whose blocks and weights it starts from.
+    pub pretrained: Option<String>,
 }
 
 impl Default for Architecture {
     fn default() -> Self {
-        let name = "small".into();
-        Self { name, widths: None, dropout: 0.0, initial_weights: None, gsmax: None, stack: None }
+        let (widths, initial_weights, gsmax, stack, resnet, pretrained) = Default::default();
+        Self {
+            name: "small".into(),
+            widths,
+            dropout: 0.0,
+            initial_weights,
+            gsmax,
+            stack,
+            resnet,
+            pretrained,
+        }
     }
 }
 
@@ -79,6 +92,11 @@ pub struct StackLayer {
 }
 
 impl Architecture {
+    /// Stands for a body of the user's own [design](crate::Design), which no file can describe.
+    pub fn own() -> Self {
+        Self { name: "own".into(), ..Self::default() }
+    }
+
     /// The network for images of this height, width and number of channels.
     pub fn network(
         &self,
@@ -104,6 +122,7 @@ impl Architecture {
             ("small", _) => {
                 Ok(Body::Small(self.widths.clone().unwrap_or(SMALL_WIDTHS.map(Vec::from).into())))
             }
+            ("resnet", _) => Ok(Body::Resnet(self.resnet.unwrap_or_default())),
             ("stack", _) => self.plan().map(Body::Stack),
             (_, Some((depth, width)))
                 if let (Ok(depth), Ok(width)) = (depth.parse(), width.parse()) =>
@@ -111,7 +130,7 @@ impl Architecture {
                 Ok(Body::WideResnet { depth, width })
             }
             _ => Err(Error::Invalid(format!(
-                "its name is {name:?}, but it must be small, stack or wrn-DEPTH-WIDTH"
+                "its name is {name:?}, but it must be small, stack, resnet or wrn-DEPTH-WIDTH"
             ))),
         }
     }

@@ -93,6 +93,11 @@ impl Builder {
         self.parameter(name, "bias", &[outputs], Init::Within(bound))
     }
 
+    /// Has each later [`norm`](Self::norm) end in another activation.
+    pub fn activate_with(&mut self, hidden: Hidden) {
+        self.hidden = hidden;
+    }
+
     /// A batch norm with scale and shift, then the hidden activation, then dropout.
     pub fn norm(&mut self, name: &str, channels: usize, dropout: f32) -> Result<BatchNorm> {
         let activation = match self.hidden {

@@ -1,7 +1,8 @@
 //! Networks and their heads: a small convolutional one, ResNets, wide ones, and stacks like Maxout
 //! and AlexNet.
 //!
-//! A network of your own takes its layers from a [`Builder`], and runs them on a tape. This one is
+//! A body of your own is a [`Module`], which takes its layers from a [`Builder`] and runs them on a
+//! tape. `gsmax-train` trains it by a recipe. You can also take each step yourself. This network is
 //! a single linear layer, with two neurons for each of two classes:
 //!
 //! ```
@@ -37,6 +38,7 @@
 mod architecture;
 mod builder;
 mod head;
+mod module;
 mod network;
 mod resnet;
 mod small;
@@ -48,8 +50,9 @@ mod wide_resnet;
 pub use architecture::{Architecture, HiddenGsmax, StackLayer, StackSettings};
 pub use builder::{Builder, Hidden, Scheme};
 pub use head::{Head, HeadKind, HeadSettings, Loss, NeighbourSettings};
+pub use module::{Design, Module};
 pub use network::{Blueprint, Body, Network, Output};
-pub use resnet::Resnet;
+pub use resnet::{Resnet, ResnetShape};
 pub use stack::{Layer, Plan, Window};
 pub use tensors::{Stored, Tensors};
 pub use weights::Weights;

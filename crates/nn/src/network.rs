@@ -8,6 +8,7 @@ use crate::builder::{Builder, Hidden, Scheme};
 use crate::small::Small;
 use crate::stack::{Plan, Stack};
 use crate::wide_resnet::WideResnet;
+use crate::{Design, Module, Resnet, ResnetShape};
 
 /// The training kernels index with 32 bits.
 const MAX_PARAMETERS: usize = 1 << 30;
@@ -26,6 +27,8 @@ pub enum Body {
     },
     /// Pooled convolutions, then linear layers.
     Stack(Plan),
+    /// A ResNet as torchvision has it, for large pictures.
+    Resnet(ResnetShape),
 }
 
 /// Everything that decides a network's shape.
@@ -50,16 +53,9 @@ pub struct Blueprint {
 /// A network's layers. Their values live in [`gsmax_autograd::Parameters`].
 pub struct Network {
     builder: Builder,
-    body: Layers,
-    width: usize,
+    body: Box<dyn Module>,
     linear: Linear,
     logit_norm: Option<BatchNorm>,
-}
-
-enum Layers {
-    Small(Small),
-    WideResnet(WideResnet),
-    Stack(Stack),
 }
 
 /// What a network makes of a batch, in `f32` whatever the images are.
@@ -76,26 +72,39 @@ impl Network {
         let &Blueprint { image, hidden, dropout, outputs, normalise_logits, .. } = blueprint;
         let scheme = match (blueprint.initial_weights, &blueprint.body) {
             (Some(bound), _) => Scheme::Within(bound),
-            (None, Body::WideResnet { .. }) => Scheme::He,
+            (None, Body::WideResnet { .. } | Body::Resnet(_)) => Scheme::He,
             (None, Body::Small(_) | Body::Stack(_)) => Scheme::Plain,
         };
         let mut builder = Builder::new(scheme, hidden);
-        let (body, features) = match blueprint.body {
-            Body::Small(ref widths) => {
-                let (body, features) = Small::new(&mut builder, image, widths, dropout)?;
-                (Layers::Small(body), features)
-            }
+        let body: Box<dyn Module> = match blueprint.body {
+            Body::Small(ref widths) => Box::new(Small::new(&mut builder, image, widths, dropout)?),
             Body::WideResnet { depth, width } => {
-                let (body, features) =
-                    WideResnet::new(&mut builder, image[2], depth, width, dropout)?;
-                (Layers::WideResnet(body), features)
+                Box::new(WideResnet::new(&mut builder, image[2], depth, width, dropout)?)
             }
-            Body::Stack(ref plan) => {
-                let (body, features) = Stack::new(&mut builder, image, plan, dropout)?;
-                (Layers::Stack(body), features)
-            }
+            Body::Stack(ref plan) => Box::new(Stack::new(&mut builder, image, plan, dropout)?),
+            Body::Resnet(shape) => Box::new(Resnet::within(&mut builder, image[2], shape)?),
         };
-        let linear = builder.linear("linear", features, outputs);
+        Self::around(body, builder, outputs, normalise_logits)
+    }
+
+    /// A network with a body of your own `design`, for images of this height, width and channels.
+    pub fn designed(
+        design: Design,
+        image: [usize; 3],
+        outputs: usize,
+        normalise_logits: bool,
+    ) -> Result<Self> {
+        let mut builder = Builder::new(Scheme::Plain, Hidden::Relu);
+        Self::around(design(&mut builder, image)?, builder, outputs, normalise_logits)
+    }
+
+    fn around(
+        body: Box<dyn Module>,
+        mut builder: Builder,
+        outputs: usize,
+        normalise_logits: bool,
+    ) -> Result<Self> {
+        let linear = builder.linear("linear", body.width(), outputs);
         let logit_norm = normalise_logits.then(|| builder.bare_norm("logit_norm", outputs));
         let count = builder.layout.count();
         if count > MAX_PARAMETERS {
@@ -103,7 +112,7 @@ impl Network {
                 "the network has {count} parameters, but the limit is {MAX_PARAMETERS}"
             )));
         }
-        Ok(Self { builder, body, width: features, linear, logit_norm })
+        Ok(Self { builder, body, linear, logit_norm })
     }
 
     /// Where each parameter and running statistic lies.
@@ -113,7 +122,7 @@ impl Network {
 
     /// The number of features.
     pub fn width(&self) -> usize {
-        self.width
+        self.body.width()
     }
 
     /// The flat buffer of parameters to start training from.
@@ -123,11 +132,7 @@ impl Network {
 
     /// Runs a batch of images through the network. The body computes in their dtype.
     pub fn forward<'a>(&'a self, tape: &mut Tape<'a>, images: Tensor) -> Result<Output> {
-        let maps = match &self.body {
-            Layers::Small(body) => body.forward(tape, images)?,
-            Layers::WideResnet(body) => body.forward(tape, images)?,
-            Layers::Stack(body) => body.forward(tape, images)?,
-        };
+        let maps = self.body.forward(tape, images)?;
         let features = tape.average_pool(&maps)?;
         let mut logits = tape.linear(&features, self.linear)?;
         if let Some(norm) = &self.logit_norm {

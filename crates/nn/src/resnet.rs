@@ -2,9 +2,10 @@
 
 use gsmax_autograd::{Activation, BatchNorm, Conv, Layout, MaxPool, Tape, Tensor};
 use gsmax_core::Result;
+use serde::{Deserialize, Serialize};
 
-use crate::Hidden;
 use crate::builder::{Builder, Scheme};
+use crate::{Hidden, Module};
 
 const STEM_WIDTH: usize = 64;
 const STEM_POOL: MaxPool = MaxPool { window: 3, stride: 2, padding: 1, round_up: false };
@@ -17,6 +18,22 @@ pub struct Resnet {
     layers: Vec<usize>,
 }
 
+/// The `network.resnet` table of a recipe. The default is ResNet-18.
+#[derive(Debug, Clone, Copy, PartialEq, Serialize, Deserialize)]
+#[serde(default, deny_unknown_fields)]
+pub struct ResnetShape {
+    /// The blocks of each stage.
+    pub depths: [usize; 4],
+    /// Whether a block has three convolutions, as in ResNet-50, and not two.
+    pub has_bottlenecks: bool,
+}
+
+impl Default for ResnetShape {
+    fn default() -> Self {
+        Self { depths: [2; 4], has_bottlenecks: false }
+    }
+}
+
 struct Unit(Conv, BatchNorm);
 
 struct Block {
@@ -27,7 +44,19 @@ struct Block {
 impl Resnet {
     /// `depths` are the blocks of each stage: ResNet-18 has two plain ones in each.
     pub fn new(depths: [usize; 4], has_bottlenecks: bool) -> Result<Self> {
-        let mut builder = Builder::new(Scheme::He, Hidden::Relu);
+        Self::within(
+            &mut Builder::new(Scheme::He, Hidden::Relu),
+            3,
+            ResnetShape { depths, has_bottlenecks },
+        )
+    }
+
+    pub(crate) fn within(
+        builder: &mut Builder,
+        channels: usize,
+        shape: ResnetShape,
+    ) -> Result<Self> {
+        let ResnetShape { depths, has_bottlenecks } = shape;
         let mut unit =
             |[conv, norm]: [String; 2], widths: [usize; 2], kernel, stride, activation| {
                 let conv = builder.conv(&conv, widths, kernel, stride);
@@ -36,7 +65,8 @@ impl Resnet {
                     BatchNorm { activation, ..builder.norm(&norm, widths[1], 0.0)? },
                 ))
             };
-        let stem = unit(["conv1".into(), "bn1".into()], [3, STEM_WIDTH], 7, 2, Activation::Relu)?;
+        let stem =
+            unit(["conv1".into(), "bn1".into()], [channels, STEM_WIDTH], 7, 2, Activation::Relu)?;
         let (mut blocks, mut layers, mut width) = (Vec::new(), Vec::new(), STEM_WIDTH);
         for (stage, depth) in depths.into_iter().enumerate() {
             for block in 0..depth {
@@ -64,17 +94,12 @@ impl Resnet {
             }
         }
         layers.push(width);
-        Ok(Self { layout: builder.layout, stem, blocks, layers })
+        Ok(Self { layout: builder.layout.clone(), stem, blocks, layers })
     }
 
     /// Where each parameter and running statistic lies.
     pub fn layout(&self) -> &Layout {
         &self.layout
-    }
-
-    /// The number of features.
-    pub fn width(&self) -> usize {
-        self.layers[self.layers.len() - 1]
     }
 
     /// The channels of each layer that a pass marks. The last are the features.
@@ -84,7 +109,18 @@ impl Resnet {
 
     /// The mean of the last block's output over each image.
     pub fn features<'a>(&'a self, tape: &mut Tape<'a>, images: &Tensor) -> Result<Tensor> {
-        let mut x = self.stem.forward(tape, images)?;
+        let maps = self.forward(tape, images.clone())?;
+        tape.average_pool(&maps)
+    }
+}
+
+impl Module for Resnet {
+    fn width(&self) -> usize {
+        self.layers[self.layers.len() - 1]
+    }
+
+    fn forward<'a>(&'a self, tape: &mut Tape<'a>, images: Tensor) -> Result<Tensor> {
+        let mut x = self.stem.forward(tape, &images)?;
         x = tape.max_pool(&x, STEM_POOL)?;
         for Block { branch, shortcut } in &self.blocks {
             let y = branch.iter().try_fold(x.clone(), |y, unit| unit.forward(tape, &y))?;
@@ -96,7 +132,7 @@ impl Resnet {
             x = tape.relu(&x)?;
         }
         tape.mark(&x)?;
-        tape.average_pool(&x)
+        Ok(x)
     }
 }
 

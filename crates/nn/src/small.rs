@@ -3,23 +3,25 @@
 use gsmax_autograd::{BatchNorm, Conv, MaxPool, Tape, Tensor};
 use gsmax_core::{Error, Result};
 
+use crate::Module;
 use crate::builder::Builder;
 
 const HALVE: MaxPool = MaxPool { window: 2, stride: 2, padding: 0, round_up: false };
 
 /// Stages of convolutions, each with batch norm and activation, and a max pool between stages.
 pub(crate) struct Small {
+    width: usize,
     stages: Vec<Vec<(Conv, BatchNorm)>>,
 }
 
 impl Small {
-    /// The network, and the width of its last layer. Dropout follows that layer.
+    /// Dropout follows the last layer.
     pub(crate) fn new(
         builder: &mut Builder,
         [height, width, mut channels]: [usize; 3],
         widths: &[Vec<usize>],
         dropout: f32,
-    ) -> Result<(Self, usize)> {
+    ) -> Result<Self> {
         if widths.is_empty() || widths.iter().any(|stage| stage.is_empty() || stage.contains(&0)) {
             return Err(Error::Invalid(format!("the widths {widths:?} leave a stage empty")));
         }
@@ -43,10 +45,16 @@ impl Small {
             }
             stages.push(layers);
         }
-        Ok((Self { stages }, channels))
+        Ok(Self { stages, width: channels })
+    }
+}
+
+impl Module for Small {
+    fn width(&self) -> usize {
+        self.width
     }
 
-    pub(crate) fn forward<'a>(&'a self, tape: &mut Tape<'a>, mut x: Tensor) -> Result<Tensor> {
+    fn forward<'a>(&'a self, tape: &mut Tape<'a>, mut x: Tensor) -> Result<Tensor> {
         for (stage, layers) in self.stages.iter().enumerate() {
             if stage > 0 {
                 x = tape.max_pool(&x, HALVE)?;

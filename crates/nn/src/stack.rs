@@ -5,6 +5,7 @@ use gsmax_core::ops::conv;
 use gsmax_core::{Error, Groups, Result, Temperature};
 
 use crate::Hidden;
+use crate::Module;
 use crate::builder::Builder;
 
 const POOL_STRIDE: usize = 2;
@@ -43,6 +44,7 @@ pub struct Window {
 }
 
 pub(crate) struct Stack {
+    width: usize,
     input_dropout: f32,
     dropout: f32,
     levels: Vec<Level>,
@@ -66,13 +68,13 @@ enum Activation {
 }
 
 impl Stack {
-    /// The network, and the width of its last layer. Dropout follows every activation.
+    /// Dropout follows every activation.
     pub(crate) fn new(
         builder: &mut Builder,
         mut image: [usize; 3],
         plan: &Plan,
         dropout: f32,
-    ) -> Result<(Self, usize)> {
+    ) -> Result<Self> {
         let mut levels = Vec::new();
         for layer in &plan.layers {
             let name = format!("layers.{}", levels.len());
@@ -84,10 +86,16 @@ impl Stack {
             };
             levels.push(level.map_err(|error| Error::Invalid(format!("{name}: {error}")))?);
         }
-        Ok((Self { input_dropout: plan.input_dropout, dropout, levels }, image[2]))
+        Ok(Self { input_dropout: plan.input_dropout, dropout, levels, width: image[2] })
+    }
+}
+
+impl Module for Stack {
+    fn width(&self) -> usize {
+        self.width
     }
 
-    pub(crate) fn forward<'a>(&'a self, tape: &mut Tape<'a>, images: Tensor) -> Result<Tensor> {
+    fn forward<'a>(&'a self, tape: &mut Tape<'a>, images: Tensor) -> Result<Tensor> {
         let mut x = tape.dropout(&images, self.input_dropout)?;
         for Level { product, norm, activation } in &self.levels {
             x = match *product {

@@ -3,11 +3,13 @@
 use gsmax_autograd::{BatchNorm, Conv, Tape, Tensor};
 use gsmax_core::{Error, Result};
 
+use crate::Module;
 use crate::builder::Builder;
 
 const STEM_WIDTH: usize = 16;
 
 pub(crate) struct WideResnet {
+    width: usize,
     stem: Conv,
     blocks: Vec<Block>,
     norm: BatchNorm,
@@ -23,14 +25,14 @@ struct Block {
 }
 
 impl WideResnet {
-    /// The network, and the width of its last layer. Dropout lies within each block.
+    /// Dropout lies within each block.
     pub(crate) fn new(
         builder: &mut Builder,
         channels: usize,
         depth: usize,
         width: usize,
         dropout: f32,
-    ) -> Result<(Self, usize)> {
+    ) -> Result<Self> {
         if depth < 10 || depth % 6 != 4 || width == 0 {
             return Err(Error::Invalid(format!(
                 "there is no Wide ResNet of depth {depth} and width {width}: the depth is one of \
@@ -55,11 +57,17 @@ impl WideResnet {
                 channels = filters;
             }
         }
-        Ok((Self { stem, blocks, norm: builder.norm("norm", channels, 0.0)? }, channels))
+        Ok(Self { stem, blocks, norm: builder.norm("norm", channels, 0.0)?, width: channels })
+    }
+}
+
+impl Module for WideResnet {
+    fn width(&self) -> usize {
+        self.width
     }
 
     /// A block hands on its two branches unadded: the next batch norm adds them as it reads them.
-    pub(crate) fn forward<'a>(&'a self, tape: &mut Tape<'a>, images: Tensor) -> Result<Tensor> {
+    fn forward<'a>(&'a self, tape: &mut Tape<'a>, images: Tensor) -> Result<Tensor> {
         let (mut x, mut skip) = (tape.conv(&images, self.stem)?, None);
         for block in &self.blocks {
             let (sum, activated) = tape.add_and_batch_norm(&x, skip.as_ref(), &block.norm1)?;

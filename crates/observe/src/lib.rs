@@ -87,6 +87,8 @@ pub enum Event<'a> {
         epoch: usize,
         /// The mean loss of its steps.
         loss: f64,
+        /// The coarse accuracy on the scored items, or on a sample of them.
+        accuracy: f64,
         /// How long it took.
         seconds: f64,
         /// Its speed.

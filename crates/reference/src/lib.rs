@@ -51,6 +51,8 @@ pub mod sgd;
 pub mod share_penalties;
 #[doc(hidden)]
 pub mod token_pool;
+#[doc(hidden)]
+pub mod warp;
 
 use std::ops::Range;
 

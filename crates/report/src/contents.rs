@@ -58,7 +58,9 @@ pub(crate) struct Contents {
     pub suspects: Vec<usize>,
     pub suspect_count: usize,
     pub scores: Option<[Scores; 3]>,
-    pub epochs: Vec<[f64; 2]>,
+    pub epochs: Vec<Vec<f64>>,
+    #[serde(default)]
+    pub split: String,
     pub filters: Option<Filters>,
     pub analyses: Analyses,
     pub saliency: Vec<Saliency>,

@@ -28,8 +28,10 @@ pub struct Results<'a> {
     pub alternatives: Vec<Vec<usize>>,
     /// Anything else that must stand at the top.
     pub warnings: Vec<String>,
-    /// The loss and the learning rate of each epoch.
-    pub epochs: Vec<[f64; 2]>,
+    /// The loss, the learning rate and any accuracy of each epoch.
+    pub epochs: Vec<Vec<f64>>,
+    /// Which items that accuracy is about, as in `held-out`.
+    pub split: &'a str,
     /// The network's first filters, if it has any.
     pub filters: Option<FirstLayer>,
     /// The seed of the analyses.

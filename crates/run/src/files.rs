@@ -4,6 +4,10 @@
 pub const RECIPE: &str = "recipe.toml";
 /// A record for each epoch.
 pub const LOG: &str = "log.jsonl";
+/// The same for TensorBoard, which looks for this in a name.
+pub const EVENTS: &str = "events.out.tfevents.gsmax";
+/// The whitening of a run that is under way.
+pub const WHITENING: &str = "whitening.safetensors";
 /// All that training needs to go on.
 pub const CHECKPOINT: &str = "checkpoint.safetensors";
 /// All that a prediction needs.
@@ -29,7 +33,7 @@ pub const METRICS: &str = "metrics.json";
 pub const NETWORK: &str = "network";
 
 /// Every file of a run, in the order in which they are removed. No other is ever touched.
-pub const ALL: [&str; 12] = [
+pub const ALL: [&str; 14] = [
     PAGE,
     CONTENTS,
     METRICS,
@@ -40,6 +44,8 @@ pub const ALL: [&str; 12] = [
     MODEL,
     TUNING,
     CHECKPOINT,
+    WHITENING,
+    EVENTS,
     LOG,
     RECIPE,
 ];

@@ -54,6 +54,8 @@ impl Folder {
         }
         let bytes = self.read(files::MODEL)?.unwrap_or_else(|| model.encode());
         self.complete(files::MODEL, &mut |file| file.write_all(&bytes))?;
+        // The model holds it now.
+        std::fs::remove_file(self.path(files::WHITENING)).ok();
         self.complete(files::ASSIGNMENTS, &mut |file| {
             write_assignments(file, &mut assignments, None)
         })?;

@@ -69,6 +69,13 @@ impl Folder {
         Ok(Self { path: path.into(), recipe, is_drafted, is_taken: false, was_absent, _lock: lock })
     }
 
+    /// The recipes of the runs that could go on at `path`: any that was to replace its run, and that run's.
+    pub fn recipes(path: &Path) -> Vec<String> {
+        let read =
+            |run: &Path| gsmax_data::read_text(&run.join(files::RECIPE), MAX_TEXT_MEBIBYTES).ok();
+        [&path.join(DRAFT), path].into_iter().filter_map(read).collect()
+    }
+
     /// Has the run go to a draft even in an empty folder, so that it appears only when it is
     /// finished. That suits a run which cannot be resumed.
     #[must_use]

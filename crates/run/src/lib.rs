@@ -6,6 +6,7 @@
 mod atomic;
 mod draft;
 mod error;
+mod events;
 pub mod files;
 mod finish;
 mod folder;

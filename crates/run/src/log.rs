@@ -17,6 +17,9 @@ pub struct Epoch {
     pub loss: f64,
     /// The learning rate of its last step.
     pub rate: f32,
+    /// The share of the scored items, or of a sample of them, whose coarse class it then predicted.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub accuracy: Option<f64>,
     /// The images that it trained on.
     pub images: u64,
     /// How long it took, with any search for neighbours.
@@ -26,9 +29,10 @@ pub struct Epoch {
 }
 
 impl Epoch {
-    /// Each epoch's loss and learning rate, as a report draws them.
-    pub fn curves(epochs: &[Self]) -> Vec<[f64; 2]> {
-        epochs.iter().map(|epoch| [epoch.loss, epoch.rate.into()]).collect()
+    /// Each epoch's loss, learning rate and any accuracy, as a report draws them.
+    pub fn curves(epochs: &[Self]) -> Vec<Vec<f64>> {
+        let values = |it: &Self| [it.loss, it.rate.into()].into_iter().chain(it.accuracy).collect();
+        epochs.iter().map(values).collect()
     }
 }
 
@@ -39,6 +43,9 @@ impl Folder {
         let log: String =
             epochs.iter().map(|it| line(it).expect("it is plain data") + "\n").collect();
         self.take()?;
+        if !epochs.is_empty() {
+            self.write_events(epochs)?;
+        }
         if self.read(LOG)?.is_some_and(|it| it == log.as_bytes()) {
             Ok(())
         } else {

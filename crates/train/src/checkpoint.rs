@@ -5,7 +5,6 @@
 use std::path::Path;
 
 use gsmax_autograd::Layout;
-use gsmax_data::Labelled;
 use gsmax_nn::{Tensors, Weights};
 use gsmax_run::{Error, Result, TensorFile};
 use serde::{Deserialize, Serialize};
@@ -38,7 +37,7 @@ pub(crate) struct Progress {
 #[derive(Clone, Serialize, Deserialize)]
 pub(crate) struct Origin {
     pub(crate) recipe: String,
-    /// See [`fingerprint`].
+    /// The checksum of its training data.
     pub(crate) data: u32,
 }
 
@@ -50,24 +49,9 @@ pub(crate) struct State {
     pub(crate) neighbours: Option<(Vec<u32>, Vec<f32>)>,
 }
 
-/// A checksum of some images and their labels.
-pub(crate) fn fingerprint(data: &Labelled) -> u32 {
-    let mut crc = crc32fast::Hasher::new();
-    crc.update(data.images().pixels());
-    crc.update(bytemuck::cast_slice(data.labels().ids()));
-    crc.finalize()
-}
-
 impl Checkpoint {
     pub(crate) fn encode(&self, layout: &Layout) -> Vec<u8> {
-        let State { weights, velocity, neighbours } = &self.state;
-        let mut tensors = weights.tensors(layout);
-        tensors.add_regions(VELOCITY, layout.parameters(), velocity);
-        if let Some((table, memory)) = neighbours {
-            tensors.add(TABLE, &[table.len()], table);
-            tensors.add(MEMORY, &[memory.len()], memory);
-        }
-        TensorFile::encode(VERSION, &self.progress, &tensors)
+        TensorFile::encode(VERSION, &self.progress, &self.state.tensors(layout))
     }
 
     /// The progress in the file at `path`, and the tensors of its [`State`].
@@ -78,6 +62,16 @@ impl Checkpoint {
 }
 
 impl State {
+    pub(crate) fn tensors(&self, layout: &Layout) -> Tensors {
+        let mut tensors = self.weights.tensors(layout);
+        tensors.add_regions(VELOCITY, layout.parameters(), &self.velocity);
+        if let Some((table, memory)) = &self.neighbours {
+            tensors.add(TABLE, &[table.len()], table);
+            tensors.add(MEMORY, &[memory.len()], memory);
+        }
+        tensors
+    }
+
     pub(crate) fn read(tensors: &Tensors, layout: &Layout) -> gsmax_core::Result<Self> {
         Ok(Self {
             weights: Weights::read(tensors, layout)?,

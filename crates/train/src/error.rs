@@ -60,6 +60,9 @@ pub enum Error {
     /// The data set cannot be read.
     #[error(transparent)]
     Data(#[from] gsmax_data::Error),
+    /// The pretrained network cannot be had.
+    #[error(transparent)]
+    Encode(#[from] gsmax_encode::Error),
     /// An op or the device failed.
     #[error(transparent)]
     Device(#[from] gsmax_core::Error),

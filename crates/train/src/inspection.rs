@@ -6,6 +6,9 @@ use gsmax_data::Images;
 use gsmax_encode::{Classifier, Target, name_layers};
 use gsmax_report::{Gradients, Inspector};
 
+/// To make larger pictures would take about as long as training on them.
+const MAX_EXCITED_SIDE: usize = 96;
+
 pub(crate) struct Inspection<'a> {
     pub(crate) classifier: &'a mut Classifier,
     /// Those that it was scored on.
@@ -37,6 +40,9 @@ impl Inspector for Inspection<'_> {
     }
 
     fn exciting_inputs(&mut self, neurons: &[u32]) -> Result<Option<Vec<f32>>> {
+        if self.images.shape()[0] > MAX_EXCITED_SIDE {
+            return Ok(None);
+        }
         let seeds = self.one_hot(neurons);
         let gradients = |inputs: &_| self.classifier.gradients(inputs, Target::Logits, &seeds);
         most_exciting_inputs(self.images.shape(), neurons.len(), self.seed, gradients).map(Some)

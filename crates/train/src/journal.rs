@@ -22,12 +22,19 @@ impl Journal {
         self.seconds += seconds;
     }
 
-    pub(crate) fn end_epoch(&mut self, steps: usize, batch: usize, rate: f32) -> Epoch {
+    pub(crate) fn end_epoch(
+        &mut self,
+        steps: usize,
+        batch: usize,
+        rate: f32,
+        accuracy: f64,
+    ) -> Epoch {
         let (images, seconds) = ((steps * batch) as u64, std::mem::take(&mut self.seconds));
         let record = Epoch {
             epoch: self.epochs.len() + 1,
             loss: std::mem::take(&mut self.losses) / steps as f64,
             rate,
+            accuracy: Some(accuracy),
             images,
             seconds,
             images_per_second: images as f64 / seconds,

@@ -2,7 +2,8 @@
 //!
 //! [`fit`] takes a [`Recipe`] and a data set to a trained network. A [`Run`] does the same with a
 //! folder, in which it keeps checkpoints and leaves its results. To follow either downward, read
-//! `fit`, `epochs`, `trainer` and `step`.
+//! `fit`, `epochs`, `trainer` and `step`. [`fit_design`], [`save`] and [`load`] are for a network of
+//! your own.
 //!
 //! ```
 //! use gsmax_data::Dataset;
@@ -17,34 +18,45 @@
 //! # Ok::<(), gsmax_train::Error>(())
 //! ```
 
+mod batches;
 mod best_images;
 mod checkpoint;
+mod data;
 mod epochs;
 mod error;
 mod filters;
 mod fit;
 mod inspection;
 mod journal;
+mod kept;
 mod neighbours;
 mod outputs;
+mod own_file;
 mod published;
 mod recipe;
+mod restart;
 mod resume;
 mod run;
 mod saver;
 mod schedule;
 mod scoring;
+mod setup;
 mod step;
 mod supervised;
+mod team;
 mod throughput;
 mod trainer;
+mod warps;
 
+pub use data::{Data, Spooled};
 pub use error::{Error, Fault, Result};
 pub use filters::Filters;
-pub use fit::{Fitted, fit};
+pub use fit::{Fitted, assist, fit, fit_design};
 pub use outputs::Metrics;
+pub use own_file::{load, save};
 pub use published::{Experiment, Scale, Task};
 pub use recipe::{Override, Recipe, built_in_recipes};
 pub use run::Run;
 pub use scoring::{Finding, Scoring};
+pub use team::Team;
 pub use throughput::{Throughput, throughput};

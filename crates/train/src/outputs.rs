@@ -20,7 +20,7 @@ pub struct Metrics {
     pub images_per_second: f64,
     /// From the start of the run.
     pub seconds_to_end_of_training: f64,
-    /// Which items were scored: `test` or `held-out`.
+    /// Which items were scored: `test`, `validation`, `held-out` or `training`.
     pub split: &'static str,
     /// The scores.
     #[serde(flatten)]
@@ -55,7 +55,8 @@ impl Outputs<'_> {
 
         let results = Results {
             title: recipe.title(),
-            items: if recipe.data.hold_out > 0 { "held-out image" } else { "test image" },
+            items: &format!("{} image", metrics.split),
+            split: metrics.split,
             labels,
             groups: &classifier.head.groups.clone(),
             placements: &placements,

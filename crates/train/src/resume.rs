@@ -55,7 +55,9 @@ fn from_checkpoint(
     require_same(folder, CHECKPOINT, origin.data == data.training, OTHER_TRAINING_DATA)?;
     let state = State::read(&tensors, trainer.classifier().network.layout());
     let state = state.map_err(|cause| Error::damaged(path, cause))?;
-    trainer.restore(steps, &state).map_err(|cause| Error::damaged(path, cause))?;
+    trainer
+        .restore(steps, steps.div_ceil(trainer.steps_per_epoch()), &state)
+        .map_err(|cause| Error::damaged(path, cause))?;
     restore_tuning(trainer, tuning)?;
     Ok(journal)
 }

@@ -4,16 +4,17 @@ use std::path::Path;
 use std::time::Instant;
 
 use gsmax_core::Device;
-use gsmax_data::Dataset;
 use gsmax_observe::{Event, Observer};
+use gsmax_run::files::{CHECKPOINT, MODEL};
 use gsmax_run::{Existing, Fingerprints, Folder};
 
-use crate::checkpoint::fingerprint;
+use crate::data::fingerprint;
 use crate::fit::Prepared;
 use crate::outputs::Outputs;
 use crate::resume::resume;
 use crate::saver::Saver;
-use crate::{Fitted, Metrics, Recipe, Result, Scoring};
+use crate::setup::Setup;
+use crate::{Data, Fitted, Metrics, Recipe, Result, Scoring, Team, kept};
 
 /// What to train, and where.
 #[derive(Debug, Clone, Copy)]
@@ -33,20 +34,43 @@ pub struct Run<'a> {
 impl Run<'_> {
     /// Trains on `data`, scores the result and writes the folder. If the observer cancels it, it
     /// saves itself and ends with [`Error::Stopped`](crate::Error::Stopped).
-    pub fn execute(self, data: Dataset, observer: &dyn Observer) -> Result<(Fitted, Metrics)> {
-        let Self { device, out, existing, started, .. } = self;
-        let recipe = &self.recipe.resolved(&data, device);
+    pub fn execute(
+        self,
+        data: impl Into<Data>,
+        observer: &dyn Observer,
+    ) -> Result<(Fitted, Metrics)> {
+        self.lead(&(), data.into(), observer)
+    }
+
+    /// As [`execute`](Self::execute), in the first process of a `team` whose others [assist](crate::assist).
+    pub fn lead(
+        self,
+        team: &dyn Team,
+        data: Data,
+        observer: &dyn Observer,
+    ) -> Result<(Fitted, Metrics)> {
+        let Self { recipe, device, out, existing, started } = self;
+        let resumes = existing == Existing::Resume;
+        let recipe =
+            &if resumes { recipe.resuming(out) } else { recipe.clone() }.resolved(&data, device);
         let mut folder = Folder::claim(out, existing, &recipe.to_toml())?;
-        let Prepared { mut trainer, mut epochs, scored } =
-            Prepared::new(recipe, device, data, observer)?;
+        recipe.of_leader(team)?;
+        let has_begun = resumes && [CHECKPOINT, MODEL].iter().any(|it| folder.path(it).exists());
+        let preprocessing = if has_begun { kept::read(&folder, recipe)? } else { None };
+        let must_keep = recipe.data.whitening.is_some() && preprocessing.is_none();
+        let setup = Setup { recipe, device, design: None, preprocessing, observer };
+        let Prepared { mut trainer, mut epochs, scored, split } = Prepared::new(setup, data, team)?;
         let data =
             Fingerprints { training: epochs.origin.data, scored: fingerprint(&scored.coarse) };
-        if existing == Existing::Resume {
+        if resumes {
             epochs.journal = resume(&mut folder, recipe, data, &mut trainer)?;
         }
 
         let layout = trainer.classifier().network.layout().clone();
-        Saver::during(&mut folder, &layout, |saver| epochs.train(&mut trainer, Some(saver)))?;
+        let whitening = must_keep.then(|| kept::encode(&trainer.classifier().preprocessing));
+        Saver::during(&mut folder, &layout, whitening, |saver| {
+            epochs.train(&mut trainer, Some(saver))
+        })?;
         let seconds = started.elapsed().as_secs_f64();
         observer.on(Event::TrainingEnded { seconds });
 
@@ -57,7 +81,7 @@ impl Run<'_> {
             device: device.name(),
             images_per_second: epochs.journal.images_per_second(),
             seconds_to_end_of_training: seconds,
-            split: if recipe.data.hold_out > 0 { "held-out" } else { "test" },
+            split,
             scoring,
         };
         let mut fitted = Fitted { classifier, epochs: epochs.journal.epochs };

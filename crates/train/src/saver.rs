@@ -16,15 +16,20 @@ pub(crate) struct Saver<'scope> {
 
 impl Saver<'_> {
     /// Runs `work` and waits for its last checkpoint. A failed save is the error, if there is one.
+    /// The file of the `whitening` is written before the first.
     pub(crate) fn during(
         folder: &mut Folder,
         layout: &Layout,
+        mut whitening: Option<Vec<u8>>,
         work: impl FnOnce(&Saver) -> Result<()>,
     ) -> Result<()> {
         thread::scope(|scope| {
             let (queue, checkpoints) = mpsc::sync_channel::<Checkpoint>(0);
             let thread = scope.spawn(move || {
                 checkpoints.into_iter().try_for_each(|checkpoint| {
+                    if let Some(bytes) = whitening.take() {
+                        folder.write(files::WHITENING, &bytes)?;
+                    }
                     folder.write(files::CHECKPOINT, &checkpoint.encode(layout))?;
                     folder.write_log(&checkpoint.progress.journal.epochs)
                 })

@@ -11,9 +11,7 @@ use crate::{Fault, Result};
 /// Labels each item with a neuron of its coarse class, the same for all of one fine class. The
 /// result can then be scored like any other head's.
 pub(crate) fn label_with_neurons(split: Split, groups: &Groups) -> Result<Labelled> {
-    let fine = split.fine.ok_or_else(|| {
-        Fault::of("head.kind")("the supervised head needs fine labels, and this data set has none")
-    })?;
+    let fine = split.fine.ok_or_else(no_fine_labels)?;
     let coarse = split.coarse.labels();
     let pairs = coarse.ids().iter().map(|&class| class as usize).zip(fine.ids());
     let mut members = vec![BTreeSet::new(); groups.count()];
@@ -36,4 +34,8 @@ pub(crate) fn label_with_neurons(split: Split, groups: &Groups) -> Result<Labell
     let names = (0..groups.width()).map(|neuron| neuron.to_string()).collect();
     let labels = Labels::new(pairs.map(neuron).collect(), names)?;
     Ok(split.coarse.relabel(labels)?)
+}
+
+pub(crate) fn no_fine_labels() -> Fault {
+    Fault::of("head.kind")("the supervised head needs fine labels, and this data set has none")
 }

@@ -7,6 +7,8 @@ use gsmax_core::{DType, Device, Groups};
 use gsmax_data::{Images, Labelled, Labels};
 use gsmax_encode::Precision;
 
+use crate::data::Training;
+use crate::setup::Setup;
 use crate::trainer::Trainer;
 use crate::{Override, Recipe, Result};
 
@@ -49,12 +51,19 @@ pub fn throughput(
     // It happens once, before the steps.
     recipe.data.whitening = None;
     let groups = Groups::uniform(CLASSES as usize * SUBCLASSES, SUBCLASSES)?;
-    let mut trainer = Trainer::new(device, &recipe, &noise(BATCHES * batch)?, groups)?;
+    let setup = Setup { recipe: &recipe, device, design: None, preprocessing: None, observer: &() };
+    let mut trainer =
+        Trainer::new(setup, Training::Resident(noise(BATCHES * batch)?), groups, &())?;
 
     // The first step tunes the kernels, and the second is recorded.
     trainer.take_steps(2)?;
     let mut time = |steps: u32| {
-        device.backend().time(&mut || (0..steps).try_for_each(|_| trainer.queue_step()))
+        let mut outcome = Ok(());
+        let took = device.backend().time(&mut || {
+            outcome = (0..steps).try_for_each(|_| trainer.queue_step());
+            Ok(())
+        });
+        outcome.and(Ok(took?))
     };
     let steps = (duration.div_duration_f64(time(1)?) as u32).clamp(1, 100_000);
     let seconds = time(steps)?.as_secs_f64();

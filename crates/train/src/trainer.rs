@@ -1,26 +1,31 @@
-//! Sets a classifier up for training and queues its steps.
+//! Queues the steps of a training, and keeps their state.
 
-use gsmax_autograd::{Parameters, Sgd};
+use gsmax_autograd::Sgd;
 use gsmax_core::backend::Recording;
-use gsmax_core::{DType, Device, Groups};
+use gsmax_core::{DType, Groups};
 use gsmax_data::Labelled;
-use gsmax_encode::{Classifier, ClassifierSettings, Evaluation, Feed, Preprocessing};
-use gsmax_nn::{Head, Weights};
+use gsmax_encode::{Classifier, Evaluation};
+use gsmax_nn::Weights;
+use gsmax_observe::Observer;
 
+use crate::batches::Batches;
 use crate::checkpoint::State;
+use crate::data::Training;
 use crate::error::require;
 use crate::neighbours::Neighbours;
+use crate::restart::restart;
+use crate::setup::Setup;
 use crate::step::{Step, Stream};
-use crate::{Error, Fault, Recipe, Result};
+use crate::{Error, Recipe, Result, Team};
 
 /// The rates and the losses take four bytes a step each.
 const MAX_STEPS: usize = 1 << 26;
 
 /// It is given one label for each image, so it cannot learn from the fine ones by accident.
-pub(crate) struct Trainer {
+pub(crate) struct Trainer<'a> {
     // Declared first, so that it is dropped before the buffers that it uses.
     launch: Launch,
-    step: Step,
+    step: Step<'a>,
     /// Steps queued so far.
     queued: usize,
     rates: Vec<f32>,
@@ -35,25 +40,32 @@ enum Launch {
     Recorded(Box<dyn Recording>),
 }
 
-impl Trainer {
+impl<'a> Trainer<'a> {
     /// `groups` are the neurons of each coarse class. The labels of `data` are those classes or,
     /// for the supervised head, neurons.
     pub(crate) fn new(
-        device: &Device,
-        recipe: &Recipe,
-        data: &Labelled,
+        setup: Setup,
+        data: Training,
         groups: Groups,
+        team: &'a dyn Team,
     ) -> Result<Self> {
+        let Setup { recipe, device, .. } = setup;
         let Recipe { seed, epochs, augment, optimiser, .. } = *recipe;
-        let image @ [height, width, _] = data.images().shape();
+        let ([height, width, _], labels) = (data.shape(), data.labels().ids());
         require!(
             augment.shift < height.min(width),
             "augment.shift",
             "{} is too far for images of {height}×{width} pixels",
             augment.shift
         );
-        let batch = recipe.batch.min(data.len());
-        let steps = epochs * (data.len() / batch);
+        let (size, rank) = (team.size(), team.rank());
+        let rows = recipe.batch.min(labels.len()) / size;
+        require!(
+            size == 1 || rows >= 2,
+            "batch",
+            "it leaves fewer than 2 items for each of {size} processes"
+        );
+        let steps = epochs * (labels.len() / (rows * size));
         require!(
             steps <= MAX_STEPS,
             "epochs",
@@ -61,32 +73,18 @@ impl Trainer {
         );
         let rates = recipe.schedule.rates(optimiser.rate, steps);
 
-        let network = recipe.network(image, groups.width())?;
-        let dtype = recipe.precision.dtype(device);
-        let values = network.initial_values(Stream::Weights.of(seed));
-        let parameters = Parameters::new(device, network.layout(), &values, dtype)?;
-        let neighbours = recipe.head.neighbours.filter(|term| term.weight > 0.0).map(|term| {
-            Neighbours::new(device, term, Stream::Neighbours.of(seed), &groups, data.labels().ids())
-        });
-        let preprocessing = Preprocessing::fit(data.images(), recipe.data.whitening);
-        let preprocessing = preprocessing.map_err(Fault::of("data.whitening"))?;
-        let settings = ClassifierSettings {
-            image,
-            groups: groups.ranges().map(|range| range.len()).collect(),
-            standardisation: preprocessing.standardisation.clone(),
-            whitening: recipe.data.whitening,
-            flip_scored: augment.flip_scored,
-            batch,
-            precision: recipe.precision,
-            network: recipe.network.clone(),
-            head: recipe.head,
-        };
-        let (device, head) = (device.clone(), Head::new(&recipe.head, groups)?);
+        let neighbours =
+            Neighbours::new(device, recipe, Stream::Neighbours.of(seed), &groups, labels)?;
+        let classifier = setup.classifier(&data, groups, rows * size)?;
+        let own = rank * rows..(rank + 1) * rows;
+        let dropout = Stream::Dropout.of(seed);
         let step = Step {
-            feed: Feed::new(&device, data, &preprocessing)?,
-            neighbours: neighbours.transpose()?,
-            seed,
-            augment,
+            batches: Batches::new(&classifier, data, augment, Stream::Batches.of(seed), own)?,
+            classifier,
+            neighbours,
+            team,
+            // The leader keeps the masks of a process on its own.
+            dropout: if rank == 0 { dropout } else { dropout.fork(u64::MAX - rank as u64) },
             sgd: Sgd {
                 momentum: optimiser.momentum as f32,
                 nesterov: optimiser.nesterov,
@@ -95,9 +93,12 @@ impl Trainer {
             rates: device.upload(&rates)?,
             history: device.allocate(DType::F32, steps)?,
             counter: device.upload(&[0u32])?,
-            classifier: Classifier { settings, device, preprocessing, network, head, parameters },
         };
         Ok(Self { launch: Launch::Cold, step, queued: 0, rates })
+    }
+
+    pub(crate) fn team(&self) -> &'a dyn Team {
+        self.step.team
     }
 
     pub(crate) fn classifier(&self) -> &Classifier {
@@ -110,7 +111,7 @@ impl Trainer {
 
     /// The items that do not fill a last batch sit the epoch out.
     pub(crate) fn steps_per_epoch(&self) -> usize {
-        self.step.feed.len() / self.batch()
+        self.step.batches.len() / self.batch()
     }
 
     /// The number of steps so far.
@@ -140,15 +141,14 @@ impl Trainer {
         Ok(State { weights, velocity, neighbours: neighbours.transpose()? })
     }
 
-    /// Jumps to the [`state`](Self::state) after so many steps.
-    pub(crate) fn restore(&mut self, steps: usize, state: &State) -> Result<()> {
+    /// Jumps to the [`state`](Self::state) after so many steps, in which `epoch` has begun.
+    pub(crate) fn restore(&mut self, steps: usize, epoch: usize, state: &State) -> Result<()> {
         require!(
             steps <= self.total_steps(),
             "epochs",
             "step {steps} lies past the end of the run"
         );
         self.queued = steps;
-        let epoch = self.epoch();
         let Step { classifier: Classifier { device, parameters, .. }, neighbours, counter, .. } =
             &mut self.step;
         state.weights.upload(device, parameters)?;
@@ -171,33 +171,43 @@ impl Trainer {
         self.rates[self.queued - 1]
     }
 
-    /// Readies an epoch, counted from 1.
-    pub(crate) fn begin_epoch(&mut self, epoch: usize) -> Result<()> {
-        let first = self.step.neighbours.as_ref().map(Neighbours::first_epoch);
-        if first.is_none_or(|first| epoch < first) {
-            return Ok(());
-        }
-        if first == Some(epoch) {
+    /// Readies an epoch, counted from 1. Says whether that has changed the [state](Self::state),
+    /// which only a team's leader then has.
+    pub(crate) fn begin_epoch(&mut self, epoch: usize, observer: &dyn Observer) -> Result<bool> {
+        let Some(term) = self.step.neighbours.as_ref().filter(|it| it.renews_before(epoch)) else {
+            return Ok(false);
+        };
+        if term.first_epoch() == epoch {
             // The term's weight is about to change, and a recording holds the old one.
             self.launch = Launch::Cold;
         }
-        let evaluation = self.evaluate_training_items(self.step.feed.len())?;
-        if let Some(neighbours) = &mut self.step.neighbours {
-            neighbours.search(&self.step.classifier.device, evaluation.features()?, epoch)?;
+        if self.team().rank() == 0 {
+            let evaluation = self.evaluate_training_items(self.step.batches.len())?;
+            let (Step { classifier, neighbours, .. }, features) =
+                (&mut self.step, evaluation.features()?);
+            let term = neighbours.as_mut().expect("it was there above");
+            let search = || restart(classifier, features, &term.labels, term.seed(epoch), observer);
+            let parts = term.searches_before(epoch).then(search).transpose()?;
+            term.renew(&classifier.device, features, parts.as_deref(), epoch)?;
         }
-        Ok(())
+        Ok(true)
     }
 
     /// Queues one step, without waiting for it.
-    pub(crate) fn queue_step(&mut self) -> gsmax_core::Result<()> {
+    pub(crate) fn queue_step(&mut self) -> Result<()> {
         let device = &self.classifier().device.clone();
-        if let Launch::Cold = self.launch {
-            // SAFETY: a step only runs ops, and drops all that it allocates.
-            unsafe { device.reserve_for(|device| self.step.run(device))? };
-        }
-        if let Launch::Warm = self.launch {
-            let recording = device.record(&mut || self.step.run(device))?;
-            self.launch = recording.map_or(Launch::Warm, Launch::Recorded);
+        self.step.batches.fetch(&self.step.classifier, self.queued)?;
+        // A team's sums pass through the host, so its steps can be neither planned nor recorded.
+        match self.launch {
+            Launch::Cold if self.team().size() == 1 => {
+                // SAFETY: a step only runs ops, and drops all that it allocates.
+                unsafe { device.reserve_for(|device| self.step.run(device))? };
+            }
+            Launch::Warm if self.team().size() == 1 => {
+                let recording = device.record(&mut || self.step.run(device))?;
+                self.launch = recording.map_or(Launch::Warm, Launch::Recorded);
+            }
+            _ => {}
         }
         if let Launch::Recorded(recording) = &self.launch {
             // SAFETY: the buffers that outlast a step belong to `self.step`, which never replaces
@@ -227,8 +237,15 @@ impl Trainer {
 
     /// Evaluates the first `items` of the training set.
     pub(crate) fn evaluate_training_items(&mut self, items: usize) -> Result<Evaluation> {
-        let evaluation = self.step.classifier.evaluate_feed(&self.step.feed, items, false)?;
+        let evaluation = self.step.batches.evaluate(&mut self.step.classifier, items)?;
         self.require_finite(evaluation)
+    }
+
+    /// The share of `data` whose class the network now predicts.
+    pub(crate) fn accuracy(&mut self, data: &Labelled) -> Result<f64> {
+        let predicted = self.step.classifier.evaluate_unflipped(data.images())?.predicted;
+        let right = predicted.iter().zip(data.labels().ids()).filter(|(one, other)| one == other);
+        Ok(right.count() as f64 / data.len() as f64)
     }
 
     /// Ends the training and evaluates the result on `data`.

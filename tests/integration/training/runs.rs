@@ -75,7 +75,9 @@ fn an_items_assignment_does_not_depend_on_the_batch() {
 #[test]
 fn throughput_times_either_network() {
     for network in ["small", "wrn-10-1"] {
-        let timed = gsmax_train::throughput(&device(), network, 2, Default::default()).unwrap();
+        let timed =
+            gsmax_train::throughput(&device(), network, 2, Default::default(), Default::default())
+                .unwrap();
         assert!(timed.images_per_second.is_normal(), "{timed:?}");
     }
 }

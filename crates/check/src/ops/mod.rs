@@ -26,6 +26,7 @@ mod relu;
 mod sgd;
 mod share_penalties;
 mod token_pool;
+mod warp;
 
 mod flat;
 pub mod grouped;
@@ -59,4 +60,5 @@ pub(crate) fn plan(plan: &mut Plan) {
     linear::plan(plan);
     patches::plan(plan);
     token_pool::plan(plan);
+    warp::plan(plan);
 }

@@ -12,8 +12,8 @@ use anyhow::{Context, Result};
 use clap::builder::RangedU64ValueParser;
 use clap::{Args, ValueEnum};
 use gsmax_core::{DType, Device, Location};
-use indicatif::ProgressBar;
 use gsmax_encode::Precision;
+use indicatif::ProgressBar;
 
 use self::encoders::EncoderSpeeds;
 use self::results::{KernelSpeed, Results, TrainingSpeed};

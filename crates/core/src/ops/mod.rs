@@ -52,6 +52,8 @@ pub mod sgd;
 pub mod share_penalties;
 #[doc(hidden)]
 pub mod token_pool;
+#[doc(hidden)]
+pub mod warp;
 
 pub(crate) use checker::Checker;
 

@@ -25,6 +25,7 @@ mod relu;
 mod sgd;
 mod share_penalties;
 mod token_pool;
+mod warp;
 
 use gsmax_core::{Result, View};
 

@@ -28,6 +28,7 @@ mod relu;
 mod sgd;
 mod share_penalties;
 mod token_pool;
+mod warp;
 
 /// What every op's file needs.
 mod prelude {

@@ -52,8 +52,11 @@ fn are_splits(tops: &Tops) -> bool {
     let are_plain = |names: &[&str]| names.iter().all(|name| split_of(name).is_some());
     // `toy_train` and `steam_train` name the same split, so they are classes.
     let are_several = |names: &[&str]| {
-        let within = |name: &&str| name.split(|it: char| !it.is_alphabetic()).find_map(split_of);
-        names.iter().map(within).collect::<Option<BTreeSet<_>>>().is_some_and(|it| it.len() > 1)
+        names
+            .iter()
+            .map(|name| split_in(name))
+            .collect::<Option<BTreeSet<_>>>()
+            .is_some_and(|it| it.len() > 1)
     };
     let Some(first) = nested.first() else { return are_several(&all) };
     let is_shared = |class| nested.iter().all(|top| tops[top].contains(&Some(class)));
@@ -62,7 +65,12 @@ fn are_splits(tops: &Tops) -> bool {
         || (are_several(&nested) && tops[first].iter().flatten().copied().any(is_shared))
 }
 
-fn split_of(word: &str) -> Option<&'static str> {
+/// The split that one of a name's words stands for.
+pub(super) fn split_in(name: &str) -> Option<&'static str> {
+    name.split(|it: char| !it.is_alphabetic()).find_map(split_of)
+}
+
+pub(super) fn split_of(word: &str) -> Option<&'static str> {
     let is_among = |words: &[&str]| words.iter().any(|it| it.eq_ignore_ascii_case(word));
     SPLITS.into_iter().find(|(_, words)| is_among(words)).map(|(split, _)| split)
 }

@@ -11,6 +11,7 @@ mod keys;
 mod list;
 mod metadata;
 mod read;
+mod splits;
 mod survey;
 
 use std::fmt::{self, Display, Formatter};
@@ -182,6 +183,13 @@ impl Items {
     /// A further column of the table that the items were read from.
     pub fn column(&self, name: &str) -> Option<&Column> {
         self.columns.iter().find(|(own, _)| own == name).map(|(_, column)| column)
+    }
+
+    /// Adds a further column, unless the table has one of this name.
+    pub fn set_column(&mut self, name: &str, cells: Column) {
+        if self.column(name).is_none() {
+            self.columns.push((name.into(), cells));
+        }
     }
 
     /// The column that the items were read from, if they are the texts of a table.

@@ -55,6 +55,18 @@ impl Feed {
         })
     }
 
+    /// Replaces its images and labels with as many others, in the same buffers.
+    pub fn refill(
+        &mut self,
+        device: &Device,
+        images: &Images,
+        labels: &[u32],
+        preprocessing: &Preprocessing,
+    ) -> Result<()> {
+        preprocessing.write(device, images, self.images.view_mut())?;
+        device.write(labels, self.labels.view_mut())
+    }
+
     /// The number of images.
     pub fn len(&self) -> usize {
         self.labels.view().len()

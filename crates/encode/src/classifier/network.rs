@@ -5,7 +5,7 @@ use gsmax_autograd::{Parameters, Tape, Tensor};
 use gsmax_core::ops::crop_flip::Draw;
 use gsmax_core::{DType, Device, Groups, Result};
 use gsmax_data::Images;
-use gsmax_nn::{Head, Network, Output, Tensors, Weights};
+use gsmax_nn::{Design, Head, Network, Output, Tensors, Weights};
 
 use super::feed::Feed;
 use super::preprocessing::Preprocessing;
@@ -46,9 +46,23 @@ impl Classifier {
         settings: ClassifierSettings,
         tensors: &Tensors,
     ) -> crate::Result<Self> {
+        Self::restore_design(None, device, settings, tensors)
+    }
+
+    /// As [`restore`](Self::restore), with a `design` in place of the settings' own network.
+    pub fn restore_design(
+        design: Option<Design>,
+        device: &Device,
+        settings: ClassifierSettings,
+        tensors: &Tensors,
+    ) -> crate::Result<Self> {
         let ClassifierSettings { image, ref groups, whitening, precision, head, .. } = settings;
         let groups = Groups::ragged(groups.iter().sum(), groups)?;
-        let network = settings.network.network(image, groups.width(), head.normalises_logits())?;
+        let (outputs, normalises) = (groups.width(), head.normalises_logits());
+        let network = match design {
+            Some(design) => Network::designed(design, image, outputs, normalises),
+            None => settings.network.network(image, outputs, normalises),
+        }?;
         let weights = Weights::read(tensors, network.layout()).map_err(Error::unfit)?;
         let preprocessing =
             Preprocessing::read(tensors, whitening, settings.standardisation.clone());
@@ -79,6 +93,12 @@ impl Classifier {
     pub fn evaluate(&mut self, images: &Images) -> Result<Evaluation> {
         let feed = Feed::unlabelled(&self.device, images, &self.preprocessing)?;
         self.evaluate_feed(&feed, feed.len(), self.settings.flip_scored)
+    }
+
+    /// As [`evaluate`](Self::evaluate), but never with the mirror images.
+    pub fn evaluate_unflipped(&mut self, images: &Images) -> Result<Evaluation> {
+        let feed = Feed::unlabelled(&self.device, images, &self.preprocessing)?;
+        self.evaluate_feed(&feed, feed.len(), false)
     }
 
     /// Runs the first `items` of `feed` through the network, as they are and, with `flip`, mirrored

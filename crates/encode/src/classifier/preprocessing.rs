@@ -1,7 +1,7 @@
 //! What turns pixels into a network's input. It is fitted on the training items alone.
 
 use gsmax_analysis::Whitening;
-use gsmax_core::{Buffer, Device, Result};
+use gsmax_core::{Buffer, Device, Result, ViewMut};
 use gsmax_data::{ChannelStatistics, Images};
 use gsmax_nn::Tensors;
 use serde::{Deserialize, Serialize};
@@ -58,7 +58,7 @@ impl Preprocessing {
     }
 
     /// The reverse of [`add_to`](Self::add_to).
-    pub(super) fn read(
+    pub fn read(
         tensors: &Tensors,
         whitening: Option<WhiteningSettings>,
         standardisation: Standardisation,
@@ -78,8 +78,16 @@ impl Preprocessing {
         })
     }
 
+    /// As [`upload`](Self::upload), into a buffer that holds as many images.
+    pub(super) fn write(&self, device: &Device, images: &Images, target: ViewMut) -> Result<()> {
+        match &self.whitening {
+            Some(whitening) => device.write(&whitening.apply(images.pixels())?, target),
+            None => device.write(images.pixels(), target),
+        }
+    }
+
     /// Adds what is too large for a file's description.
-    pub(super) fn add_to(&self, tensors: &mut Tensors) {
+    pub fn add_to(&self, tensors: &mut Tensors) {
         if let Some(whitening) = &self.whitening {
             let size = whitening.mean().len();
             tensors.add("whitening.mean", &[size], whitening.mean());

@@ -8,7 +8,8 @@ use serde::{Deserialize, Serialize};
 use super::preprocessing::{Standardisation, WhiteningSettings};
 
 /// The names that the networks give their first weights.
-const FIRST_LAYERS: [&str; 3] = ["layers.0.weight", "stages.0.0.conv.weight", "stem.weight"];
+const FIRST_LAYERS: [&str; 4] =
+    ["conv1.weight", "layers.0.weight", "stages.0.0.conv.weight", "stem.weight"];
 
 /// All that decides a [`Classifier`](super::Classifier), but for its tensors.
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]

@@ -1,17 +1,19 @@
 //! A pretrained ResNet on a device, which turns pixels into features.
 
 mod import;
+mod pretrained;
 
 use std::mem::replace;
 
 use gsmax_analysis::FirstLayer;
 use gsmax_autograd::{Parameters, Region, Tape, Tensor};
 use gsmax_core::{DType, Device, Location};
-use gsmax_nn::{Resnet, Tensors, Weights};
+use gsmax_nn::{Module, Resnet, Tensors, Weights};
 use serde::{Deserialize, Serialize};
 use serde_json::Value;
 use sha2::{Digest, Sha256};
 
+pub use self::pretrained::PretrainedResnet;
 use crate::colours::Colours;
 use crate::request::Request;
 use crate::{Batch, Encoder, Error, Input, Result, Signature, StoredEncoder, input_layer};

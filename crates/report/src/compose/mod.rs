@@ -47,6 +47,7 @@ impl Results<'_> {
             suspect_count,
             scores: self.scores,
             epochs: self.epochs.clone(),
+            split: self.split.into(),
             filters: self.filters.as_ref().and_then(|layer| filters::describe(layer, self.seed)),
             analyses,
             saliency,

@@ -30,8 +30,8 @@ function scores() {
 }
 
 function training() {
-  const chart = (title, column) => card(h("h3", {}, title), curve(run.epochs.map((epoch) => epoch[column])));
-  return run.epochs.length > 0 && [grid(420, ["Loss", "Learning rate"].map(chart))];
+  const chart = ([title, column]) => run.epochs.every((it) => column in it) && card(h("h3", {}, title), curve(run.epochs.map((it) => it[column])));
+  return run.epochs.length > 0 && [grid(420, [["Loss", 0], [`Accuracy on ${run.split} items`, 2], ["Learning rate", 1]].map(chart))];
 }
 
 function filters() {

@@ -8,6 +8,8 @@ macro_rules! built_in {
 
 pub(super) const BUILT_IN: &[(&str, &str)] = built_in![
     "demo",
+    "images",
+    "images-from-scratch",
     "cifar100-small",
     "cifar100-medium",
     "cifar100-best",

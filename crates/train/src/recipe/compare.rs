@@ -10,7 +10,8 @@ impl Recipe {
     /// A phrase for each setting that `other` would change.
     pub(crate) fn differences(&self, other: &Self) -> Vec<String> {
         let [ours, theirs] = [self, other].map(|recipe| {
-            settings("", Table::try_from(recipe).expect("every setting came from TOML"))
+            let unnamed = Self { based_on: None, ..recipe.clone() };
+            settings("", Table::try_from(unnamed).expect("every setting came from TOML"))
         });
         let keys: BTreeSet<_> = ours.keys().chain(theirs.keys()).collect();
         let show = |value: Option<&Value>| value.map_or("unset".into(), Value::to_string);

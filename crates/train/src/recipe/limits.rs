@@ -40,7 +40,22 @@ impl Recipe {
             within("data.whitening.bias", whitening.bias, 1e-4..=1e6)?;
         }
 
+        stray(
+            "data.hold_out_share",
+            data.hold_out_share.is_some() && data.format != Format::Images,
+            "the format images",
+        )?;
+        within("data.hold_out_share", data.hold_out_share.unwrap_or_default(), 0.0..=0.9)?;
+        within("augment.crop", self.augment.crop, 0.01..=1.0)?;
+        within("augment.turn", self.augment.turn, 0.0..=180.0)?;
+        within("augment.jitter", self.augment.jitter, FRACTIONS)?;
+
         check_network(network)?;
+        stray(
+            "data.whitening",
+            data.whitening.is_some() && network.pretrained.is_some(),
+            "a network that is not pretrained",
+        )?;
 
         within("head.temperature", head.temperature(), TEMPERATURES)?;
         require!(
@@ -57,6 +72,16 @@ impl Recipe {
             within("head.neighbours.from_epoch", neighbours.from_epoch, 1..=1_000_000)?;
             within("head.neighbours.nearest", neighbours.nearest, 1..=1024)?;
             within("head.neighbours.draws", neighbours.draws, 1..=1024)?;
+        }
+
+        if let Some(search) = &self.search {
+            let term = head.neighbours.filter(|_| head.normalises_logits());
+            stray("search", term.is_none(), "a head with neighbours and normalised logits")?;
+            within("the length of search.at", search.at.len(), 1..=100)?;
+            for &at in &search.at {
+                within("a fraction of the run in search.at", at, FRACTIONS)?;
+            }
+            within("search.anchors", search.anchors, 0..=term.map_or(0, |it| it.nearest))?;
         }
 
         within("optimiser.rate", optimiser.rate, WEIGHTS)?;
@@ -81,7 +106,16 @@ fn check_network(network: &Architecture) -> Result<()> {
     let body = network.body().map_err(Fault::of("network"))?;
     stray("network.widths", widths.is_some() && name != "small", "the small network")?;
     stray("network.stack", stack.is_some() && name != "stack", "the stack network")?;
+    stray("network.resnet", network.resnet.is_some() && name != "resnet", "a ResNet")?;
+    stray("network.pretrained", network.pretrained.is_some() && name != "resnet", "a ResNet")?;
     match body {
+        Body::Resnet(shape) => {
+            stray("network.gsmax", gsmax.is_some(), "the networks other than a ResNet")?;
+            stray("network.dropout", network.dropout > 0.0, "the networks other than a ResNet")?;
+            for depth in shape.depths {
+                within("a depth in network.resnet.depths", depth, 1..=MAX_LAYERS)?;
+            }
+        }
         Body::Small(widths) => {
             let layers = widths.concat();
             within("the number of layers in network.widths", layers.len(), 1..=MAX_LAYERS)?;

@@ -6,8 +6,8 @@ use gsmax_data::{Synsets, read_text};
 use toml::{Table, Value};
 
 use super::built_in::{BUILT_IN, SMALL_IMAGENET};
-use super::{Override, Recipe, VERSION, built_in_recipes};
-use crate::{Error, Fault, Result};
+use super::{Changes, Override, Recipe, VERSION, built_in_recipes};
+use crate::{Error, Fault, Result, Team};
 
 const MAX_MEBIBYTES: u64 = 1;
 
@@ -16,14 +16,35 @@ impl Recipe {
     /// with `overrides`.
     pub fn load(source: impl AsRef<Path>, overrides: &[Override]) -> Result<Self> {
         let name = source.as_ref().to_owned();
-        let text = match BUILT_IN.iter().find(|(own, _)| name.as_os_str() == *own) {
+        let built_in = BUILT_IN.iter().find(|(own, _)| name.as_os_str() == *own);
+        let text = match built_in {
             Some((_, text)) => text.to_string(),
             None if name.exists() => read_text(&name, MAX_MEBIBYTES)?,
             None => {
                 return Err(Error::UnknownRecipe { name, built_in: built_in_recipes().join(", ") });
             }
         };
-        Self::parse(&text, overrides).map_err(|fault| Error::Recipe { name, fault })
+        let recipe =
+            Self::parse(&text, overrides).map_err(|fault| Error::Recipe { name, fault })?;
+        Ok(match built_in {
+            Some(&(name, _)) => Self {
+                based_on: Some(name.into()),
+                changes: Changes(Some(overrides.into())),
+                ..recipe
+            },
+            None => recipe,
+        })
+    }
+
+    /// The same recipe with more changes.
+    pub fn with(&self, overrides: &[Override]) -> Result<Self> {
+        let changes = Changes(self.changes.0.as_ref().map(|it| [it, overrides].concat()));
+        Ok(Self { changes, ..Self::parse(&self.to_toml(), overrides)? })
+    }
+
+    /// The recipe of the team's leader, in every process.
+    pub fn of_leader(&self, team: &dyn Team) -> Result<Self> {
+        Ok(Self::parse(&String::from_utf8_lossy(&team.broadcast(self.to_toml().into())?), &[])?)
     }
 
     /// The recipe in `text`, with `overrides`.

@@ -6,6 +6,7 @@ mod limits;
 mod load;
 mod overrides;
 mod resolve;
+mod stored;
 #[cfg(test)]
 mod tests;
 
@@ -26,6 +27,10 @@ const VERSION: u32 = 1;
 #[serde(default, deny_unknown_fields)]
 pub struct Recipe {
     version: u32,
+    /// The built-in recipe that it came from.
+    based_on: Option<String>,
+    #[serde(skip)]
+    changes: Changes,
     pub(crate) seed: u64,
     pub(crate) epochs: usize,
     pub(crate) batch: usize,
@@ -35,6 +40,7 @@ pub struct Recipe {
     pub(crate) augment: Augment,
     pub(crate) network: Architecture,
     pub(crate) head: HeadSettings,
+    pub(crate) search: Option<Searches>,
     pub(crate) optimiser: Optimiser,
     pub(crate) schedule: Schedule,
 }
@@ -43,6 +49,8 @@ impl Default for Recipe {
     fn default() -> Self {
         Self {
             version: VERSION,
+            based_on: None,
+            changes: Changes(None),
             seed: 0,
             epochs: 10,
             batch: 128,
@@ -52,9 +60,37 @@ impl Default for Recipe {
             augment: Augment::default(),
             network: Architecture::default(),
             head: HeadSettings::default(),
+            search: None,
             optimiser: Optimiser::default(),
             schedule: Schedule::OneCycle(OneCycle::default()),
         }
+    }
+}
+
+/// What has been changed, in a recipe that was loaded by a built-in name. It is no setting itself.
+#[derive(Debug, Clone, Default)]
+struct Changes(Option<Vec<Override>>);
+
+impl PartialEq for Changes {
+    fn eq(&self, _: &Self) -> bool {
+        true
+    }
+}
+
+/// When the head starts afresh from a search of the network's features.
+#[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
+#[serde(default, deny_unknown_fields)]
+pub(crate) struct Searches {
+    /// Fractions of the run.
+    pub(crate) at: Vec<f64>,
+    /// How many of an item's neighbours give way to the sub-class that the search found for it.
+    pub(crate) anchors: usize,
+}
+
+impl Searches {
+    /// The epochs, from 1, that begin with one.
+    pub(crate) fn epochs(&self, epochs: usize) -> Vec<usize> {
+        self.at.iter().map(|at| ((at * epochs as f64).round() as usize + 1).min(epochs)).collect()
     }
 }
 
@@ -72,6 +108,8 @@ pub(crate) struct Data {
     pub(crate) format: Format,
     pub(crate) limit: Option<usize>,
     pub(crate) hold_out: usize,
+    /// Of a user's own pictures, if `hold_out` is 0.
+    pub(crate) hold_out_share: Option<f64>,
     pub(crate) classes: Option<Vec<Class>>,
     /// A file's path becomes its contents as the recipe is read.
     pub(crate) groups: Option<Synsets>,
@@ -87,6 +125,7 @@ pub(crate) enum Format {
     FashionMnist,
     Idx,
     Imagenet,
+    Images,
 }
 
 /// A coarse class made of some of an IDX file's labels.
@@ -105,11 +144,25 @@ pub(crate) struct Augment {
     pub(crate) flip: bool,
     /// Scoring takes the mean over each image and its mirror image.
     pub(crate) flip_scored: bool,
+    /// The least share of a picture that a random resized crop keeps.
+    pub(crate) crop: f64,
+    /// The most degrees by which it is turned.
+    pub(crate) turn: f64,
+    /// How far its brightness, contrast and saturation may change.
+    pub(crate) jitter: f64,
 }
 
 impl Default for Augment {
     fn default() -> Self {
-        Self { shift: 4, border: Border::Reflect, flip: true, flip_scored: false }
+        Self {
+            shift: 4,
+            border: Border::Reflect,
+            flip: true,
+            flip_scored: false,
+            crop: 1.0,
+            turn: 0.0,
+            jitter: 0.0,
+        }
     }
 }
 

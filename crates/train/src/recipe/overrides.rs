@@ -35,6 +35,10 @@ impl Override {
         Self { tables, key, value: text.map(|text| text.parse().unwrap_or(text.into())) }
     }
 
+    pub(super) fn is_removal(&self) -> bool {
+        self.value.is_none()
+    }
+
     pub(super) fn changes_kind(&self) -> bool {
         self.key == "kind"
     }

@@ -1,14 +1,14 @@
 //! What a recipe's settings come to, given the data and the device.
 
 use gsmax_core::{DType, Device, Groups};
-use gsmax_data::{Dataset, Grouping};
+use gsmax_data::Grouping;
 use gsmax_encode::Precision;
-use gsmax_nn::{Body, HeadKind, Network};
+use gsmax_nn::{Body, HeadKind};
 
 use super::limits::within;
 use super::{Format, Recipe, Subclasses};
 use crate::error::require;
-use crate::{Fault, Result};
+use crate::{Data, Fault, Result};
 
 const MAX_NEURONS: usize = 4096;
 
@@ -25,10 +25,48 @@ impl Recipe {
                 });
                 gsmax_data::Format::Idx(grouping.transpose().map_err(Fault::of("data.classes"))?)
             }
+            Format::Images => {
+                return Err(Fault::of("data.format")(
+                    "images are no data set; they go through a search",
+                )
+                .into());
+            }
             Format::Imagenet => {
                 gsmax_data::Format::Imagenet(self.data.groups.clone().unwrap_or_default())
             }
         })
+    }
+
+    /// Whether it is for a user's own pictures, and not for a data set.
+    pub fn is_for_own_images(&self) -> bool {
+        self.data.format == Format::Images
+    }
+
+    /// The pretrained network that it starts from.
+    pub fn pretrained(&self) -> Option<&str> {
+        self.network.pretrained.as_deref()
+    }
+
+    /// Whether it says how many sub-classes there are.
+    pub fn has_subclasses(&self) -> bool {
+        self.subclasses.is_some()
+    }
+
+    /// Its seed.
+    pub fn seed(&self) -> u64 {
+        self.seed
+    }
+
+    /// The most items that it trains on.
+    pub fn limit(&self) -> Option<usize> {
+        self.data.limit
+    }
+
+    /// How many of so many items it keeps from training, unless it trains on all.
+    pub fn held_out(&self, items: usize) -> Option<usize> {
+        let share = self.data.hold_out_share.filter(|&share| share > 0.0);
+        let count = Some(self.data.hold_out).filter(|&count| count > 0);
+        count.or(share.map(|share| (share * items as f64) as usize))
     }
 
     /// What a report calls the data.
@@ -39,20 +77,23 @@ impl Recipe {
             Format::FashionMnist => "Fashion-MNIST",
             Format::Idx => "IDX images",
             Format::Imagenet => "Small ImageNet",
+            Format::Images => "Training",
         };
         name.into()
     }
 
     /// The same recipe with nothing left to a default.
-    pub(crate) fn resolved(&self, data: &Dataset, device: &Device) -> Self {
+    pub(crate) fn resolved(&self, data: &Data, device: &Device) -> Self {
         let mut recipe = self.clone();
         recipe.precision = if self.precision.dtype(device) == DType::F32 {
             Precision::F32
         } else {
             Precision::Bf16
         };
-        let counts = data.subclass_counts.clone().map(Subclasses::PerClass);
-        recipe.subclasses = recipe.subclasses.or(counts);
+        if let Data::Set(set) = data {
+            let counts = set.subclass_counts.clone().map(Subclasses::PerClass);
+            recipe.subclasses = recipe.subclasses.or(counts);
+        }
         if let Ok(Body::Small(widths)) = self.network.body() {
             recipe.network.widths = Some(widths);
         }
@@ -84,12 +125,5 @@ impl Recipe {
 
     pub(crate) fn is_supervised(&self) -> bool {
         self.head.kind == HeadKind::Supervised
-    }
-
-    /// The network for images of this height, width and number of channels.
-    pub(crate) fn network(&self, image: [usize; 3], outputs: usize) -> Result<Network, Fault> {
-        self.network
-            .network(image, outputs, self.head.normalises_logits())
-            .map_err(Fault::of("network"))
     }
 }

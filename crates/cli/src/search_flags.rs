@@ -1,0 +1,46 @@
+//! The flags that `discover` shares with `train images`.
+
+use std::path::PathBuf;
+
+use clap::Args;
+use gsmax_discover::{Count, Discover};
+
+use crate::columns::Columns;
+
+#[derive(Args, Default, PartialEq)]
+pub struct SearchFlags {
+    /// The coarse labels: a .npy vector, a text file with one on each line, or a table
+    #[arg(long, value_name = "FILE")]
+    labels: Option<PathBuf>,
+
+    /// How many each class gets: auto, a count, a list such as 4,auto,3 in the order of the names, or
+    /// counts by name such as fish=5,trees=2
+    #[arg(long, value_name = "N|auto", default_value = "auto")]
+    subclasses: Count,
+
+    /// Scales the counts that auto finds: 2 aims at twice as many, and 0.5 at half [default: 1]
+    #[arg(long, value_name = "F")]
+    granularity: Option<f64>,
+
+    /// Fine labels in any form that --labels takes, for scoring only
+    #[arg(long, value_name = "FILE")]
+    truth: Option<PathBuf>,
+
+    /// The column of fine labels, in --truth or else in the input
+    #[arg(long, value_name = "NAME")]
+    truth_column: Option<String>,
+
+    #[command(flatten)]
+    columns: Columns,
+}
+
+impl From<SearchFlags> for Discover {
+    fn from(flags: SearchFlags) -> Self {
+        let mut columns = gsmax_data::Columns::from(flags.columns);
+        columns.truth = flags.truth_column;
+        let mut settings = Self::default().columns(columns).subclasses(flags.subclasses);
+        settings = flags.granularity.into_iter().fold(settings, Self::granularity);
+        settings = flags.labels.into_iter().fold(settings, Self::labels);
+        flags.truth.into_iter().fold(settings, Self::truth)
+    }
+}
