@@ -29,7 +29,7 @@ fn for_discover(error: &Discover) -> Option<String> {
         }
         Discover::Encode(Encode::Overflow(_)) => "make them with --precision f32",
         Discover::Data(Data::WhichColumn { field: "text", .. }) => {
-            "name the column with --text-column or --path-column"
+            "name the column with --text-column, --path-column or --embedding-column"
         }
         Discover::Data(Data::WhichColumn { field, .. }) => {
             return Some(format!("name the column with --{field}-column"));

@@ -13,15 +13,25 @@ pub struct Columns {
     #[arg(long, value_name = "NAME", conflicts_with = "path_column")]
     text_column: Option<String>,
 
-    /// The column of paths of images or .txt files
+    /// The column of images, or of the paths of images or .txt files
     #[arg(long, value_name = "NAME")]
     path_column: Option<String>,
+
+    /// The embeddings: a column of lists, or columns of numbers as FIRST:LAST, START* or A,B,C
+    #[arg(long, value_name = "NAME")]
+    embedding_column: Option<String>,
+
+    /// The column that tells the items apart
+    #[arg(long, value_name = "NAME")]
+    id_column: Option<String>,
 }
 
 impl From<Columns> for gsmax_data::Columns {
-    fn from(Columns { label_column, text_column, path_column }: Columns) -> Self {
+    fn from(flags: Columns) -> Self {
         let mut columns = Self::default();
-        (columns.label, columns.text, columns.path) = (label_column, text_column, path_column);
+        (columns.label, columns.text, columns.path) =
+            (flags.label_column, flags.text_column, flags.path_column);
+        (columns.embedding, columns.id) = (flags.embedding_column, flags.id_column);
         columns
     }
 }

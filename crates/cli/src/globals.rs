@@ -5,6 +5,7 @@ use std::str::FromStr;
 use anyhow::{Context, Result};
 use clap::{Args, value_parser};
 use gsmax_core::{Device, Error};
+use gsmax_observe::{Event, Observer};
 use gsmax_train::Team;
 
 use crate::output;
@@ -64,25 +65,42 @@ impl Globals {
             (DeviceChoice::Cuda(first), Some(own)) => DeviceChoice::Cuda(first + own),
             (choice, _) => choice,
         };
-        let device = match choice {
-            DeviceChoice::Cpu => gsmax_cpu::device(),
-            DeviceChoice::Cuda(ordinal) => {
-                self.cuda_options().open(ordinal).with_context(|| {
-                    format!("cannot use cuda:{ordinal} (--device cpu runs without a GPU)")
-                })?
-            }
-            DeviceChoice::Auto => {
-                self.cuda_options().open(own.unwrap_or(0)).unwrap_or_else(|error| {
-                    if matches!(error, Error::Unsupported(_)) || gsmax_cuda::is_present() {
-                        output::note(format!("using the CPU, because {error}"));
-                    }
-                    gsmax_cpu::device()
-                })
-            }
-        };
-        if let Some(advice) = device.backend().advice() {
-            output::note(advice);
+        let device = choice.open(self.cuda_options(), own.unwrap_or(0), &|line| output::note(line));
+        match choice {
+            DeviceChoice::Cuda(ordinal) => device.with_context(|| {
+                format!("cannot use cuda:{ordinal} (--device cpu runs without a GPU)")
+            }),
+            _ => Ok(device?),
         }
+    }
+}
+
+/// The device that `--device` would take by this name. The observer hears any advice.
+pub fn open_device(name: &str, observer: &dyn Observer) -> gsmax_core::Result<Device> {
+    let choice: DeviceChoice =
+        name.parse().map_err(|cause| Error::Invalid(format!("the device is {name:?}: {cause}")))?;
+    choice.open(gsmax_cuda::Options::default(), 0, &|line| observer.on(Event::Note(&line)))
+}
+
+impl DeviceChoice {
+    /// `auto` tries the GPU of the `usual` ordinal.
+    fn open(
+        self,
+        options: gsmax_cuda::Options,
+        usual: usize,
+        note: &dyn Fn(String),
+    ) -> gsmax_core::Result<Device> {
+        let device = match self {
+            Self::Cpu => gsmax_cpu::device(),
+            Self::Cuda(ordinal) => options.open(ordinal)?,
+            Self::Auto => options.open(usual).unwrap_or_else(|error| {
+                if matches!(error, Error::Unsupported(_)) || gsmax_cuda::is_present() {
+                    note(format!("using the CPU, because {error}"));
+                }
+                gsmax_cpu::device()
+            }),
+        };
+        device.backend().advice().into_iter().for_each(note);
         Ok(device)
     }
 }

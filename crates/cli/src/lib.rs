@@ -31,7 +31,7 @@ use clap::{CommandFactory, Parser, Subcommand};
 
 pub use crate::bench::{inference, workload};
 use crate::globals::Globals;
-pub use crate::globals::Launch;
+pub use crate::globals::{Launch, open_device};
 
 #[derive(Parser)]
 #[command(name = "gsmax", version, about = "Find the sub-classes that hide in coarse labels")]

@@ -19,7 +19,7 @@ pub struct Predict {
     /// The new items, in any form that discover takes, or a single image
     input: PathBuf,
 
-    /// The CSV file to write, with the columns of assignments.csv
+    /// The CSV or .parquet file to write, with the columns of assignments.csv
     #[arg(long, value_name = "FILE")]
     out: PathBuf,
 

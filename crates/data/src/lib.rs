@@ -34,7 +34,9 @@ mod items;
 mod labels;
 mod locate;
 mod npy;
+mod npz;
 mod numbering;
+mod parquet;
 mod remote;
 mod spool;
 mod table;
@@ -42,6 +44,7 @@ mod text;
 mod text_file;
 mod web;
 
+pub use self::parquet::{StoredVectors, Typed, is_parquet_by_gsmax, write_parquet};
 pub use column::Column;
 pub use dataset::{Dataset, Labelled, Split};
 pub use decode::{Levels, decode};
@@ -58,7 +61,7 @@ pub use npy::{is_written_by_gsmax, write_embeddings};
 pub use numbering::Numbering;
 pub use remote::Remote;
 pub use spool::Spool;
-pub use table::Role;
+pub use table::{Cells, Role};
 pub use text_file::read_text;
 pub use web::Web;
 

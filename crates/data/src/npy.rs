@@ -1,47 +1,59 @@
 //! NumPy's `.npy` files, of embeddings or of labels.
 
 use std::fs::File;
-use std::io::{self, BufReader, BufWriter, Read, Seek, Write};
+use std::io::{self, BufReader, BufWriter, Read, Take, Write};
 use std::path::Path;
 
 use half::f16;
 use npyz::{DType, Deserialize, NpyFile, Order, TypeChar};
 
 use crate::error::refuse;
+use crate::parquet::has_parquet_extension;
+use crate::table::numbers::{MAX_VALUES, require_size};
 use crate::{Error, MAX_ITEMS, Result};
 
 /// Our headers are padded to 256 bytes and NumPy's to 128, which tells our files from a user's own.
 const OWN_START: &[u8; 10] = b"\x93NUMPY\x01\x00\xf6\x00";
-/// As `f32`s they take 16 GiB.
-const MAX_VALUES: u64 = 1 << 32;
-const MAX_WIDTH: u64 = 16_384;
 
-struct Array<'a> {
+pub(crate) struct Array<'a> {
     path: &'a Path,
-    file: NpyFile<BufReader<File>>,
+    file: NpyFile<BufReader<Take<Box<dyn Read + 'a>>>>,
     kind: (TypeChar, u64),
 }
 
-/// Whether a file is meant as an array, by its name or its first bytes.
-pub(crate) fn is_npy(path: &Path) -> Result<bool> {
+/// What a file is meant as, by its name or its first bytes.
+#[derive(PartialEq)]
+pub(crate) enum Kind {
+    Array,
+    Archive,
+    Parquet,
+    Other,
+}
+
+pub(crate) fn kind_of(path: &Path) -> Result<Kind> {
     let mut start = Vec::new();
     // A pipe would not give these bytes again.
     if path.is_file() {
         let read = File::open(path).and_then(|file| file.take(6).read_to_end(&mut start));
         read.map_err(|error| Error::file(path, error))?;
     }
-    if start.starts_with(b"PK\x03\x04") {
-        refuse!(
-            path,
-            "this is a zip archive, as .npz, .pt and .xlsx are; give a folder, .npy or CSV"
-        );
-    }
-    Ok(start == b"\x93NUMPY" || path.extension().is_some_and(|it| it.eq_ignore_ascii_case("npy")))
+    let is_named =
+        |extension| path.extension().is_some_and(|it| it.eq_ignore_ascii_case(extension));
+    Ok(match &start[..] {
+        [b'P', b'K', 3, 4, ..] => Kind::Archive,
+        b"\x93NUMPY" => Kind::Array,
+        // Text may start with these letters too, but not with the byte after them.
+        [b'P', b'A', b'R', b'1', 0x15, ..] => Kind::Parquet,
+        _ if is_named("npy") => Kind::Array,
+        _ if is_named("npz") => Kind::Archive,
+        _ if has_parquet_extension(path) => Kind::Parquet,
+        _ => Kind::Other,
+    })
 }
 
 /// The values, and how many make a row.
-pub(crate) fn read_embeddings(path: &Path) -> Result<(Vec<f32>, usize)> {
-    let array = Array::open(path)?;
+fn embeddings(array: Array) -> Result<(Vec<f32>, usize)> {
+    let path = array.path;
     // A pooling layer leaves (N, d, 1, 1), and a pooled token (N, 1, d).
     let mut shape = array.file.shape().to_vec();
     while shape.len() > 2
@@ -50,15 +62,13 @@ pub(crate) fn read_embeddings(path: &Path) -> Result<(Vec<f32>, usize)> {
         shape.remove(1 + axis);
     }
     let (rows, width) = match shape[..] {
-        [rows @ (1..), width @ 1..=MAX_WIDTH] => (rows as usize, width as usize),
-        [(1..), width @ (1..)] => {
-            refuse!(path, "a row has {width} values, but the limit is {MAX_WIDTH}")
-        }
+        [rows @ (1..), width @ (1..)] => (rows as usize, width as usize),
         _ => {
             let shape = array.file.shape();
             refuse!(path, "its shape is {shape:?}, but embeddings need a row for each item")
         }
     };
+    require_size(path, rows, width)?;
     let mut values = Vec::new();
     values.try_reserve_exact(rows * width).map_err(|error| Error::file(path, error))?;
     if array.file.order() == Order::C {
@@ -104,8 +114,8 @@ pub fn is_written_by_gsmax(path: &Path) -> bool {
 }
 
 /// Each label as text.
-pub(crate) fn read_labels(path: &Path) -> Result<Vec<String>> {
-    let (array, mut labels) = (Array::open(path)?, Vec::new());
+fn labels(array: Array) -> Result<Vec<String>> {
+    let (path, mut labels) = (array.path, Vec::new());
     if let shape @ ([] | [_, 0 | (2..)] | [_, _, _, ..]) = array.file.shape() {
         refuse!(path, "its shape is {shape:?}, but labels are a vector or a single column");
     }
@@ -124,12 +134,19 @@ pub(crate) fn read_labels(path: &Path) -> Result<Vec<String>> {
 }
 
 impl<'a> Array<'a> {
-    fn open(path: &'a Path) -> Result<Self> {
+    pub fn open(path: &'a Path) -> Result<Self> {
+        let failed = |error| Error::file(path, error);
+        let file = File::open(path).map_err(failed)?;
+        let bytes = file.metadata().map_err(failed)?.len();
+        Self::new(path, Box::new(file), bytes)
+    }
+
+    /// `reader` has so many bytes. `path` is for messages.
+    pub fn new(path: &'a Path, reader: Box<dyn Read + 'a>, bytes: u64) -> Result<Self> {
         let open = || -> io::Result<_> {
-            let mut reader = BufReader::with_capacity(1 << 16, File::open(path)?);
+            let mut reader = BufReader::with_capacity(1 << 16, reader.take(bytes));
             let header = npyz::NpyHeader::from_reader(&mut reader)?;
-            let bytes =
-                reader.get_ref().metadata()?.len().saturating_sub(reader.stream_position()?);
+            let bytes = reader.get_ref().limit() + reader.buffer().len() as u64;
             Ok((NpyFile::with_header(header, reader), bytes))
         };
         let (file, bytes) =
@@ -144,7 +161,8 @@ impl<'a> Array<'a> {
         };
         let shape = file.shape();
         let values = shape.iter().fold(1u64, |values, &extent| values.saturating_mul(extent));
-        if values > MAX_VALUES || shape.first().is_some_and(|&rows| rows > MAX_ITEMS as u64) {
+        if values > MAX_VALUES as u64 || shape.first().is_some_and(|&rows| rows > MAX_ITEMS as u64)
+        {
             refuse!(
                 path,
                 "its shape is {shape:?}, but the limits are {MAX_ITEMS} rows and {MAX_VALUES} values"
@@ -165,6 +183,18 @@ impl<'a> Array<'a> {
             );
         }
         Ok(Self { path, kind: (element.type_char(), element.size_field()), file })
+    }
+
+    pub fn shape(&self) -> &[u64] {
+        self.file.shape()
+    }
+
+    pub fn embeddings(self) -> Result<(Vec<f32>, usize)> {
+        embeddings(self)
+    }
+
+    pub fn labels(self) -> Result<Vec<String>> {
+        labels(self)
     }
 
     fn each<T: Deserialize>(self, mut take: impl FnMut(T)) -> Result<()> {

@@ -5,7 +5,7 @@ use std::io::ErrorKind;
 use std::path::Path;
 
 use gsmax_core::Device;
-use gsmax_data::{Column, Content, Items, is_written_by_gsmax, write_embeddings};
+use gsmax_data::{Items, is_written_by_gsmax, write_embeddings};
 use gsmax_encode::features;
 use gsmax_observe::Observer;
 use gsmax_run::{files, is_same_file, write_whole};
@@ -35,24 +35,48 @@ impl Discover {
         observer: &dyn Observer,
     ) -> Result<Embedded> {
         let (input, out) = (input.as_ref(), out.as_ref());
-        let mut items = Items::read_every_row(input, &self.columns)?;
-        if let Content::Vectors { .. } = items.content() {
+        let mut columns = self.columns.clone();
+        columns.prefers_content = true;
+        let items = Items::read_every_row(input, &columns)?;
+        self.for_embedding(&items)?;
+        self.check_embeddings_file(input, out)?;
+        let listed = items.len();
+        let (rows, width) = self.features(device, listed, items, observer)?;
+        write_whole(out, &mut |file| write_embeddings(file, &rows, width))?;
+        let skipped = rows.chunks(width).filter(|row| row[0].is_nan()).count();
+        Ok(Embedded { items: listed, width, skipped })
+    }
+
+    /// The [backbone](Self::backbone)'s features, and their width. Each item fills its own
+    /// [row](Items::row) among so many `rows`, and the others are NaN.
+    pub fn features(
+        &self,
+        device: &Device,
+        rows: usize,
+        mut items: Items,
+        observer: &dyn Observer,
+    ) -> Result<(Vec<f32>, usize)> {
+        let mut encoder = self.for_embedding(&items)?.pretrained(device, &items, observer)?;
+        let (width, mut values) = (encoder.width(), features(&mut *encoder, &mut items, observer)?);
+        values.resize(rows * width, f32::NAN);
+        for item in (0..items.len()).rev().filter(|&item| items.row(item) != item) {
+            values.copy_within(item * width..(item + 1) * width, items.row(item) * width);
+            values[item * width..][..width].fill(f32::NAN);
+        }
+        Ok((values, width))
+    }
+
+    fn for_embedding(&self, items: &Items) -> Result<Self> {
+        if items.content().width().is_some() {
             let cause = "it holds embeddings already".into();
-            return Err(gsmax_data::Error::File { path: input.into(), cause }.into());
+            return Err(gsmax_data::Error::File { path: items.name().into(), cause }.into());
         } else if self.trains() {
             return Err(Error::Setting {
                 name: "backbone",
                 cause: "none gives features only in a search".into(),
             });
         }
-        let settings = self.with_backbone(&items)?;
-        self.check_embeddings_file(input, out)?;
-        let (mut encoder, listed) =
-            (settings.pretrained(device, &items, observer)?, items.ids().clone());
-        let (width, mut rows) = (encoder.width(), features(&mut *encoder, &mut items, observer)?);
-        leave_gaps(&mut rows, width, items.ids(), &listed);
-        write_whole(out, &mut |file| write_embeddings(file, &rows, width))?;
-        Ok(Embedded { items: listed.len(), width, skipped: listed.len() - items.len() })
+        self.with_backbone(items)
     }
 
     fn check_embeddings_file(&self, input: &Path, out: &Path) -> Result<()> {
@@ -71,20 +95,6 @@ impl Discover {
                 .parent()
                 .map_or(Ok(()), fs::create_dir_all)
                 .map_err(gsmax_run::Error::at(out))?),
-        }
-    }
-}
-
-/// Gives each `listed` item that was not `kept` a row of NaN, so that the others keep their places.
-fn leave_gaps(rows: &mut Vec<f32>, width: usize, kept: &Column, listed: &Column) {
-    rows.resize(listed.len() * width, f32::NAN);
-    let mut left = kept.len();
-    for item in (0..listed.len()).rev() {
-        if left > 0 && kept.cell(left - 1) == listed.cell(item) {
-            left -= 1;
-            rows.copy_within(left * width..(left + 1) * width, item * width);
-        } else {
-            rows[item * width..][..width].fill(f32::NAN);
         }
     }
 }

@@ -12,7 +12,8 @@ impl Discover {
     /// them. The observer hears how they were joined, and which classes there are.
     pub fn read(&self, input: impl AsRef<Path>, observer: &dyn Observer) -> Result<Items> {
         let (input, column) = (input.as_ref(), self.columns.truth.as_deref());
-        let mut items = labelled(read(input, self.labels.as_deref(), &self.columns)?)?;
+        let mut items =
+            labelled(read(input, self.labels.as_deref(), &self.wanted_columns())?.loaded()?)?;
         announce(&items, observer);
         if let Some(file) = self.truth.as_deref().or(column.map(|_| input)) {
             let labelling = items.join_column(file, Role::Truth, column)?;
@@ -20,11 +21,18 @@ impl Discover {
         }
         Ok(items)
     }
+
+    /// The columns that are named. Whoever names a network wants it used, and not a table's embeddings.
+    pub fn wanted_columns(&self) -> Columns {
+        let mut columns = self.columns.clone();
+        columns.prefers_content |= self.backbone.is_some() || self.training.is_some();
+        columns
+    }
 }
 
 fn read(input: &Path, labels: Option<&Path>, columns: &Columns) -> Result<Items> {
-    let Some(file) = labels else { return Ok(Items::read_columns(input, columns)?) };
-    let mut items = Items::read_unlabelled(input, columns)?;
+    let mut items = Items::read_lazily(input, columns, labels.is_none())?;
+    let Some(file) = labels else { return Ok(items) };
     items.join_column(file, Role::Label, columns.label.as_deref())?;
     Ok(items)
 }
@@ -40,6 +48,9 @@ pub(crate) fn read_new(
     use gsmax_data::Error::{NotATable, WhichColumn};
     let mut columns = named.clone();
     columns.label = columns.label.or(of_run.label.clone());
+    (columns.id, columns.prefers_content) =
+        (columns.id.or(of_run.id.clone()), of_run.prefers_content);
+    columns.embedding = columns.embedding.or(of_run.embedding.clone());
     if (&named.text, &named.path) == (&None, &None) {
         (columns.text, columns.path) = (of_run.text.clone(), of_run.path.clone());
     }
@@ -51,12 +62,14 @@ pub(crate) fn read_new(
         match field {
             "text" if columns.text != named.text => columns.text = None,
             "path" if columns.path != named.path => columns.path = None,
+            "embedding" if columns.embedding != named.embedding => columns.embedding = None,
+            "id" if columns.id != named.id => columns.id = None,
             "label" if columns.label != named.label => columns.label = None,
             "label" if labels.is_none() && named.label.is_none() => {
                 observer.on(Event::Note(
                     "no column is named as the labels, so each item goes to its predicted class",
                 ));
-                break Items::read_unlabelled(input, &columns)?;
+                break Items::read_lazily(input, &columns, false)?;
             }
             _ => break outcome?,
         }

@@ -40,7 +40,7 @@ impl Inspector for Inspection<'_> {
     }
 
     fn pictures(&mut self, places: &[usize]) -> Result<Option<Images>> {
-        let (items, Content::Pictures(_)) = (self.items_at(places.to_vec()), self.items.content())
+        let (items, Content::Pictures(_)) = (self.items_at(places.to_vec()), self.items.shown())
         else {
             return Ok(None);
         };

@@ -5,13 +5,13 @@ use std::path::{Path, PathBuf};
 
 use gsmax_analysis::{Placement, Rows};
 use gsmax_core::Device;
-use gsmax_data::{Columns, Content, Items, Numbering};
+use gsmax_data::{Columns, Items, Numbering};
 use gsmax_encode::{Classifier, Encoder, Evaluation, Input, features, for_each_batch};
-use gsmax_observe::Observer;
-use gsmax_report::{Assignment, Names, write_assignments};
+use gsmax_observe::{Event, Observer};
+use gsmax_report::{Assignment, Assignments, Names};
 use gsmax_run::{Kind, Model, ModelId, files, is_same_file, read_names, write_whole};
 
-use crate::prediction_file::is_replaceable;
+use crate::prediction_file::{is_free_for_parquet, is_replaceable};
 use crate::{Error, Result, input};
 
 /// The settings of a prediction, by a run of `discover`, `train` or `demo`.
@@ -108,7 +108,18 @@ impl Predict {
         self.place_by(Model::open(&self.run)?, device, items, observer)
     }
 
-    fn place_by(
+    /// The items of `input`, with any [labels](Self::labels), as they suit a `model`.
+    pub fn read(&self, model: &Model, input: &Path, observer: &dyn Observer) -> Result<Items> {
+        input::read_new(
+            input,
+            self.labels.as_deref(),
+            [&self.columns, &model.wanted_columns()],
+            observer,
+        )
+    }
+
+    /// As [`place`](Self::place), with the run's model already in memory.
+    pub fn place_by(
         &self,
         (model, id): (Model, ModelId),
         device: &Device,
@@ -147,19 +158,33 @@ impl Predict {
             }
             Kind::Searched(searched) => {
                 let layer = searched.layer(&model.tensors).map_err(|it| self.damaged(it))?;
-                let features = if let Some(stored) = &searched.encoder {
+                let (width, mut placements) = (layer.width(), Vec::new());
+                if let Some(stored) = &searched.encoder {
                     let encoder = gsmax_encode::restore(device, stored, &model.tensors);
                     let encoder = &mut *encoder.map_err(|it| self.blame(it))?;
                     self.require(&items, encoder.input())?;
-                    features(encoder, &mut items, observer)?.into()
+                    let features = features(encoder, &mut items, observer)?;
+                    placements =
+                        layer.place_merged(Rows::new(&features, width)?, &known(&items), merged)?;
                 } else {
-                    self.require(&items, Input::Vectors(layer.width()))?;
-                    let Content::Vectors { values, .. } = items.content() else {
-                        unreachable!("they fit")
-                    };
-                    values.clone()
-                };
-                layer.place_merged(Rows::new(&features, layer.width())?, &known(&items), merged)?
+                    self.require(&items, Input::Vectors(width))?;
+                    let known = known(&items);
+                    for_each_batch(
+                        Input::Vectors(width),
+                        0,
+                        &mut items,
+                        observer,
+                        &mut |batch, count| {
+                            let (rows, known) = (
+                                Rows::new(batch.vectors()?, width)?,
+                                &known[placements.len()..][..count],
+                            );
+                            placements.extend(layer.place_merged(rows, known, merged)?);
+                            Ok(())
+                        },
+                    )?;
+                }
+                placements
             }
         };
         Ok(Prediction {
@@ -177,41 +202,69 @@ impl Predict {
         out: &Path,
         observer: &dyn Observer,
     ) -> Result<Predicted> {
-        self.check_output(input, out)?;
+        self.spare_sources(input, out)?;
         let model = Model::open(&self.run)?;
-        let items = input::read_new(
-            input,
-            self.labels.as_deref(),
-            [&self.columns, &model.0.columns],
-            observer,
-        )?;
+        let items = self.read(&model.0, input, observer)?;
+        let is_typed = out.extension().is_some_and(|it| it.eq_ignore_ascii_case("parquet"));
+        let blank = Assignments {
+            len: 0,
+            row: &|_| unreachable!("it has no rows"),
+            items: Some(&items),
+            names: None,
+        };
+        let is_free = if is_typed { is_free_for_parquet(out) } else { is_replaceable(out, &blank) };
+        if !(is_free || (self.overwrite && out.is_file())) {
+            return Err(Error::NotOurs { path: out.into(), expected: "an earlier prediction" });
+        }
+
         let listed = items.len();
         let Prediction { items, classes, placements, names } =
             self.place_by(model, device, items, observer)?;
-        let mut rows = placements.iter().enumerate().map(|(item, placement)| {
+        let row = &|item| {
             let label = classes.name(item).or(items.labels().get(item));
-            Assignment::new(items.ids().cell(item).into(), label, placement, classes.names())
-        });
+            Assignment::new(
+                items.ids().cell(item).into(),
+                label,
+                &placements[item],
+                classes.names(),
+            )
+        };
+        let table =
+            Assignments { len: items.len(), row, items: Some(&items), names: names.as_ref() };
         out.parent().map_or(Ok(()), fs::create_dir_all).map_err(gsmax_run::Error::at(out))?;
-        write_whole(out, &mut |file| write_assignments(file, &mut rows, names.as_ref()))?;
+        let typed = &out.with_extension("parquet");
+        if is_typed {
+            write_whole(out, &mut |file| table.write_parquet(file, &items))?;
+        } else {
+            write_whole(out, &mut |file| table.write_csv(file))?;
+        }
+        if !is_typed && items.is_from_parquet() {
+            if self.spare_sources(input, typed).is_ok() && is_free_for_parquet(typed) {
+                write_whole(typed, &mut |file| table.write_parquet(file, &items))?;
+            } else {
+                observer.on(Event::Note(&format!(
+                    "only CSV is written, since {} is taken",
+                    typed.display()
+                )));
+            }
+        }
         let labelled = items.labels().iter().filter(|label| !label.is_empty()).count();
         let unknown = labelled - classes.labelled().len();
         Ok(Predicted { items: items.len(), skipped: listed - items.len(), unknown })
     }
 
-    /// The output never replaces what it is made from, and anything else only if it is asked to.
-    fn check_output(&self, input: &Path, out: &Path) -> Result<()> {
+    /// The output never replaces what it is made from, and never becomes one more of the input's shards.
+    fn spare_sources(&self, input: &Path, out: &Path) -> Result<()> {
         let own = files::ALL.map(|name| self.run.join(name)).into_iter();
         let mut sources =
             own.chain([input.into()]).chain(self.labels.clone()).chain(self.names.clone());
-        if sources.any(|source| is_same_file(&source, out)) {
-            return Err(Error::WouldReplace(out.into()));
-        }
-        let may_replace = self.overwrite && out.is_file();
-        if may_replace || is_replaceable(out) {
-            Ok(())
-        } else {
-            Err(Error::NotOurs { path: out.into(), expected: "an earlier prediction" })
+        let mut folders =
+            out.ancestors().skip(1).map(|it| if it == Path::new("") { Path::new(".") } else { it });
+        let is_shard = out.extension().is_some_and(|it| it == "parquet")
+            && folders.any(|it| is_same_file(it, input));
+        match is_shard || sources.any(|source| is_same_file(&source, out)) {
+            true => Err(Error::WouldReplace(out.into())),
+            false => Ok(()),
         }
     }
 
@@ -220,9 +273,9 @@ impl Predict {
         let embeddings = |width| format!("embeddings of {width} features");
         let made_from =
             if let Input::Vectors(width) = wanted { embeddings(width) } else { wanted.to_string() };
-        let holds = match *items.content() {
-            Content::Vectors { width, .. } => embeddings(width),
-            ref content => content.noun().into(),
+        let holds = match items.content().width() {
+            Some(width) => embeddings(width),
+            None => items.content().noun().into(),
         };
         match made_from == holds {
             true => Ok(()),

@@ -3,7 +3,7 @@
 use std::path::Path;
 
 use gsmax_observe::{Event, Observer};
-use gsmax_report::{Assignment, Results};
+use gsmax_report::{Assignment, Assignments, Results};
 use gsmax_run::{Epoch, Existing, Folder, Model, Outcome, files, is_same_file};
 
 use crate::discovery::Encoded;
@@ -69,11 +69,11 @@ impl Discovery {
             filters: encoder.as_ref().map_or(Ok(None), |encoder| encoder.first_layer())?,
             seed: settings.seed,
         };
-        let row = |(item, placement)| {
+        let row = &|item| {
             Assignment::new(
                 items.ids().cell(item).into(),
                 classes.name(item),
-                placement,
+                &placements[item],
                 classes.names(),
             )
         };
@@ -86,7 +86,7 @@ impl Discovery {
             )?,
             epochs,
             tuning: None,
-            assignments: Box::new(placements.iter().enumerate().map(row)),
+            assignments: Assignments { len: items.len(), row, items: Some(items), names: None },
             features: encoder.is_some().then_some((&features[..], *width)),
             best_images: None,
         };

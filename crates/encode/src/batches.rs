@@ -24,13 +24,18 @@ pub fn for_each_batch(
     take: Take,
 ) -> Result<()> {
     input.check(items)?;
-    if let &Content::Vectors { ref values, width } = items.content() {
-        return values.chunks(VECTORS_IN_A_BATCH * width).try_for_each(|rows| {
-            if observer.is_cancelled() {
-                return Err(Error::Cancelled);
+    if let Input::Vectors(width) = input {
+        let mut take = |rows: &[f32]| match observer.is_cancelled() {
+            true => Err(Error::Cancelled),
+            false => take(Batch::Vectors(rows), rows.len() / width),
+        };
+        return match items.content() {
+            Content::Stored(stored) => stored.for_each_batch(take),
+            Content::Vectors { values, .. } => {
+                values.chunks(VECTORS_IN_A_BATCH * width).try_for_each(&mut take)
             }
-            take(Batch::Vectors(rows), rows.len() / width)
-        });
+            _ => unreachable!("they were checked"),
+        };
     }
     let read = |items: &Items, item| input.prepare(items, item, input.contents(items, item)?);
     items.read_all(input.fitting(size), observer, &read, &mut |batch| {
@@ -58,7 +63,7 @@ impl Input {
         match (self, items.content()) {
             (Self::Pictures(_), Content::Pictures(_)) => Ok(()),
             (Self::Texts, content) if content.is_text() => Ok(()),
-            (Self::Vectors(wanted), Content::Vectors { width, .. }) if *width == wanted => Ok(()),
+            (Self::Vectors(wanted), content) if content.width() == Some(wanted) => Ok(()),
             _ => Err(Error::WrongInput(self.to_string())),
         }
     }

@@ -2,12 +2,29 @@
 
 use gsmax_core::Error;
 use pyo3::PyErr;
-use pyo3::exceptions::{PyMemoryError, PyRuntimeError, PyValueError};
+use pyo3::exceptions::{PyFileExistsError, PyMemoryError, PyOSError, PyRuntimeError, PyValueError};
 
 pub fn exception(error: Error) -> PyErr {
     match error {
         Error::Invalid(message) => PyValueError::new_err(message),
         Error::OutOfMemory(message) => PyMemoryError::new_err(message),
         other => PyRuntimeError::new_err(other.to_string()),
+    }
+}
+
+pub fn of_discover(error: gsmax_discover::Error) -> PyErr {
+    use gsmax_discover::Error::{Compute, Data, Encode, Run};
+    match error {
+        Compute(error) => exception(error),
+        Data(gsmax_data::Error::WhichColumn { field, .. }) => {
+            let how = if field == "label" { "y".into() } else { format!("{field}_column") };
+            PyValueError::new_err(format!("{error}; name the column as {how}"))
+        }
+        Run(gsmax_run::Error::Occupied(_)) => {
+            PyFileExistsError::new_err(format!("{error}; overwrite=True replaces it"))
+        }
+        Run(_) => PyOSError::new_err(error.to_string()),
+        Encode(_) => PyRuntimeError::new_err(error.to_string()),
+        _ => PyValueError::new_err(error.to_string()),
     }
 }

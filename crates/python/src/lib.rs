@@ -3,20 +3,28 @@
 //! It takes the addresses of tensors, so that one build serves every version of
 //! PyTorch. The package's own Python vouches for each address.
 
+mod command;
 mod devices;
-mod discover;
 mod error;
+mod job;
 mod openmp;
 mod operator;
+mod runs;
+mod search;
+mod source;
 
 use pyo3::prelude::*;
 
 #[pymodule]
 mod _native {
     #[pymodule_export]
-    use super::discover::search;
+    use super::command::command;
     #[pymodule_export]
     use super::openmp::adopt_openmp;
     #[pymodule_export]
     use super::operator::gsmax;
+    #[pymodule_export]
+    use super::runs::{read_model, read_run, write_run};
+    #[pymodule_export]
+    use super::search::{embed, predict, search};
 }

@@ -3,7 +3,7 @@
 use std::io::{self, Write};
 
 use gsmax_analysis::Placement;
-use gsmax_data::guarded;
+use gsmax_data::{Column, Items, Typed, guarded, write_parquet};
 
 use crate::Names;
 
@@ -40,28 +40,80 @@ impl<'a> Assignment<'a> {
     }
 }
 
-/// Whether this is a first line that [`write_assignments`] writes.
-pub fn is_assignments_header(line: &str) -> bool {
-    let columns = || line.trim_end().split(',');
-    columns().eq(COLUMNS) || columns().eq(COLUMNS.into_iter().chain([NAME]))
+/// The table of a run or of a prediction.
+#[derive(Clone, Copy)]
+pub struct Assignments<'a> {
+    /// How many rows it has.
+    pub len: usize,
+    /// Each of them.
+    pub row: &'a dyn Fn(usize) -> Assignment<'a>,
+    /// The items, whose further columns follow ours.
+    pub items: Option<&'a Items>,
+    /// With these, a last column has the name of each row's sub-class.
+    pub names: Option<&'a Names>,
 }
 
-/// Writes the header and the rows as UTF-8 CSV. With `names`, a last column has the name of each
-/// row's sub-class.
-///
-/// Text that a spreadsheet would run as a formula gets a leading `'`; numbers such as `-1` do not.
-/// Text that already looks so guarded gets another, so a reader can always restore the original.
-pub fn write_assignments<'a>(
-    out: &mut dyn Write,
-    rows: &mut dyn Iterator<Item = Assignment<'a>>,
-    names: Option<&Names>,
-) -> io::Result<()> {
-    let mut table = csv::Writer::from_writer(out);
-    table.write_record(COLUMNS.into_iter().chain(names.map(|_| NAME)))?;
-    for row in rows {
-        let texts = [&row.item, row.label.unwrap_or_default(), row.predicted].map(guarded);
-        let name = names.map(|names| guarded(names.of(row.subclass)));
-        table.serialize((texts, row.subclass, row.confidence, row.ground, name.as_slice()))?;
+impl Assignments<'_> {
+    /// Whether a file with this header is an earlier table of the kind, with no column that this one lacks.
+    pub fn could_replace(&self, header: &[&str]) -> bool {
+        let further = self.further();
+        let is_ours =
+            |name: &&str| *name == NAME || further.iter().any(|it| guarded(&it.0) == *name);
+        header.strip_prefix(&COLUMNS).is_some_and(|rest| rest.iter().all(is_ours))
     }
-    table.flush()
+
+    /// Writes UTF-8 CSV.
+    ///
+    /// Text that a spreadsheet would run as a formula gets a leading `'`; numbers such as `-1` do not.
+    /// Text that already looks so guarded gets another, so a reader can always restore the original.
+    pub fn write_csv(&self, out: &mut dyn Write) -> io::Result<()> {
+        let (mut table, further) = (csv::Writer::from_writer(out), self.further());
+        let header = COLUMNS
+            .into_iter()
+            .chain(further.iter().map(|it| &*it.0))
+            .chain(self.names.map(|_| NAME));
+        table.write_record(header.map(|name| guarded(name).into_owned()))?;
+        for item in 0..self.len {
+            let row = (self.row)(item);
+            let texts = [&row.item, row.label.unwrap_or_default(), row.predicted].map(guarded);
+            let name = self.names.map(|names| names.of(row.subclass));
+            let rest: Vec<_> =
+                further.iter().map(|it| it.1.cell(item)).chain(name).map(guarded).collect();
+            table.serialize((texts, row.subclass, row.confidence, row.ground, rest))?;
+        }
+        table.flush()
+    }
+
+    /// Writes Parquet, in which the columns of a Parquet input keep their types.
+    pub fn write_parquet(&self, out: &mut dyn Write, items: &Items) -> io::Result<()> {
+        let rows = || (0..self.len).map(self.row);
+        let texts: [Column; 4] = [
+            rows().map(|row| row.item).collect(),
+            rows().map(|row| row.label.unwrap_or_default()).collect(),
+            rows().map(|row| row.predicted).collect(),
+            self.names.iter().flat_map(|names| rows().map(|row| names.of(row.subclass))).collect(),
+        ];
+        let (subclasses, (confidences, grounds)): (Vec<_>, (Vec<_>, Vec<_>)) =
+            rows().map(|row| (Some(row.subclass), (row.confidence, row.ground))).unzip();
+        let [item, label, predicted, name] = texts.each_ref().map(Typed::Texts);
+        let cells = [
+            item,
+            label,
+            predicted,
+            Typed::Integers(&subclasses),
+            Typed::Floats(&confidences),
+            Typed::Floats(&grounds),
+        ];
+        let (first, last): (Vec<_>, _) =
+            (COLUMNS.into_iter().zip(cells).collect(), self.names.map(|_| (NAME, name)));
+        write_parquet(out, items, [&first, last.as_slice()], &taken())
+    }
+
+    fn further(&self) -> Vec<(String, &Column)> {
+        self.items.map(|items| items.further_columns(&taken())).unwrap_or_default()
+    }
+}
+
+fn taken() -> Vec<&'static str> {
+    [&COLUMNS[..], &[NAME]].concat()
 }

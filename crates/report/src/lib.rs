@@ -13,7 +13,7 @@ mod names;
 mod page;
 mod results;
 
-pub use assignments::{Assignment, is_assignments_header, write_assignments};
+pub use assignments::{Assignment, Assignments};
 pub use contact_sheet::{Panel, Strip, write_contact_sheet};
 pub use contents::Report;
 pub use error::Error;

@@ -16,6 +16,8 @@ pub const MODEL: &str = "model.safetensors";
 pub const TUNING: &str = "tuning.json";
 /// Each item's sub-class.
 pub const ASSIGNMENTS: &str = "assignments.csv";
+/// The same with types, if the input was Parquet.
+pub const TYPED_ASSIGNMENTS: &str = "assignments.parquet";
 /// Each neuron's best images.
 pub const BEST_IMAGES: &str = "neurons.png";
 /// The first layer's groups.
@@ -33,13 +35,14 @@ pub const METRICS: &str = "metrics.json";
 pub const NETWORK: &str = "network";
 
 /// Every file of a run, in the order in which they are removed. No other is ever touched.
-pub const ALL: [&str; 14] = [
+pub const ALL: [&str; 15] = [
     PAGE,
     CONTENTS,
     METRICS,
     FEATURES,
     FILTERS,
     BEST_IMAGES,
+    TYPED_ASSIGNMENTS,
     ASSIGNMENTS,
     MODEL,
     TUNING,

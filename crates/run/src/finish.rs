@@ -1,7 +1,7 @@
 //! The files of a finished run, of any kind.
 
 use gsmax_data::{Images, write_embeddings};
-use gsmax_report::{Assignment, Names, Panel, Report, write_assignments, write_contact_sheet};
+use gsmax_report::{Assignments, Names, Panel, Report, write_contact_sheet};
 use serde::Serialize;
 
 use crate::page::read_report;
@@ -18,7 +18,7 @@ pub struct Outcome<'a> {
     /// The device's choice of kernels, if it makes one.
     pub tuning: Option<String>,
     /// A row for each item.
-    pub assignments: Box<dyn Iterator<Item = Assignment<'a>> + 'a>,
+    pub assignments: Assignments<'a>,
     /// The features of those rows and their width, if they are worth keeping.
     pub features: Option<(&'a [f32], usize)>,
     /// Images, and a panel of the best ones for each class.
@@ -46,7 +46,7 @@ impl Folder {
     }
 
     fn write_outcome(&mut self, outcome: Outcome, metrics: &str) -> Result<ModelId> {
-        let Outcome { model, epochs, tuning, mut assignments, features, best_images } = outcome;
+        let Outcome { model, epochs, tuning, assignments, features, best_images } = outcome;
         // The log may be missing, or an epoch behind the checkpoint that a resume started from.
         self.write_log(epochs)?;
         if let Some(tuning) = tuning {
@@ -56,9 +56,12 @@ impl Folder {
         self.complete(files::MODEL, &mut |file| file.write_all(&bytes))?;
         // The model holds it now.
         std::fs::remove_file(self.path(files::WHITENING)).ok();
-        self.complete(files::ASSIGNMENTS, &mut |file| {
-            write_assignments(file, &mut assignments, None)
-        })?;
+        self.complete(files::ASSIGNMENTS, &mut |file| assignments.write_csv(file))?;
+        if let Some(items) = assignments.items.filter(|items| items.is_from_parquet()) {
+            self.complete(files::TYPED_ASSIGNMENTS, &mut |file| {
+                assignments.write_parquet(file, items)
+            })?;
+        }
         if let Some((values, width)) = features {
             self.complete(files::FEATURES, &mut |file| write_embeddings(file, values, width))?;
         }

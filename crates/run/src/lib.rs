@@ -4,6 +4,7 @@
 //! [`Folder::finish`]. [`Model::open`] reads the model of a run from any release.
 
 mod atomic;
+mod copy;
 mod draft;
 mod error;
 mod events;
@@ -19,6 +20,7 @@ mod tensor_file;
 mod versioned;
 
 pub use atomic::{is_same_file, write_whole};
+pub use copy::{read_files, write_files};
 pub use error::{Error, Result};
 pub use finish::Outcome;
 pub use folder::{Existing, Folder};

@@ -132,6 +132,14 @@ impl Model {
         })
     }
 
+    /// The columns to look for in a new table.
+    pub fn wanted_columns(&self) -> Columns {
+        let mut columns = self.columns.clone();
+        columns.prefers_content =
+            !matches!(self.kind, Kind::Searched(Searched { encoder: None, .. }));
+        columns
+    }
+
     /// The neurons of each class.
     pub fn groups(&self) -> &[usize] {
         match &self.kind {

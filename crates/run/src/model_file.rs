@@ -13,7 +13,8 @@ const VERSION: u32 = 2;
 pub struct ModelId(pub String);
 
 impl ModelId {
-    pub(crate) fn of(bytes: &[u8]) -> Self {
+    /// That of the file with these bytes.
+    pub fn of(bytes: &[u8]) -> Self {
         Self(format!("{:08x}", crc32fast::hash(bytes)))
     }
 }

@@ -3,7 +3,7 @@
 use gsmax_analysis::Agreement;
 use gsmax_data::{Labels, Split};
 use gsmax_encode::Evaluation;
-use gsmax_report::{Assignment, Results};
+use gsmax_report::{Assignment, Assignments, Results};
 use gsmax_run::{Epoch, Fingerprints, Folder, Model, Outcome};
 use serde::Serialize;
 
@@ -70,14 +70,15 @@ impl Outputs<'_> {
             filters: classifier.settings.first_layer(&model.tensors)?,
             seed: recipe.seed,
         };
-        let rows = names(labels).zip(&placements).enumerate();
+        let row = &|item: usize| {
+            let label = &*labels.names()[labels.ids()[item] as usize];
+            Assignment::new(item.to_string(), Some(label), &placements[item], labels.names())
+        };
         let outcome = Outcome {
             model,
             epochs,
             tuning: classifier.device.backend().tuning(),
-            assignments: Box::new(rows.map(|(item, (label, placement))| {
-                Assignment::new(item.to_string(), label, placement, labels.names())
-            })),
+            assignments: Assignments { len: placements.len(), row, items: None, names: None },
             features: None,
             best_images: Some((images, best_images::panels(&metrics.scoring.findings))),
         };

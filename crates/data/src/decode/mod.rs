@@ -4,8 +4,7 @@ mod formats;
 mod levels;
 mod tiff;
 
-use std::fs::File;
-use std::io::{BufRead, BufReader, Cursor};
+use std::io::{BufRead, BufReader, Cursor, Read, Seek};
 use std::panic::catch_unwind;
 use std::path::Path;
 
@@ -48,6 +47,10 @@ pub fn decode(
     Ok(if channels == 1 { image.into_luma8().into_raw() } else { image.into_rgb8().into_raw() })
 }
 
+pub(crate) trait Seekable: Read + Seek {}
+
+impl<T: Read + Seek> Seekable for T {}
+
 /// What is unusual about a picture, from its header alone.
 #[derive(Clone, Copy, Default)]
 pub(crate) struct Traits {
@@ -59,8 +62,8 @@ pub(crate) struct Traits {
 
 impl Traits {
     /// `None` for a file that is ordinary by its format, or cannot be read.
-    pub fn of(path: &Path) -> Option<Self> {
-        let mut file = BufReader::new(File::open(path.is_file().then_some(path)?).ok()?);
+    pub fn of(file: Box<dyn Seekable>) -> Option<Self> {
+        let mut file = BufReader::new(file);
         let of_colour = |colour| Self { is_deep: is_deep(colour), ..Self::default() };
         match format_of(file.fill_buf().ok()?)? {
             ImageFormat::Tiff => Page::open(file).ok().map(|page| Self {

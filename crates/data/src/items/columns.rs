@@ -15,6 +15,14 @@ pub struct Columns {
     pub text: Option<String>,
     /// The items' paths, if they are files.
     pub path: Option<String>,
+    /// The embeddings: a column of lists, or columns of numbers as `FIRST:LAST`, `START*` or `A,B,C`.
+    /// Any texts or paths are then only shown.
+    pub embedding: Option<String>,
+    /// What tells the items apart.
+    pub id: Option<String>,
+    /// Whether texts or pictures are the items even where the table has embeddings too.
+    #[serde(skip)]
+    pub prefers_content: bool,
 }
 
 impl Columns {
@@ -24,7 +32,7 @@ impl Columns {
     }
 
     pub(super) fn names(&self) -> Vec<&str> {
-        [&self.label, &self.truth, &self.text, &self.path]
+        [&self.label, &self.truth, &self.text, &self.path, &self.embedding, &self.id]
             .into_iter()
             .flatten()
             .map(|it| &**it)

@@ -18,11 +18,14 @@ const MAX_TEXT_MEBIBYTES: u64 = 256;
 impl Items {
     /// The path and the contents of an item's file.
     pub fn file(&self, item: usize) -> Result<(&Path, Vec<u8>)> {
-        let Content::Pictures(files) = &self.content else {
+        let Content::Pictures(files) = self.shown() else {
             return Err(Error::Invalid(format!("{} holds no pictures", self.name)));
         };
         let (path, mut bytes) = (&*files[item], Vec::new());
         let failed = |error| Error::file(path, error);
+        if let Some(bytes) = self.blobs.as_ref().and_then(|it| it.get(self.row(item))) {
+            return Ok((path, bytes.map_err(failed)?));
+        }
         let file = File::open(path).map_err(failed)?;
         if file.metadata().is_ok_and(|it| it.len() > MAX_FILE_BYTES) {
             refuse!(path, "it is larger than the limit of {MAX_FILE_BYTES} bytes");
@@ -33,7 +36,7 @@ impl Items {
 
     /// An item's text.
     pub fn text(&self, item: usize) -> Result<Cow<'_, str>> {
-        match &self.content {
+        match self.shown() {
             Content::Texts(texts) => Ok(texts.cell(item).into()),
             Content::TextFiles(files) => {
                 Ok(read_text(&files[item], MAX_TEXT_MEBIBYTES)?.trim().to_owned().into())

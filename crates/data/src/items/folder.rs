@@ -10,10 +10,22 @@ use super::{Content, Items, Labelling};
 use crate::decode::{READABLE, is_image};
 use crate::error::refuse;
 use crate::files::{has_text_extension, is_litter, name_of};
+use crate::parquet::has_parquet_extension;
 use crate::{Error, MAX_ITEMS, Result};
 
-/// Also adds the metadata files that it passes to `metadata`.
-pub(super) fn read(root: &Path, metadata: &mut Vec<PathBuf>) -> Result<Items> {
+/// More pictures or texts than this are the items, even beside Parquet files.
+const STRAYS: usize = 3;
+
+/// What a folder holds.
+pub(super) enum Found {
+    /// With the metadata files among them.
+    Items(Box<Items>, Vec<PathBuf>),
+    /// The Parquet files of one table.
+    Shards(Vec<PathBuf>),
+}
+
+pub(super) fn read(root: &Path) -> Result<Found> {
+    let (mut metadata, mut shards) = (Vec::new(), Vec::new());
     let walk = WalkDir::new(root).follow_links(true).sort_by_file_name().into_iter();
     let (mut files, mut texts, mut broken) = (Vec::new(), Vec::new(), 0);
     // An earlier run's pictures are not items, should its folder lie among the classes.
@@ -28,6 +40,9 @@ pub(super) fn read(root: &Path, metadata: &mut Vec<PathBuf>) -> Result<Items> {
                 texts.push(entry.into_path());
             }
             Ok(entry) if is_metadata(entry.path()) => metadata.push(entry.into_path()),
+            Ok(entry) if entry.file_type().is_file() && has_parquet_extension(entry.path()) => {
+                shards.push(entry.into_path())
+            }
             Ok(_) => {}
             Err(error) if error.loop_ancestor().is_some() => {}
             // A broken link or a locked folder is listed, to be named when it fails to open.
@@ -42,11 +57,15 @@ pub(super) fn read(root: &Path, metadata: &mut Vec<PathBuf>) -> Result<Items> {
             return Err(Error::TooManyItems(root.into()));
         }
     }
+    // A data set may come with a note, or with a picture for its card.
+    if !shards.is_empty() && files.len().max(texts.len()) <= broken + STRAYS {
+        return Ok(Found::Shards(shards));
+    }
     // Texts beside pictures are captions or notes, unless they far outnumber them.
     let are_texts = texts.len() - broken > 3 * (files.len() - broken);
     let files = if are_texts { texts } else { files };
     if files.is_empty() {
-        refuse!(root, "there are no images here ({READABLE}), and no .txt files");
+        refuse!(root, "there are no images here ({READABLE}), and no .txt or .parquet files");
     }
 
     let parts = |file: &Path| -> Vec<String> {
@@ -58,5 +77,5 @@ pub(super) fn read(root: &Path, metadata: &mut Vec<PathBuf>) -> Result<Items> {
     let labelling = if labels.is_blank() { Labelling::Absent } else { Labelling::Folders };
     let ids = paths.iter().map(|path| path.join("/")).collect();
     let content = if are_texts { Content::TextFiles(files) } else { Content::Pictures(files) };
-    Ok(Items { labels, labelling, ..Items::new(ids, content) })
+    Ok(Found::Items(Items { labels, labelling, ..Items::new(ids, content) }.into(), metadata))
 }

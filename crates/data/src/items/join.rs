@@ -6,15 +6,25 @@ use std::path::Path;
 use super::by_row::by_row;
 use super::index::{Index, normal, whole_number};
 use super::keys::{self, Reading};
-use super::{Content, Items, Labelling};
+use super::{Columns, Content, Items, Labelling};
 use crate::decode::has_image_extension;
 use crate::error::refuse;
+use crate::npy::{Array, Kind, kind_of};
 use crate::table::Table;
 use crate::table::header::Clues;
-use crate::{Column, Error, Result, Role, npy, text};
+use crate::{Column, Error, Result, Role, text};
 
 /// The items that a key names, or why it cannot be told.
 type Find<'a> = &'a dyn Fn(&str) -> Result<Vec<usize>, String>;
+
+/// For each item, its row in a table.
+type Rows = Vec<Option<usize>>;
+
+struct Joined {
+    labels: Column,
+    labelling: Labelling,
+    rows: Rows,
+}
 
 impl Items {
     /// Takes the labels or the truths from a `.npy` vector, a text file with one on each line, or a
@@ -23,7 +33,7 @@ impl Items {
     /// A table is joined by a key whenever it has one: a column that names the files, with or
     /// without their extensions, one of the texts or their ids, or a column `item` of row numbers.
     /// Anything else goes by row. A file that could be read in two ways, with different results, is
-    /// refused.
+    /// refused. A table of labels also gives its other columns, and gives embeddings their pictures or texts.
     pub fn join(&mut self, file: impl AsRef<Path>, role: Role) -> Result<Labelling> {
         self.join_column(file, role, None)
     }
@@ -36,8 +46,8 @@ impl Items {
         name: Option<&str>,
     ) -> Result<Labelling> {
         let path = file.as_ref();
-        let (labels, labelling) = if npy::is_npy(path)? {
-            let labels = text::labels(npy::read_labels(path)?.iter().map(String::as_str));
+        let (labels, labelling) = if kind_of(path)? == Kind::Array {
+            let labels = text::labels(Array::open(path)?.labels()?.iter().map(String::as_str));
             (self.counted(path, labels)?, Labelling::ByRow { file: path.into(), heading: None })
         } else {
             self.join_table(path, role, name)?
@@ -53,7 +63,7 @@ impl Items {
     }
 
     fn join_table(
-        &self,
+        &mut self,
         path: &Path,
         role: Role,
         name: Option<&str>,
@@ -66,7 +76,7 @@ impl Items {
         let ids = if are_named { self.ids.iter().map(normal).collect() } else { Column::default() };
         let index = Index::new(&ids);
         let is_key = &|cell: &str| has_image_extension(cell) || !index.find(cell).is_empty();
-        let table = Table::read(
+        let mut table = Table::read(
             path,
             Clues { is_key, names: name.as_slice(), may_hold_texts: texts.is_some() },
         )?;
@@ -86,12 +96,23 @@ impl Items {
         // A reading that does not fit the items is no rival.
         results.sort_by_key(|(_, result)| result.is_err());
         let (reading, result) = results.remove(0);
-        let (labels, labelling) = result?;
-        for (other, theirs) in results.into_iter().filter_map(|(it, own)| Some((it, own.ok()?.0))) {
+        let Joined { labels, labelling, rows } = result?;
+        for (other, theirs) in
+            results.into_iter().filter_map(|(it, own)| Some((it, own.ok()?.labels)))
+        {
             if let Some(item) = (0..self.len()).find(|&it| labels.cell(it) != theirs.cell(it)) {
                 let both = [(reading, labels.cell(item)), (other, theirs.cell(item))];
                 return Err(ambiguous(&table, self.ids.cell(item), both));
             }
+        }
+        if role == Role::Label && rows.len() == self.len() {
+            let is_in_step = rows.iter().enumerate().all(|(item, &row)| row == Some(item));
+            if is_in_step && self.content.width().is_some() && self.shown.is_none() {
+                let label = table.names.get(column).cloned();
+                self.show(&mut table, &Columns { label, ..Columns::default() })?;
+            }
+            let left: Vec<_> = keys.into_iter().chain([column]).collect();
+            self.take_columns(&table, &rows, &left, false);
         }
         Ok((labels, labelling))
     }
@@ -102,12 +123,14 @@ impl Items {
         table: &Table,
         column: usize,
         index: &Index,
-    ) -> Result<(Column, Labelling)> {
+    ) -> Result<Joined> {
         let file = table.path.clone();
-        let (key, labels) = match reading {
+        let (key, (labels, rows)) = match reading {
             Reading::Row => {
                 let (labels, heading) = by_row(table, column, self.len());
-                return Ok((self.counted(&file, labels)?, Labelling::ByRow { file, heading }));
+                let (labels, rows) =
+                    (self.counted(&file, labels)?, (0..table.len()).map(Some).collect());
+                return Ok(Joined { labels, labelling: Labelling::ByRow { file, heading }, rows });
             }
             Reading::Name(key) => (key, self.by_name(table, [key, column], index)?),
             Reading::Text(key) => {
@@ -126,10 +149,15 @@ impl Items {
                 (key, by_key(table, [key, column], &self.ids, &find)?)
             }
         };
-        Ok((labels, Labelling::ByKey { file, column: table.title(key) }))
+        Ok(Joined { labels, labelling: Labelling::ByKey { file, column: table.title(key) }, rows })
     }
 
-    fn by_name(&self, table: &Table, [key, column]: [usize; 2], index: &Index) -> Result<Column> {
+    fn by_name(
+        &self,
+        table: &Table,
+        [key, column]: [usize; 2],
+        index: &Index,
+    ) -> Result<(Column, Rows)> {
         // A table for several splits may have the same name below each. If some of its paths pass
         // through the input's folder, those that pass through another are for other items.
         let names_the_folder =
@@ -152,18 +180,20 @@ impl Items {
     }
 }
 
-/// A label or a blank for each of the items with these `ids`.
+/// A label or a blank for each of the items with these `ids`, and the row that gave it.
 pub(super) fn by_key(
     table: &Table,
     [key, column]: [usize; 2],
     ids: &Column,
     find: Find,
-) -> Result<Column> {
+) -> Result<(Column, Rows)> {
+    let mut rows = vec![None; ids.len()];
     let (given, mut labels) = (text::labels(table.cells(column)), vec![None; ids.len()]);
     for (row, name) in table.cells(key).enumerate() {
         let (Some(label), line) = (given.get(row), table.line(row)) else { continue };
         let failed = |cause| Error::file(&table.path, format!("{name:?} in line {line} {cause}"));
         for item in find(name).map_err(failed)? {
+            rows[item].get_or_insert(row);
             if labels[item].replace(label).is_some_and(|earlier| earlier != label) {
                 refuse!(
                     &table.path,
@@ -175,7 +205,7 @@ pub(super) fn by_key(
     if !given.is_blank() && labels.iter().all(Option::is_none) {
         return Err(keys::unmatched(table, key, ids, |cell| !cell.is_empty()));
     }
-    Ok(labels.into_iter().map(Option::unwrap_or_default).collect())
+    Ok((labels.into_iter().map(Option::unwrap_or_default).collect(), rows))
 }
 
 fn ambiguous(table: &Table, item: &str, both: [(Reading, &str); 2]) -> Error {

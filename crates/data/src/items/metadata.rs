@@ -46,7 +46,7 @@ pub(super) fn apply(
         };
         let folder = file.parent().and_then(|it| it.strip_prefix(root).ok()).unwrap_or(root);
         let find = |name: &str| Ok(index.exactly(&folder.join(normal(name)).to_string_lossy()));
-        found.push((by_key(&table, [key, label], &items.ids, &find)?, file, table.title(key)));
+        found.push((by_key(&table, [key, label], &items.ids, &find)?.0, file, table.title(key)));
     }
     let Some((_, file, column)) = found.first() else { return Ok(()) };
     let label = |item| found.iter().find_map(|(labels, ..)| labels.get(item)).unwrap_or_default();

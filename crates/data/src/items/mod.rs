@@ -4,7 +4,9 @@ mod by_row;
 mod class_folders;
 mod columns;
 mod contents;
+mod embeddings;
 mod folder;
+mod further;
 mod index;
 mod join;
 mod keys;
@@ -19,7 +21,9 @@ use std::path::PathBuf;
 use std::sync::Arc;
 
 pub use self::columns::Columns;
-use crate::{Column, Error, Levels, Result, text};
+use self::further::Further;
+use crate::parquet::{Blobs, Shards};
+use crate::{Column, Error, Levels, Result, StoredVectors, text};
 
 /// A table with a row for each item: its id, its label if it has one, its content, and any further
 /// columns. Files are only listed, and are read in batches.
@@ -38,8 +42,15 @@ pub struct Items {
     labels: Column,
     labelling: Labelling,
     truths: Column,
-    columns: Vec<(String, Column)>,
+    columns: Vec<Further>,
     content: Content,
+    /// What stands for embeddings on a page.
+    shown: Option<Content>,
+    /// Each item's place in what was read, unless that is its own number.
+    rows: Option<Vec<usize>>,
+    shards: Option<Arc<Shards>>,
+    /// The pictures, by row, if a table holds them itself.
+    blobs: Option<Arc<Blobs>>,
     text_column: Option<String>,
     levels: Levels,
     is_surveyed: bool,
@@ -62,9 +73,36 @@ pub enum Content {
         /// The numbers in a row.
         width: usize,
     },
+    /// The same, still in their files. Only [`Items::read_lazily`] gives these.
+    Stored(StoredVectors),
 }
 
 impl Content {
+    /// The numbers in a row, if the items are embeddings.
+    pub fn width(&self) -> Option<usize> {
+        match self {
+            Self::Vectors { width, .. } => Some(*width),
+            Self::Stored(stored) => Some(stored.width()),
+            _ => None,
+        }
+    }
+
+    fn select(&self, items: &[usize]) -> Self {
+        let some = |files: &[PathBuf]| items.iter().map(|&item| files[item].clone()).collect();
+        match *self {
+            Self::Pictures(ref files) => Self::Pictures(some(files)),
+            Self::TextFiles(ref files) => Self::TextFiles(some(files)),
+            Self::Texts(ref texts) => Self::Texts(texts.select(items)),
+            Self::Vectors { ref values, width } => {
+                let rows = items.iter().flat_map(|&item| &values[item * width..][..width]);
+                Self::Vectors { values: Arc::new(rows.copied().collect()), width }
+            }
+            Self::Stored(_) => {
+                panic!("embeddings that are still in their files cannot be selected")
+            }
+        }
+    }
+
     /// Whether the items are texts, in memory or in files.
     pub fn is_text(&self) -> bool {
         matches!(self, Self::Texts(_) | Self::TextFiles(_))
@@ -75,7 +113,7 @@ impl Content {
         match self {
             Self::Pictures(_) => "images",
             Self::Texts(_) | Self::TextFiles(_) => "texts",
-            Self::Vectors { .. } => "embeddings",
+            Self::Vectors { .. } | Self::Stored(_) => "embeddings",
         }
     }
 }
@@ -160,7 +198,7 @@ impl Items {
         self.ids.is_empty()
     }
 
-    /// Each item's path relative to the input, its id in a table of texts, or its row number from 0.
+    /// Each item's path relative to the input, its id in a table, or its row number from 0.
     pub fn ids(&self) -> &Column {
         &self.ids
     }
@@ -180,18 +218,6 @@ impl Items {
         &self.truths
     }
 
-    /// A further column of the table that the items were read from.
-    pub fn column(&self, name: &str) -> Option<&Column> {
-        self.columns.iter().find(|(own, _)| own == name).map(|(_, column)| column)
-    }
-
-    /// Adds a further column, unless the table has one of this name.
-    pub fn set_column(&mut self, name: &str, cells: Column) {
-        if self.column(name).is_none() {
-            self.columns.push((name.into(), cells));
-        }
-    }
-
     /// The column that the items were read from, if they are the texts of a table.
     pub fn text_column(&self) -> Option<&str> {
         self.text_column.as_deref()
@@ -205,31 +231,23 @@ impl Items {
     /// Some of the items.
     ///
     /// # Panics
-    /// If an item is not below [`len`](Self::len).
+    /// If an item is not below [`len`](Self::len), or the content is [stored](Content::Stored).
     #[must_use]
     pub fn select(&self, items: &[usize]) -> Self {
-        let some = |files: &[PathBuf]| items.iter().map(|&item| files[item].clone()).collect();
-        let content = match self.content {
-            Content::Pictures(ref files) => Content::Pictures(some(files)),
-            Content::TextFiles(ref files) => Content::TextFiles(some(files)),
-            Content::Texts(ref texts) => Content::Texts(texts.select(items)),
-            Content::Vectors { ref values, width } => {
-                let rows = items.iter().flat_map(|&item| &values[item * width..][..width]);
-                Content::Vectors { values: Arc::new(rows.copied().collect()), width }
-            }
-        };
+        let further =
+            |it: &Further| Further { name: it.name.clone(), cells: it.cells.select(items), ..*it };
         Self {
             name: self.name.clone(),
             ids: self.ids.select(items),
             labels: self.labels.select(items),
             labelling: self.labelling.clone(),
             truths: self.truths.select(items),
-            columns: self
-                .columns
-                .iter()
-                .map(|(name, it)| (name.clone(), it.select(items)))
-                .collect(),
-            content,
+            columns: self.columns.iter().map(further).collect(),
+            content: self.content.select(items),
+            shown: self.shown.as_ref().map(|it| it.select(items)),
+            rows: Some(items.iter().map(|&item| self.row(item)).collect()),
+            shards: self.shards.clone(),
+            blobs: self.blobs.clone(),
             text_column: self.text_column.clone(),
             ..*self
         }
@@ -246,6 +264,10 @@ impl Items {
             truths,
             columns,
             content,
+            shown: None,
+            rows: None,
+            shards: None,
+            blobs: None,
             text_column,
             levels,
             is_surveyed,

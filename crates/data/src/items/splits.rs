@@ -8,9 +8,9 @@ impl Items {
     /// For each item `train`, `validation` or `test`, if a column named `split` says so, or a folder
     /// above that of its class.
     pub fn splits(&self) -> Vec<Option<&'static str>> {
-        let column = self.columns.iter().find(|(name, _)| plain(name) == "split");
+        let column = self.columns.iter().find(|it| plain(&it.name) == "split");
         let of_item = |item| match (column, &self.content) {
-            (Some((_, column)), _) => split_of(column.cell(item)),
+            (Some(column), _) => split_of(column.cells.cell(item)),
             (None, Content::Pictures(_)) => {
                 let (folders, _) = self.ids.cell(item).rsplit_once('/')?;
                 let is_above = |folder: &&str| *folder != self.labels.cell(item);

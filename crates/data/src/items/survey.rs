@@ -1,5 +1,9 @@
 //! A look at the headers of all the pictures, before any is decoded.
 
+use std::fs::File;
+use std::io::Cursor;
+use std::path::PathBuf;
+
 use gsmax_observe::{Event, Observer};
 use rayon::prelude::*;
 
@@ -25,8 +29,13 @@ impl Items {
     /// pictures. A second call does nothing.
     pub fn survey(&mut self, observer: &dyn Observer) {
         let (Content::Pictures(files), false) = (&self.content, self.is_surveyed) else { return };
-        let traits = |file| if observer.is_cancelled() { None } else { Traits::of(file) };
-        let traits: Vec<_> = files.par_iter().map(|it| traits(it).unwrap_or_default()).collect();
+        let traits = |(item, file): (usize, &PathBuf)| match &self.blobs {
+            _ if observer.is_cancelled() => None,
+            Some(_) => Traits::of(Box::new(Cursor::new(self.file(item).ok()?.1))),
+            None => Traits::of(Box::new(File::open(file.is_file().then_some(file)?).ok()?)),
+        };
+        let traits: Vec<_> =
+            files.par_iter().enumerate().map(|it| traits(it).unwrap_or_default()).collect();
         let those = |test: &dyn Fn(Traits) -> bool| -> Vec<_> {
             (0..files.len()).filter(|&item| test(traits[item])).collect()
         };

@@ -61,7 +61,9 @@ pub(crate) fn is_label_name(cell: &str) -> bool {
 }
 
 pub(crate) fn is_column_name(cell: &str) -> bool {
-    is_label_name(cell) || [&STATED_KEYS[..], &FILES].concat().contains(&&*plain(cell))
+    is_label_name(cell)
+        || plain(cell) == "embedding"
+        || [&STATED_KEYS[..], &FILES].concat().contains(&&*plain(cell))
 }
 
 /// What a reader knows of a table beforehand, for one whose header is not the usual one.

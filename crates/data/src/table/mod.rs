@@ -4,6 +4,8 @@ mod delimited;
 mod grid;
 pub(crate) mod header;
 mod json;
+pub(crate) mod numbers;
+mod typed;
 
 use std::collections::HashSet;
 use std::path::{Path, PathBuf};
@@ -11,12 +13,17 @@ use std::path::{Path, PathBuf};
 use self::grid::Grid;
 pub use self::header::Role;
 use self::header::{Clues, FILES, STATED_KEYS};
+pub use self::typed::Cells;
+use self::typed::Typed;
 use crate::decode::has_image_extension;
 use crate::guard::unguarded;
+use crate::npy::{Kind, kind_of};
 use crate::text::plain;
-use crate::{Error, Result, read_text};
+use crate::{Error, Result, npz, read_text};
 
 const MAX_MEBIBYTES: u64 = 2048;
+/// What a column is taken for is judged by so many of its cells.
+pub(crate) const JUDGED: usize = 200;
 /// A message lists so many columns at most.
 const LISTED: usize = 12;
 
@@ -28,10 +35,23 @@ pub(crate) struct Table {
     grid: Grid,
     /// The rows of the grid that are a title or the header.
     above: usize,
+    /// Takes the place of the grid.
+    typed: Option<Typed>,
 }
 
 impl Table {
     pub fn read(path: &Path, clues: Clues) -> Result<Self> {
+        let mut table = Self::peek(path, clues)?;
+        table.complete(&[]).map(|()| table)
+    }
+
+    /// As [`read`](Self::read), but it may have to be [completed](Self::complete).
+    pub fn peek(path: &Path, clues: Clues) -> Result<Self> {
+        match kind_of(path)? {
+            Kind::Parquet => return Self::of_shards(path, &[path.into()]),
+            Kind::Archive => return Self::of_columns(path, npz::read(path)?),
+            _ => {}
+        }
         let text = read_text(path, MAX_MEBIBYTES)?;
         let (grid, names, above) = if json::is_json(path, &text) {
             let (grid, names) = json::read(path, &text)?;
@@ -42,16 +62,27 @@ impl Table {
             (grid, names, header.map_or(0, |row| row + 1))
         };
         let width = (above..grid.len()).map(|row| grid.width(row)).max().unwrap_or(0);
-        Ok(Self { path: path.into(), names, width, grid, above })
+        Ok(Self { path: path.into(), names, width, grid, above, typed: None })
+    }
+
+    fn typed(path: &Path, names: Vec<String>, typed: Typed) -> Self {
+        Self {
+            path: path.into(),
+            width: names.len(),
+            names,
+            grid: Grid::default(),
+            above: 0,
+            typed: Some(typed),
+        }
     }
 
     pub fn len(&self) -> usize {
-        self.grid.len() - self.above
+        self.typed.as_ref().map_or(self.grid.len() - self.above, |it| it.rows)
     }
 
     /// The line in which a row starts, from 1.
     pub fn line(&self, row: usize) -> usize {
-        self.grid.line(self.above + row)
+        if self.typed.is_some() { row + 1 } else { self.grid.line(self.above + row) }
     }
 
     /// The line after the header.
@@ -60,7 +91,14 @@ impl Table {
     }
 
     pub fn cells(&self, column: usize) -> impl ExactSizeIterator<Item = &str> + Clone {
-        (self.above..self.grid.len()).map(move |row| unguarded(self.grid.cell(row, column)))
+        (0..self.len()).map(move |row| self.cell(row, column))
+    }
+
+    pub fn cell(&self, row: usize, column: usize) -> &str {
+        match &self.typed {
+            Some(typed) => typed.columns[column].cell(row),
+            None => unguarded(self.grid.cell(self.above + row, column)),
+        }
     }
 
     /// The column with the first of these plain names that the header has.
@@ -80,10 +118,17 @@ impl Table {
             true => {
                 format!("{cause}; it needs a header, and its first row is {:?}", self.first_row())
             }
-            false => format!(
-                "{cause}; its columns are {:?}",
-                &self.names[..self.names.len().min(LISTED)]
-            ),
+            false if self.names.len() <= 2 * LISTED => {
+                format!("{cause}; its columns are {:?}", self.names)
+            }
+            false => {
+                let (first, last) =
+                    (&self.names[..LISTED], &self.names[self.names.len() - LISTED..]);
+                format!(
+                    "{cause}; its {} columns begin {first:?} and end {last:?}",
+                    self.names.len()
+                )
+            }
         };
         Error::WhichColumn { path: self.path.clone(), field, cause }
     }
@@ -122,7 +167,8 @@ impl Table {
             return Ok(Some(column));
         }
         let keys = [keys, self.paths().as_slice()].concat();
-        let mut left: Vec<_> = (0..self.width).filter(|&it| !keys.contains(&it)).collect();
+        let mut left: Vec<_> =
+            (0..self.width).filter(|&it| !keys.contains(&it) && !self.is_bulky(it)).collect();
         if !keys.is_empty() {
             left.retain(|&column| !self.is_named_as_index(column));
         }

@@ -1,4 +1,5 @@
 from collections.abc import Sequence
+from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
@@ -14,21 +15,19 @@ def gsmax(
     place: int | tuple[int, int],
 ) -> None: ...
 
-class Found:
-    subclass: NDArray[np.int64]
-    predicted: NDArray[np.uint32]
-    confidence: NDArray[np.float32]
-    ground: NDArray[np.float32]
-    stability: list[float]
-    sizes: list[int]
-    counts: list[list[int]]
-    copies: int
-    warnings: list[str]
+_Source = str | Sequence[tuple[str, list[str] | NDArray[np.float32]]]
+_Placed = dict[str, NDArray[Any]]
 
 def search(
-    features: NDArray[np.float32],
-    labels: NDArray[np.uint32],
-    classes: tuple[Sequence[str], Sequence[int | None]],
-    granularity: float,
-    seed: int,
-) -> Found: ...
+    source: _Source, settings: str, out: str | None, device: str, listener: object
+) -> tuple[_Placed, str]: ...
+def predict(
+    model: bytes, source: _Source, columns: str, device: str, listener: object
+) -> _Placed: ...
+def embed(
+    source: _Source, settings: str, device: str, listener: object
+) -> tuple[NDArray[np.float32], int]: ...
+def read_run(run: str) -> tuple[dict[str, bytes], bytes]: ...
+def write_run(run: str, files: dict[str, bytes], overwrite: bool) -> None: ...
+def read_model(run: str) -> tuple[str, dict[str, tuple[str, list[int], bytes]]]: ...
+def command(arguments: Sequence[str], team: object | None) -> bool: ...

@@ -1,0 +1,78 @@
+//! The user's own columns, which go with the items into the results.
+
+use std::sync::Arc;
+
+use super::{Content, Items};
+use crate::Column;
+use crate::parquet::Shards;
+
+/// Goes before a name that is taken.
+const PREFIX: &str = "input_";
+
+#[derive(Debug, Clone, PartialEq)]
+pub(super) struct Further {
+    pub name: String,
+    pub cells: Column,
+    /// Where it lies in the input, if that is Parquet.
+    pub leaf: Option<usize>,
+}
+
+impl Items {
+    /// A further column of the table that the items were read from.
+    pub fn column(&self, name: &str) -> Option<&Column> {
+        self.columns.iter().find(|it| it.name == name).map(|it| &it.cells)
+    }
+
+    /// Adds a further column, unless there is one of this name.
+    pub fn set_column(&mut self, name: &str, cells: Column) {
+        if self.column(name).is_none() {
+            self.columns.push(Further { name: name.into(), cells, leaf: None });
+        }
+    }
+
+    /// Every further column. A name that is `taken`, or comes twice, gets the prefix `input_`.
+    pub fn further_columns(&self, taken: &[&str]) -> Vec<(String, &Column)> {
+        let mut all = Vec::<(String, &Column)>::new();
+        for Further { name: own, cells, .. } in &self.columns {
+            let mut name = own.clone();
+            // Databases and spreadsheets do not tell case apart.
+            let clashes = |name: &str| {
+                taken
+                    .iter()
+                    .copied()
+                    .chain(all.iter().map(|it| &*it.0))
+                    .any(|it| it.eq_ignore_ascii_case(name))
+                    || (name != own && self.column(name).is_some())
+            };
+            while clashes(&name) {
+                name.insert_str(0, PREFIX);
+            }
+            all.push((name, cells));
+        }
+        all
+    }
+
+    /// An item's place among the rows or files that were read, of which some may have been left out.
+    pub fn row(&self, item: usize) -> usize {
+        self.rows.as_ref().map_or(item, |rows| rows[item])
+    }
+
+    /// Whether they were read from Parquet.
+    pub fn is_from_parquet(&self) -> bool {
+        self.shards.is_some()
+    }
+
+    /// The pictures or texts that stand for the items on a page. Embeddings may have some beside them.
+    pub fn shown(&self) -> &Content {
+        self.shown.as_ref().unwrap_or(&self.content)
+    }
+
+    pub(crate) fn shards(&self) -> Option<&Arc<Shards>> {
+        self.shards.as_ref()
+    }
+
+    /// For each further column, its leaf in the [shards](Self::shards).
+    pub(crate) fn leaves(&self) -> impl Iterator<Item = Option<usize>> {
+        self.columns.iter().map(|it| it.leaf)
+    }
+}

@@ -1,0 +1,177 @@
+"""The search as a scikit-learn estimator."""
+
+import html
+import io
+import json
+import os
+import re
+import tempfile
+from collections.abc import Callable
+from typing import Any
+
+import numpy as np
+import pandas as pd
+from numpy.typing import NDArray
+from sklearn.base import BaseEstimator, ClusterMixin
+from sklearn.utils.validation import check_is_fitted, validate_data
+
+from . import _native, _search, _tables
+from ._progress import Progress
+
+OURS = ("item", "label", "predicted", "subclass", "confidence", "ground")
+# What `assignments.csv` puts before text that a spreadsheet would run.
+GUARD = re.compile(r"^'(?='*(?:[\t\r\n]|\s*[=+\-@\uff1d\uff0b\uff0d\uff20]))")
+
+
+class Discoverer(ClusterMixin, BaseEstimator):  # type: ignore[misc]
+    """Finds the sub-classes that hide in coarse labels, and places new items in them.
+
+    `subclasses` is "auto", a count for every class, a list in the order of the sorted labels, or a
+    dictionary for some of them. `granularity` scales what "auto" finds. `backbone` and `pixels` turn
+    pictures or texts into features. The four columns are needed only where a table leaves a doubt.
+    `progress` shows a line always, never, or by default only for work that takes a while.
+
+    After `fit`, `labels_` has each item's sub-class, or -1 if it could not be read. `classes_` are
+    the coarse classes. For each sub-class, `subclass_classes_` has its class, and `stability_` says
+    how far to trust it.
+    """
+
+    def __init__(
+        self,
+        subclasses: _tables.Counts = "auto",
+        granularity: float = 1.0,
+        seed: int = 0,
+        *,
+        backbone: str | os.PathLike[str] | None = None,
+        pixels: int | None = None,
+        text_column: str | None = None,
+        path_column: str | None = None,
+        embedding_column: str | None = None,
+        id_column: str | None = None,
+        device: str = "auto",
+        progress: bool | None = None,
+    ) -> None:
+        self.subclasses, self.granularity, self.seed = subclasses, granularity, seed
+        self.backbone, self.pixels = backbone, pixels
+        self.text_column, self.path_column = text_column, path_column
+        self.embedding_column, self.id_column = embedding_column, id_column
+        self.device, self.progress = device, progress
+
+    def fit(self, X: Any, y: Any = None) -> "Discoverer":
+        """Searches `X`: an array, a tensor, a DataFrame, texts, paths of pictures, or a file or folder.
+
+        `y` has each item's coarse label, or is the name of their column. An item whose label is
+        missing is placed in the class that it is most like. With no `y`, all are one class.
+        """
+        items = self._items(X, y, reset=True)
+        if y is None and items.rows is not None:
+            y = ["all"] * items.rows
+        backbone = None if self.backbone is None else os.fspath(self.backbone)
+        settings = {"subclasses": self.subclasses, "granularity": self.granularity}
+        settings |= {"seed": self.seed, "backbone": backbone, "pixels": self.pixels}
+        with tempfile.TemporaryDirectory(prefix="gsmax-") as run:
+            found = _search.search(items.labelled(y), settings, run, self.device, self.progress)
+            self._open(run)
+        self.classes_, self.subclass_classes_ = found.classes, found.owners
+        self.labels_ = _subclasses(found.placed, items.rows)
+        # The run's table has these columns only as text.
+        self._own = None
+        if isinstance(X, pd.DataFrame) and X.columns.is_unique:
+            header = set(pd.read_csv(io.BytesIO(self._files["assignments.csv"]), nrows=0).columns)
+            kept = [name for name in X.columns if str(name) in header]
+            self._own = X[kept].iloc[found.placed["rows"]]
+        return self
+
+    def fit_predict(self, X: Any, y: Any = None) -> NDArray[np.int64]:
+        """Fits, and gives `labels_`."""
+        return self.fit(X, y).labels_
+
+    def predict(self, X: Any, y: Any = None) -> NDArray[np.int64]:
+        """Each item's sub-class: inside the class `y` where that is given, or else among all."""
+        check_is_fitted(self)
+        items = self._items(X, y, reset=False).labelled(y)
+        with Progress(self.progress) as listener:
+            columns = json.dumps(items.columns)
+            placed = _native.predict(self._model, items.source, columns, self.device, listener)
+        return _subclasses(placed, items.rows)
+
+    def to_frame(self) -> pd.DataFrame:
+        """The columns of `assignments.csv`, with a row for each item that could be read."""
+        check_is_fitted(self)
+        table = io.BytesIO(self._files["assignments.csv"])
+        frame = pd.read_csv(table, dtype=str, keep_default_na=False, na_values=[""])
+        frame = frame.map(_unguarded).rename(columns=_unguarded)
+        frame = frame.astype({"subclass": np.int64, "confidence": np.float32, "ground": np.float32})
+        classes = dict(zip(self._names, self.classes_.tolist(), strict=True))
+        frame[["label", "predicted"]] = frame[["label", "predicted"]].map(classes.get)
+        if self._own is not None:
+            frame.index = self._own.index
+            for name, column in self._own.items():
+                if str(name) not in (*OURS, "name"):
+                    frame[str(name)] = column
+        return frame
+
+    def save(self, path: str | os.PathLike[str], overwrite: bool = False) -> None:
+        """Writes a run folder that the command opens, with its `report.html`."""
+        check_is_fitted(self)
+        _native.write_run(os.fspath(path), self._files, overwrite)
+
+    def _items(self, X: Any, y: Any, reset: bool) -> _search.Items:
+        roles = {"text": self.text_column, "path": self.path_column}
+        roles |= {"embedding": self.embedding_column, "id": self.id_column}
+        named = {role: name for role, name in roles.items() if name is not None}
+        X = _tables.plain(X)
+        if items := _search.others(X, named, isinstance(y, str)):
+            return items
+        return _search.vectors(validate_data(self, X, reset=reset, dtype=[np.float32, np.float64]))
+
+    def _open(self, run: str) -> None:
+        self._files, model = _native.read_run(run)
+        # A pickle holds one object once.
+        stored = self._files["model.safetensors"]
+        self._model = stored if stored == model else model
+        described = json.loads(model[8 : 8 + int.from_bytes(model[:8], "little")])
+        description = json.loads(described["__metadata__"]["gsmax"])
+        self._names, self._own = description["classes"], None
+        self.classes_ = np.array(self._names)
+        self.subclass_classes_ = np.repeat(self.classes_, description["groups"])
+        classes = json.loads(self._files.get("metrics.json", b"{}")).get("classes", [])
+        stability = [part["stability"] for it in classes for part in it["subclasses"]]
+        self.stability_ = np.array(stability or [np.nan] * sum(description["groups"]), np.float32)
+
+    def _summary(self) -> str:
+        sizes = np.bincount(self.labels_[self.labels_ >= 0], minlength=len(self.stability_))
+        columns = {"class": self.subclass_classes_, "items": sizes, "stability": self.stability_}
+        table = pd.DataFrame(columns).rename_axis(columns="sub-class")
+        title = f"{len(table)} sub-classes in {len(self.classes_)} classes, from {sizes.sum()} items"
+        rows = table.to_html(max_rows=60, float_format="{:.2f}".format, na_rep="")
+        return f"<p><code>{html.escape(repr(self))}</code> found {title}.</p>{rows}"
+
+    @property
+    def _repr_html_(self) -> Callable[[], str]:
+        return self._summary if hasattr(self, "labels_") else super()._repr_html_
+
+    def _repr_mimebundle_(self, **_: Any) -> dict[str, str]:
+        page = {"text/html": self._repr_html_()} if hasattr(self, "_repr_html_") else {}
+        return {"text/plain": repr(self)} | page
+
+
+def load(run: str | os.PathLike[str], device: str = "auto") -> Discoverer:
+    """Opens any finished run of the command, or one that `Discoverer.save` has written."""
+    model = Discoverer(device=device)
+    model._open(os.fspath(run))
+    if "assignments.csv" not in model._files:
+        raise FileNotFoundError(f"{os.fspath(run)} has no assignments.csv, so it is not finished")
+    table = pd.read_csv(io.BytesIO(model._files["assignments.csv"]), usecols=["subclass"])
+    model.labels_ = table["subclass"].to_numpy(np.int64)
+    return model
+
+
+def _subclasses(placed: dict[str, NDArray[Any]], rows: int | None) -> NDArray[np.int64]:
+    subclasses = np.full(rows or placed["rows"][-1] + 1, -1, np.int64)
+    subclasses[placed["rows"]] = placed["subclass"]
+    return subclasses
+
+
+def _unguarded(cell: Any) -> Any:
+    return GUARD.sub("", cell) if isinstance(cell, str) else cell

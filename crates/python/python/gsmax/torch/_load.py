@@ -1,0 +1,161 @@
+"""A run's model as a PyTorch module."""
+
+import json
+import os
+from collections.abc import Mapping
+from typing import Any
+
+import numpy as np
+import torch
+from torch import Tensor, nn
+
+from .. import _native
+from . import _networks
+from ._searched import SearchedLayer
+
+
+class Standardise(nn.Module):
+    """From colours between 0 and 1 to a network's input. The settings are for bytes."""
+
+    mean: Tensor
+    scale: Tensor
+
+    def __init__(self, mean: list[float], scale: list[float]) -> None:
+        super().__init__()
+        self.register_buffer("mean", torch.tensor(mean).view(-1, 1, 1))
+        self.register_buffer("scale", torch.tensor(scale).view(-1, 1, 1))
+
+    def forward(self, images: Tensor) -> Tensor:
+        return (images * 255 - self.mean) * self.scale
+
+
+class Whiten(nn.Module):
+    """Contrast normalisation and ZCA, rounded to 16 bits as gsmax stores the result."""
+
+    mean: Tensor
+    matrix: Tensor
+
+    def __init__(self, length: float, tensors: Mapping[str, Tensor]) -> None:
+        super().__init__()
+        self.length = length
+        self.register_buffer("mean", tensors["whitening.mean"])
+        self.register_buffer("matrix", tensors["whitening.matrix"])
+
+    def forward(self, images: Tensor) -> Tensor:
+        pixels = images.permute(0, 2, 3, 1) * 255
+        centred = pixels.flatten(1) - pixels.flatten(1).mean(1, keepdim=True)
+        spread = centred.square().sum(1, keepdim=True).sqrt()
+        # A flat image has no contrast, but its mean is rounded.
+        centred = centred * torch.where(spread > 0.1, self.length / spread.clamp(min=0.1), 0.0)
+        whitened: Tensor = ((centred - self.mean) @ self.matrix.T).half().float()
+        return whitened.reshape(pixels.shape).permute(0, 3, 1, 2)
+
+
+class BothWays(nn.Module):
+    """The mean over each image and its mirror image."""
+
+    def __init__(self, network: nn.Module) -> None:
+        super().__init__()
+        self.network = network
+
+    def forward(self, images: Tensor) -> Tensor:
+        mean: Tensor = (self.network(images) + self.network(images.flip(3))) / 2
+        return mean
+
+
+class Model(nn.Module):
+    """A run's model: `features` and then `head`, which gives a logit for each sub-class.
+
+    `classes` are the coarse classes' names, and `groups` has the number of sub-classes in each.
+    `image` is the channels, height and width that it takes, or None for embeddings.
+    """
+
+    owners: Tensor
+
+    def __init__(
+        self,
+        features: nn.Module,
+        head: nn.Module,
+        description: Mapping[str, Any],
+        image: tuple[int, int, int] | None,
+    ) -> None:
+        super().__init__()
+        self.features, self.head, self.image = features, head, image
+        self.classes: list[str] = description["classes"]
+        self.groups: list[int] = description["groups"]
+        owners = torch.arange(len(self.groups)).repeat_interleave(torch.tensor(self.groups))
+        self.register_buffer("owners", owners)
+        settings = description.get("head", {"kind": "discover", "temperature": 1.0})
+        self._kind = settings["kind"]
+        self._temperature = settings.get("temperature") or (0.25 if self._kind == "discover" else 1)
+
+    def forward(self, items: Tensor) -> Tensor:
+        logits: Tensor = self.head(self.features(items))
+        return logits
+
+    def predicted(self, logits: Tensor) -> Tensor:
+        """The number of each item's likeliest coarse class."""
+        scores = []
+        for group in (logits / self._temperature).split(self.groups, 1):
+            score = group.logsumexp(1) if self._kind == "discover" else group.amax(1)
+            if self._kind == "paper":
+                score = score - nn.functional.softplus(group.logsumexp(1))
+            scores.append(score)
+        return torch.stack(scores, 1).argmax(1)
+
+    def subclass(self, logits: Tensor, labels: Tensor | None = None) -> Tensor:
+        """What `gsmax predict` gives: the best sub-class of the labelled or else the predicted class."""
+        classes = self.predicted(logits) if labels is None else labels
+        return logits.masked_fill(self.owners != classes[:, None], -torch.inf).argmax(1)
+
+
+def load(run: str | os.PathLike[str]) -> Model:
+    """The model of a run, from any release, in evaluation mode.
+
+    It takes NCHW floats from 0 to 1, or the embeddings that the run was made from.
+    """
+    described, stored = _native.read_model(os.fspath(run))
+    model = json.loads(described)
+    tensors = {
+        name: torch.from_numpy(np.frombuffer(data, "<f4").reshape(shape).copy())
+        for name, (dtype, shape, data) in stored.items()
+        if dtype == "F32"
+    }
+    layers = _networks.Layers(tensors)
+    if model["kind"] == "trained":
+        head = nn.Sequential(layers.linear("linear"))
+        if layers.has("logit_norm"):
+            head.append(layers.norm("logit_norm", nn.BatchNorm1d))
+        return Model(_classifier(layers, model), head, model, _image(model)).eval()
+
+    encoder, features, image = model["encoder"] or {}, nn.Sequential(), None
+    settings = encoder.get("settings", {})
+    if encoder.get("family") == "classifier":
+        features, image = _classifier(layers, settings), _image(settings)
+    elif encoder.get("family") == "resnet":
+        means, deviations = settings["colours"]["means"], settings["colours"]["deviations"]
+        start = Standardise([255 * it for it in means], [1 / (255 * it) for it in deviations])
+        features = _networks.pooled([start, *_networks.resnet(layers)])
+        image = (3, settings["pixels"], settings["pixels"])
+    elif encoder:
+        raise ValueError(
+            f"{os.fspath(run)} has trained no network, and its backbone is a transformer; "
+            "use gsmax.load, or search the result of gsmax.embed and load that run"
+        )
+    return Model(features, SearchedLayer(model, tensors), model, image).eval()
+
+
+def _classifier(layers: _networks.Layers, settings: Mapping[str, Any]) -> nn.Sequential:
+    whitening, body = settings.get("whitening"), _networks.body(layers, settings["network"])
+    colours = settings["standardisation"]
+    start = (
+        Whiten(whitening["length"], layers.tensors)
+        if whitening
+        else Standardise(colours["mean"], colours["scale"])
+    )
+    return nn.Sequential(start, BothWays(body) if settings["flip_scored"] else body)
+
+
+def _image(settings: Mapping[str, Any]) -> tuple[int, int, int]:
+    height, width, channels = settings["image"]
+    return channels, height, width

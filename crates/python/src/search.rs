@@ -1,0 +1,109 @@
+//! The search, the prediction and the embedding. Settings come as JSON, in a recipe's terms.
+
+use std::path::{Path, PathBuf};
+
+use gsmax_analysis::Placement;
+use gsmax_data::{Columns, Items, Numbering};
+use gsmax_discover::{Discover, Predict, Prediction};
+use gsmax_run::{Model, ModelId, files};
+use numpy::PyArray1;
+use pyo3::exceptions::PyValueError;
+use pyo3::prelude::*;
+use pyo3::types::PyDict;
+use serde::de::DeserializeOwned;
+
+use crate::job;
+use crate::source::Source;
+
+fn parsed<T: DeserializeOwned>(json: &str) -> PyResult<T> {
+    serde_json::from_str(json).map_err(|error| PyValueError::new_err(error.to_string()))
+}
+
+/// Each item's row in the input, its classes by number, and its placement.
+fn placed<'py>(
+    py: Python<'py>,
+    items: &Items,
+    classes: &Numbering,
+    placements: &[Placement],
+) -> PyResult<Bound<'py, PyDict>> {
+    let (all, each) = (PyDict::new(py), || placements.iter());
+    let labels = (0..items.len()).map(|item| classes.id(item).map_or(-1, i64::from));
+    all.set_item(
+        "rows",
+        PyArray1::from_iter(py, (0..items.len()).map(|item| items.row(item) as i64)),
+    )?;
+    all.set_item("label", PyArray1::from_iter(py, labels))?;
+    all.set_item("predicted", PyArray1::from_iter(py, each().map(|it| i64::from(it.predicted))))?;
+    all.set_item("subclass", PyArray1::from_iter(py, each().map(|it| i64::from(it.subclass))))?;
+    all.set_item("confidence", PyArray1::from_iter(py, each().map(|it| it.confidence)))?;
+    all.set_item("ground", PyArray1::from_iter(py, each().map(|it| it.ground)))?;
+    Ok(all)
+}
+
+/// Also gives the findings as JSON. With `out`, it writes a run there.
+#[pyfunction]
+pub(crate) fn search<'py>(
+    py: Python<'py>,
+    source: Source,
+    settings: &str,
+    out: Option<PathBuf>,
+    device: &str,
+    listener: Py<PyAny>,
+) -> PyResult<(Bound<'py, PyDict>, String)> {
+    let settings: Discover = parsed(settings)?;
+    let (items, classes, placements, findings) =
+        job::run(py, device, &listener, |device, observer| {
+            let items =
+                source.items(&settings.wanted_columns(), |path| settings.read(path, observer))?;
+            let mut found = settings.search(device, items, observer)?;
+            out.map_or(Ok(()), |out| found.save(out, observer))?;
+            Ok((found.items, found.classes, found.placements, found.findings))
+        })?;
+    Ok((
+        placed(py, &items, &classes, &placements)?,
+        serde_json::to_string(&findings).expect("they are plain data"),
+    ))
+}
+
+/// Places items with a `model` that [`read_run`](crate::runs::read_run) has given.
+#[pyfunction]
+pub(crate) fn predict<'py>(
+    py: Python<'py>,
+    model: &[u8],
+    source: Source,
+    columns: &str,
+    device: &str,
+    listener: Py<PyAny>,
+) -> PyResult<Bound<'py, PyDict>> {
+    let mut columns: Columns = parsed(columns)?;
+    let Prediction { items, classes, placements, .. } =
+        job::run(py, device, &listener, |device, observer| {
+            let (predict, id) =
+                (Predict::new("the model").columns(columns.clone()), ModelId::of(model));
+            let model = Model::decode(Path::new(files::MODEL), model)?;
+            columns.prefers_content = model.wanted_columns().prefers_content;
+            let items = source.items(&columns, |path| predict.read(&model, &path, observer))?;
+            predict.place_by((model, id), device, items, observer)
+        })?;
+    placed(py, &items, &classes, &placements)
+}
+
+/// The features of all rows one after another, and how many a row has.
+#[pyfunction]
+pub(crate) fn embed<'py>(
+    py: Python<'py>,
+    source: Source,
+    settings: &str,
+    device: &str,
+    listener: Py<PyAny>,
+) -> PyResult<(Bound<'py, PyArray1<f32>>, usize)> {
+    let settings: Discover = parsed(settings)?;
+    let (values, width) = job::run(py, device, &listener, |device, observer| {
+        let mut columns = settings.wanted_columns();
+        columns.prefers_content = true;
+        let rows = source.rows();
+        let items = source.items(&columns, |path| Ok(Items::read_every_row(path, &columns)?))?;
+        settings.features(device, rows.unwrap_or(items.len()), items, observer)
+    })?;
+    Ok((PyArray1::from_vec(py, values), width))
+}

@@ -1,0 +1,33 @@
+//! A finished run's files in memory, for a program that keeps or sends a run as one value.
+
+use std::collections::BTreeMap;
+use std::fs;
+use std::path::Path;
+
+use crate::{Error, Existing, Folder, Result, draft, files};
+
+/// The files of the run in this folder, by name, without those that only a training needs.
+pub fn read_files(run: &Path) -> Result<BTreeMap<String, Vec<u8>>> {
+    draft::settle(run)?;
+    let names = files::ALL
+        .into_iter()
+        .filter(|&name| name != files::CHECKPOINT && run.join(name).is_file());
+    let read = |name: &str| {
+        Ok((name.into(), fs::read(run.join(name)).map_err(Error::at(&run.join(name)))?))
+    };
+    names.map(read).collect()
+}
+
+/// The reverse of [`read_files`], whole or not at all.
+pub fn write_files(
+    run: &Path,
+    contents: &BTreeMap<String, &[u8]>,
+    existing: Existing,
+) -> Result<()> {
+    let recipe = String::from_utf8_lossy(contents.get(files::RECIPE).copied().unwrap_or_default());
+    let mut folder = Folder::claim(run, existing, &recipe)?.drafted();
+    for name in files::ALL.into_iter().rev() {
+        contents.get(name).map_or(Ok(()), |bytes| folder.write(name, bytes))?;
+    }
+    folder.commit()
+}
