@@ -34,7 +34,7 @@ class Desk:
             text=True,
             check=False,
         )
-        assert done.returncode == code, done.stderr
+        assert code in (None, done.returncode), done.stderr
         return done
 
     def embed(self, line, **environment):

@@ -33,8 +33,11 @@ class Items:
         if isinstance(self.source, str):
             raise ValueError("a file or folder brings its own labels, so y can only name a column")
         labels = _tables.labels_of(y, len(self.source[0][1]))
-        table = [*self.source, (_tables.LABELS, _tables.texts(labels))]
-        return Items(table, self.columns | {"label": _tables.LABELS}, labels)
+        name = "label"
+        while any(name == taken for taken, _ in self.source):
+            name += "_"
+        table = [*self.source, (name, _tables.texts(labels))]
+        return Items(table, self.columns | {"label": name}, labels)
 
 
 def vectors(values: Any) -> Items:

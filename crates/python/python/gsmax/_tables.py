@@ -13,8 +13,6 @@ Counts = Count | Sequence[Count] | Mapping[Any, Count]
 Cells = list[str] | NDArray[np.float32]
 Table = list[tuple[str, Cells]]
 
-LABELS = "\0label"
-"""The name of the column that `y` becomes, which no user's has."""
 FILES = tuple(f".{it}" for it in "jpg jpeg png bmp gif tif tiff webp ppm pgm pbm txt".split())
 
 

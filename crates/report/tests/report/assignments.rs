@@ -1,13 +1,19 @@
-use gsmax_report::{Assignment, write_assignments};
+use std::io::{self, Write};
+
+use gsmax_report::{Assignment, Assignments};
 
 fn row(text: &str) -> Assignment<'_> {
     let (item, label) = (text.to_owned(), Some(text));
     Assignment { item, label, predicted: text, subclass: 7, confidence: 1.0, ground: 0.25 }
 }
 
+fn write(out: &mut dyn Write, rows: &[Assignment]) -> io::Result<()> {
+    Assignments { len: rows.len(), row: &|at| rows[at].clone(), items: None, names: None }.write_csv(out)
+}
+
 fn written<'a>(rows: impl IntoIterator<Item = Assignment<'a>>) -> String {
     let mut bytes = Vec::new();
-    write_assignments(&mut bytes, &mut rows.into_iter(), None).unwrap();
+    write(&mut bytes, &Vec::from_iter(rows)).unwrap();
     String::from_utf8(bytes).unwrap()
 }
 
@@ -43,5 +49,5 @@ fn numbers_and_plain_text_stay_as_they_are() {
 
 #[test]
 fn a_failed_write_is_reported() {
-    assert!(write_assignments(&mut crate::full(), &mut [row("cat")].into_iter(), None).is_err());
+    assert!(write(&mut crate::full(), &[row("cat")]).is_err());
 }
