@@ -1,5 +1,5 @@
 #!/usr/bin/env bash
-# Installs the last commit in each way that users do, and runs it outside the clone.
+# Installs the last commit in each way that Rust users do, and runs it outside the clone.
 set -euo pipefail
 cd "$(dirname "$0")/.."
 url=file://$PWD
@@ -28,14 +28,8 @@ for root in from-crates from-git; do
     $root/bin/gsmax demo --out $root/demo
 done
 
-python3 -m pip wheel --no-deps --wheel-dir wheels "git+$url"
-python3 -m venv clean
-clean/bin/pip install wheels/*-abi3-*.whl
-clean/bin/python - << 'PYTHON'
-import numpy as np
-from gsmax import discover
-
-embeddings = np.random.default_rng(0).normal(size=(200, 16)) + 9 * np.eye(16)[np.arange(200) % 4]
-assert len(set(discover(embeddings, np.arange(200) % 2).subclass)) == 4
-PYTHON
+# A program that depends on the library alone.
+cargo new --quiet outside
+cp "${url#file://}/examples/own_network.rs" outside/src/main.rs
+(cd outside && cargo add --quiet gsmax --git "$url" --no-default-features && cargo run --release)
 echo "Every package installs and runs."

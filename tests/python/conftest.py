@@ -3,7 +3,9 @@
 import csv
 import json
 import os
+import shutil
 import subprocess
+import tarfile
 from pathlib import Path
 
 import numpy as np
@@ -76,6 +78,15 @@ class Desk:
 @pytest.fixture
 def desk(tmp_path):
     return Desk(tmp_path)
+
+
+@pytest.fixture
+def stored(desk):
+    """A desk with the runs that the first release wrote, and their inputs."""
+    with tarfile.open(ROOT / "tests/stored/1/pictures.tar.xz") as archive:
+        archive.extractall(desk.path, filter="data")
+    shutil.copytree(ROOT / "tests/stored/1/discovered", desk / "run")
+    return desk
 
 
 @pytest.fixture(scope="session")

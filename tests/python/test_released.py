@@ -6,13 +6,10 @@ each with the rows that it predicted for the pictures beside them.
 """
 
 import shutil
-import tarfile
-from pathlib import Path
 
 import numpy as np
 import pytest
 
-STORED = Path(__file__).resolve().parents[1] / "stored/1"
 
 
 def assert_same_rows(desk, found, expected):
@@ -21,14 +18,6 @@ def assert_same_rows(desk, found, expected):
         for column in ("confidence", "ground"):
             assert float(ours.pop(column)) == pytest.approx(float(theirs.pop(column)), abs=1e-3)
         assert ours == theirs
-
-
-@pytest.fixture
-def stored(desk):
-    with tarfile.open(STORED / "pictures.tar.xz") as archive:
-        archive.extractall(desk.path, filter="data")
-    shutil.copytree(STORED / "discovered", desk / "run")
-    return desk
 
 
 @pytest.mark.parametrize("run", ["run", "backbone", "own-network", "trained"])

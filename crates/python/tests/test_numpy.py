@@ -44,6 +44,12 @@ def test_a_forced_split_is_called_arbitrary(asked):
     assert [it[0] for it in found.counts.values()] == [2, 1] and found.stability[2:].max() < 0.6
 
 
+def test_an_item_without_a_label_is_placed():
+    x, fine = clusters()
+    labels = np.where(np.arange(len(x)) % 10 == 0, None, fine // 2)
+    assert (gsmax.discover(x, labels).subclass == fine).all()
+
+
 def test_a_wild_cell_is_named():
     x, fine = clusters()
     x[5, 3] = 1e9
@@ -57,7 +63,6 @@ def test_a_wild_cell_is_named():
         ((np.ones(3), [0, 0, 0]), "shape (3,)"),
         ((np.ones((3, 2)), [0, 0]), "shape (2,), but there are 3"),
         (([[0.0], [np.nan]], [0, 0]), "row 1 holds NaN"),
-        ((np.ones((2, 2)), ["a", None]), "first in row 1"),
         ((np.ones((2, 2)), [0, 0], "many"), "'many'"),
         ((np.ones((2, 2)), [0, 0], 999), "999"),
         ((np.ones((2, 2)), [0, 0], {"cod": 2}), "'cod'"),

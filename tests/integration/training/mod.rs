@@ -4,6 +4,7 @@ mod devices;
 mod gradients;
 mod knowledge;
 mod networks;
+mod own_network;
 mod runs;
 mod tape;
 

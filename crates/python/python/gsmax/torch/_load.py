@@ -103,6 +103,11 @@ class Model(nn.Module):
             scores.append(score)
         return torch.stack(scores, 1).argmax(1)
 
+    def shares(self, logits: Tensor) -> Tensor:
+        """Each sub-class's share of its own class, which `gsmax predict` calls its confidence."""
+        groups = (logits / self._temperature).split(self.groups, 1)
+        return torch.cat([group.softmax(1) for group in groups], 1)
+
     def subclass(self, logits: Tensor, labels: Tensor | None = None) -> Tensor:
         """What `gsmax predict` gives: the best sub-class of the labelled or else the predicted class."""
         classes = self.predicted(logits) if labels is None else labels
