@@ -26,6 +26,11 @@ impl Centres {
         runs.swap_remove(first_largest(runs.iter().map(|(inertia, _)| -inertia))).1
     }
 
+    /// One centre.
+    pub(crate) fn centre(&self, cluster: usize) -> &[f32] {
+        &self.values[cluster * self.width..][..self.width]
+    }
+
     /// The nearest centre to each point.
     pub fn nearest(&self, points: &[f32]) -> Vec<usize> {
         // |x - c|² is least where x·c - |c|²/2 is greatest.
@@ -67,9 +72,8 @@ impl Centres {
                 break;
             }
         }
-        let centre = |cluster: usize| &self.values[cluster * self.width..][..self.width];
         let pairs = points.chunks_exact(self.width).zip(clusters);
-        pairs.map(|(point, cluster)| squared_distance(point, centre(cluster))).sum()
+        pairs.map(|(point, cluster)| squared_distance(point, self.centre(cluster))).sum()
     }
 
     /// A centre without points stays where it is.

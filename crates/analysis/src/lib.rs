@@ -3,6 +3,8 @@
 //! | to | use |
 //! | --- | --- |
 //! | score sub-classes | [`Classes`], [`Choices`], [`Agreement`] |
+//! | find where errors gather | [`Scan`] |
+//! | cut sub-classes in two | [`Halves`] |
 //! | test linear separability | [`LinearProbe`], [`ThresholdUnit`] |
 //! | see what drives a neuron | [`saliency_map`], [`most_exciting_inputs`] |
 //! | learn principal components | [`Components`], [`hebbian_change`] |
@@ -38,6 +40,7 @@ mod discriminants;
 mod first_layer;
 mod generalisation;
 mod group_angles;
+mod halves;
 mod hebbian;
 mod hierarchy;
 mod inverse_root;
@@ -51,6 +54,7 @@ mod placement;
 mod ranking;
 mod rows;
 mod saliency;
+mod scan;
 mod separability;
 mod topography;
 mod whitening;
@@ -63,6 +67,7 @@ pub use discriminants::discriminants;
 pub use first_layer::FirstLayer;
 pub use generalisation::similarity_correlation;
 pub use group_angles::GroupAngles;
+pub use halves::Halves;
 pub use hebbian::{Components, hebbian_change};
 pub use hierarchy::{Linkage, Merge, Metric, dendrogram};
 pub use kmeans::Centres;
@@ -74,6 +79,7 @@ pub use placement::Placement;
 pub use ranking::{cheapest_others, draw, first_largest};
 pub use rows::Rows;
 pub use saliency::{most_exciting_inputs, saliency_map};
+pub use scan::{Scan, Spot};
 pub use separability::{LinearProbe, ThresholdUnit};
 pub use topography::TopographicMap;
 pub use whitening::Whitening;

@@ -1,7 +1,5 @@
 //! What a network's last layer says about each item.
 
-use std::ops::Range;
-
 use gsmax_core::{Groups, Result, Temperature};
 
 use crate::ranking::first_largest;
@@ -13,7 +11,6 @@ pub struct Logits<'a> {
     rows: Rows<'a>,
     groups: &'a Groups,
     temperature: Temperature,
-    merged: &'a [u32],
 }
 
 /// What one class's group says about one item.
@@ -33,22 +30,7 @@ pub struct Reading {
 impl<'a> Logits<'a> {
     /// Any whole number of rows of finite logits, read at the head's `temperature`.
     pub fn new(values: &'a [f32], groups: &'a Groups, temperature: Temperature) -> Result<Self> {
-        Ok(Self { rows: Rows::new(values, groups.width())?, groups, temperature, merged: &[] })
-    }
-
-    /// Reads each neuron as the one that `merged` gives for it, which is of the same group. Neurons
-    /// that are read as one add up their shares. An empty list merges nothing.
-    pub fn merging(self, merged: &'a [u32]) -> Result<Self> {
-        let stays = |range: Range<usize>| {
-            merged[range.clone()].iter().all(|&to| range.contains(&(to as usize)))
-        };
-        require!(
-            merged.is_empty()
-                || (merged.len() == self.groups.width() && self.groups.ranges().all(stays)),
-            "each of the {} neurons must be merged with one of its own group",
-            self.groups.width()
-        );
-        Ok(Self { merged, ..self })
+        Ok(Self { rows: Rows::new(values, groups.width())?, groups, temperature })
     }
 
     /// Reads each item inside its class in `classes`.
@@ -88,19 +70,26 @@ impl<'a> Logits<'a> {
         let range = self.groups.range(class);
         let neuron = range.start + first_largest(&row[range.clone()]);
         let (top, temperature) = (f64::from(row[neuron]), f64::from(self.temperature.get()));
-        let target = |neuron: usize| self.merged.get(neuron).copied().unwrap_or(neuron as u32);
-        let (mut sum, mut own) = (0.0, 0.0);
-        for other in range {
-            let weight = ((f64::from(row[other]) - top) / temperature).exp();
-            sum += weight;
-            own += if target(other) == target(neuron) { weight } else { 0.0 };
-        }
+        let sum: f64 = row[range].iter().map(|&it| ((f64::from(it) - top) / temperature).exp()).sum();
         Reading {
-            neuron: target(neuron),
+            neuron: neuron as u32,
             logit: row[neuron],
-            confidence: (own / sum) as f32,
+            confidence: sum.recip() as f32,
             log_odds: top + temperature * sum.ln(),
         }
+    }
+
+    /// The next strongest neurons of the group that an item was `read` in, with their shares.
+    pub(crate) fn rivals<const N: usize>(&self, item: usize, class: u32, read: Reading) -> [(u32, f32); N] {
+        let (row, mut rivals) = (self.rows.row(item), [(read.neuron, 0.0); N]);
+        for other in self.groups.range(class as usize).filter(|&it| it != read.neuron as usize) {
+            let share = read.confidence * ((row[other] - read.logit) / self.temperature.get()).exp();
+            if let Some(at) = rivals.iter().position(|it| it.1 < share) {
+                rivals[at..].rotate_right(1);
+                rivals[at] = (other as u32, share);
+            }
+        }
+        rivals
     }
 }
 

@@ -28,6 +28,14 @@ pub struct Discover {
     #[arg(long, value_name = "N")]
     epochs: Option<usize>,
 
+    /// An earlier run, whose backbone, numbers and edits are kept; sub-classes are added for what is new
+    #[arg(long, value_name = "RUN")]
+    from: Option<PathBuf>,
+
+    /// Edits that were saved from that run's page, in place of those that it keeps
+    #[arg(long, value_name = "FILE", requires = "from")]
+    names: Option<PathBuf>,
+
     /// Replace a run that is already in the folder, once the new one is finished
     #[arg(long)]
     overwrite: bool,
@@ -41,6 +49,8 @@ impl Discover {
         use gsmax_discover::Discover as Settings;
         let mut settings = Settings::from(self.search).overwrite(self.overwrite);
         settings = self.epochs.into_iter().fold(settings, Settings::epochs);
+        settings = self.from.into_iter().fold(settings, Settings::from_run);
+        settings = self.names.into_iter().fold(settings, Settings::names);
         let console = &self.backbone.console();
         run(self.backbone.apply(settings), &self.input, &self.out, console, globals)
     }

@@ -27,7 +27,7 @@ pub struct Predict {
     #[arg(long, value_name = "FILE")]
     labels: Option<PathBuf>,
 
-    /// The names and merges that were saved from the report; adds a column with each name
+    /// Edits that were saved from the page, in place of those that the run keeps
     #[arg(long, value_name = "FILE")]
     names: Option<PathBuf>,
 

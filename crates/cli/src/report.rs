@@ -12,7 +12,7 @@ pub struct Report {
     /// The folder of a finished run
     run: PathBuf,
 
-    /// The names and merges that were saved from the page
+    /// Edits that were saved from the page; the run keeps them, and its tables show them
     #[arg(long, value_name = "FILE")]
     names: Option<PathBuf>,
 }

@@ -30,6 +30,15 @@ pub struct SearchFlags {
     #[arg(long, value_name = "NAME")]
     truth_column: Option<String>,
 
+    /// Your classifier's predicted labels, or a column of probabilities for each class, in any form
+    /// that --labels takes; finds the slices on which it fails
+    #[arg(long, value_name = "FILE")]
+    predictions: Option<PathBuf>,
+
+    /// The column of predicted labels, in --predictions or else in the input
+    #[arg(long, value_name = "NAME")]
+    prediction_column: Option<String>,
+
     #[command(flatten)]
     columns: Columns,
 }
@@ -37,10 +46,11 @@ pub struct SearchFlags {
 impl From<SearchFlags> for Discover {
     fn from(flags: SearchFlags) -> Self {
         let mut columns = gsmax_data::Columns::from(flags.columns);
-        columns.truth = flags.truth_column;
+        (columns.truth, columns.prediction) = (flags.truth_column, flags.prediction_column);
         let mut settings = Self::default().columns(columns).subclasses(flags.subclasses);
         settings = flags.granularity.into_iter().fold(settings, Self::granularity);
         settings = flags.labels.into_iter().fold(settings, Self::labels);
+        settings = flags.predictions.into_iter().fold(settings, Self::predictions);
         flags.truth.into_iter().fold(settings, Self::truth)
     }
 }

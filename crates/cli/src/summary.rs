@@ -3,7 +3,7 @@
 use std::fmt::{self, Display, Formatter};
 use std::path::Path;
 
-use gsmax_discover::{HeldOut, Subclass};
+use gsmax_discover::{HeldOut, Slices, Subclass};
 use gsmax_train::{Finding, Metrics, Scoring};
 
 use crate::output::printable;
@@ -56,12 +56,15 @@ impl Display for Classes<'_> {
                 write!(f, "  (other counts that fit: {})", others.join(", "))?;
             }
             writeln!(f)?;
-            for Subclass { subclass, items, stability, typical, typical_text, mostly, .. } in
+            for Subclass { subclass, name, items, stability, typical, typical_text, mostly, .. } in
                 &class.subclasses
             {
                 let typical =
                     printable(typical_text.as_deref().or(typical.as_deref()).unwrap_or_default());
                 write!(f, "{subclass:9}{items:9}{stability:11.2}  {typical}")?;
+                if !name.is_empty() {
+                    write!(f, "  [{}]", printable(name))?;
+                }
                 if let Some((fine, share)) = mostly {
                     write!(f, "  ({:.0}% {})", 100.0 * share, printable(fine))?;
                 }
@@ -92,8 +95,30 @@ impl Display for Classes<'_> {
                 "\nOn the {items} {split} items, which it never trained on, the network's coarse accuracy is {percent:.1}%. All other scores are about every labelled item."
             )?;
         }
-        self.0.scores().map_or(Ok(()), |scores| write_scores(f, scores))
+        for sentence in self.0.changes.iter().flat_map(|it| it.sentences()) {
+            write!(f, "\n{}", printable(&sentence))?;
+        }
+        self.0.scores().map_or(Ok(()), |scores| write_scores(f, scores))?;
+        self.0.classifier.as_ref().map_or(Ok(()), |slices| write_slices(f, slices, *items))
     }
+}
+
+fn write_slices(f: &mut Formatter, Slices { items, errors, slices }: &Slices, labelled: usize) -> fmt::Result {
+    const SHOWN: usize = 10;
+    write!(f, "\n\nYour classifier is wrong on {errors} of {items} items.")?;
+    if labelled > *items {
+        write!(f, " It has no prediction for {} more.", labelled - items)?;
+    }
+    if slices.is_empty() {
+        return write!(f, " In no class do its errors gather more than chance explains.");
+    }
+    write!(f, " Its worst slices:\nslice    items    wrong  at least  usually  class")?;
+    for (number, slice) in slices.iter().take(SHOWN).enumerate() {
+        let [rate, low, usual] = [slice.error_rate(), slice.low, slice.usual_rate].map(|it| 100.0 * it);
+        let [label, other] = [&slice.label, &slice.taken_for[0].0].map(|it| printable(it));
+        write!(f, "\n{number:5}{:9}{rate:8.0}%{low:9.0}%{usual:8.0}%  {label}, mostly taken for {other}", slice.items)?;
+    }
+    Ok(())
 }
 
 /// What each neuron found.

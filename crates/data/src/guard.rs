@@ -13,7 +13,8 @@ pub fn guarded(text: &str) -> Cow<'_, str> {
     if needs_guard(text) { format!("'{text}").into() } else { text.into() }
 }
 
-pub(crate) fn unguarded(text: &str) -> &str {
+/// The reverse of [`guarded`].
+pub fn unguarded(text: &str) -> &str {
     text.strip_prefix('\'').filter(|rest| needs_guard(rest)).unwrap_or(text)
 }
 

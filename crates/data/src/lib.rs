@@ -44,7 +44,7 @@ mod text;
 mod text_file;
 mod web;
 
-pub use self::parquet::{StoredVectors, Typed, is_parquet_by_gsmax, write_parquet};
+pub use self::parquet::{StoredVectors, Typed, is_parquet_by_gsmax, rewrite_parquet, write_parquet};
 pub use column::Column;
 pub use dataset::{Dataset, Labelled, Split};
 pub use decode::{Levels, decode};
@@ -52,7 +52,7 @@ pub use download::Archive;
 pub use error::{Error, Result};
 pub use format::Format;
 pub use grouping::Grouping;
-pub use guard::guarded;
+pub use guard::{guarded, unguarded};
 pub use imagenet::Synsets;
 pub use images::{ChannelStatistics, Images};
 pub use items::{Columns, Content, Items, Labelling};

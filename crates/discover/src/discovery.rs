@@ -6,7 +6,8 @@ use std::sync::Arc;
 use gsmax_analysis::Placement;
 use gsmax_data::{Items, Numbering};
 use gsmax_encode::Encoder;
-use gsmax_run::Epoch;
+use gsmax_report::{Names, Words};
+use gsmax_run::{Epoch, Placed};
 use gsmax_search::{Layer, Subclasses};
 
 use crate::{Discover, Findings, HeldOut};
@@ -19,13 +20,18 @@ pub struct Discovery {
     pub items: Items,
     /// Their classes.
     pub classes: Numbering,
-    /// Where each of them is placed.
+    /// Where each of them is placed, with any edits of an [earlier](Discover::from_run) run.
     pub placements: Vec<Placement>,
+    /// Those edits, or for texts a name for each sub-class that is made of its words.
+    pub names: Names,
     /// Resolved.
     pub(crate) settings: Discover,
     pub(crate) encoded: Encoded,
     /// Of the labelled items alone.
     pub(crate) found: Subclasses,
+    pub(crate) words: Option<Words>,
+    /// All the items, before any edits.
+    pub(crate) placed: Placed,
 }
 
 /// The items' features, and where they came from.

@@ -68,6 +68,9 @@ pub enum Error {
         /// What they are.
         holds: String,
     },
+    /// The run in this folder is no search, so none can go on from it.
+    #[error("{} was trained on a public data set, and only a search can be carried on", .0.display())]
+    NotASearch(PathBuf),
     /// The observer asked for a stop.
     #[error("the work was cancelled")]
     Cancelled,

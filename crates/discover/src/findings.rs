@@ -3,8 +3,11 @@
 use gsmax_analysis::{Agreement, Classes, Placement, Rows, Scores};
 use gsmax_core::Result;
 use gsmax_data::{Items, Numbering};
+use gsmax_report::Slices;
 use gsmax_search::{Subclasses, Support, Warning};
 use serde::Serialize;
+
+use crate::Changes;
 
 const TYPICAL_CHARACTERS: usize = 70;
 
@@ -36,7 +39,13 @@ pub struct Findings {
     pub neurons_alive: usize,
     #[serde(flatten)]
     pub(crate) agreement: Option<Agreement>,
-    /// In the order of their names.
+    /// Where the user's classifier fails, if its [predictions](crate::Discover::predictions) were given.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub classifier: Option<Slices>,
+    /// What is different since any [earlier](crate::Discover::from_run) run.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub changes: Option<Changes>,
+    /// In the order of their names, with any that an earlier run lacked after its own.
     pub classes: Vec<Class>,
     /// What was wrong with the features and was set aside, each as `subject: sentence`.
     pub flaws: Vec<String>,
@@ -81,6 +90,9 @@ pub struct Class {
 pub struct Subclass {
     /// Its number in `assignments.csv`.
     pub subclass: u32,
+    /// What it is called, if anything.
+    #[serde(skip_serializing_if = "String::is_empty")]
+    pub name: String,
     /// How many of the searched items it has.
     pub items: usize,
     /// From 0 to 1: how nearly other seeds, on other items, find the same sub-class. For a class
@@ -123,7 +135,8 @@ impl Findings {
         let predicted: Vec<_> = found.placements.iter().map(|it| it.predicted).collect();
         let classes = Classes::new(groups, labels.ids(), &predicted)?;
         let describe = |(subclass, best): (u32, Vec<usize>)| Subclass {
-            subclass,
+            subclass: found.numbers[subclass as usize],
+            name: String::new(),
             items: best.len(),
             stability: found.stability[subclass as usize],
             typical: best.first().map(|&at| items.ids().cell(searched[at]).into()),
@@ -161,6 +174,8 @@ impl Findings {
             unlabelled: items.len() - searched.len(),
             skipped: 0,
             held_out: None,
+            classifier: None,
+            changes: None,
             coarse_accuracy: classes.accuracy(),
             neurons: groups.width(),
             neurons_alive: choices.alive(),

@@ -3,7 +3,9 @@
 use std::path::Path;
 
 use gsmax_data::{Columns, Content, Items, Labelling, Numbering, Role};
+use gsmax_encode::Input;
 use gsmax_observe::{Event, Observer};
+use gsmax_run::Model;
 
 use crate::{Discover, Error, Result};
 
@@ -13,20 +15,37 @@ impl Discover {
     pub fn read(&self, input: impl AsRef<Path>, observer: &dyn Observer) -> Result<Items> {
         let (input, column) = (input.as_ref(), self.columns.truth.as_deref());
         let mut items =
-            labelled(read(input, self.labels.as_deref(), &self.wanted_columns())?.loaded()?)?;
+            labelled(read(input, self.labels.as_deref(), &self.wanted_columns()?)?.loaded()?)?;
         announce(&items, observer);
         if let Some(file) = self.truth.as_deref().or(column.map(|_| input)) {
             let labelling = items.join_column(file, Role::Truth, column)?;
             observer.on(Event::Note(&format!("fine labels {labelling}")));
         }
-        Ok(items)
+        self.join_predictions(&mut items, observer).map(|()| items)
+    }
+
+    /// Gives the items their [predictions](Self::predictions), unless they have some.
+    pub(crate) fn join_predictions(&self, items: &mut Items, observer: &dyn Observer) -> Result<()> {
+        match (&self.predictions, self.columns.prediction.as_deref()) {
+            _ if !items.predictions().is_empty() => {}
+            (Some(file), column) => {
+                let labelling = items.join_column(file, Role::Prediction, column)?;
+                observer.on(Event::Note(&format!("predictions {labelling}")));
+            }
+            (None, Some(column)) => items.predict_by_column(column)?,
+            (None, None) => {}
+        }
+        Ok(())
     }
 
     /// The columns that are named. Whoever names a network wants it used, and not a table's embeddings.
-    pub fn wanted_columns(&self) -> Columns {
+    pub fn wanted_columns(&self) -> Result<Columns> {
         let mut columns = self.columns.clone();
         columns.prefers_content |= self.backbone.is_some() || self.training.is_some();
-        columns
+        if let Some(run) = &self.from {
+            columns.prefers_content |= Model::open(run)?.0.wanted_columns().prefers_content;
+        }
+        Ok(columns)
     }
 }
 
@@ -86,6 +105,22 @@ pub(crate) fn labelled(mut items: Items) -> Result<Items> {
         _ => items.label_as_one_class(),
     }
     Ok(items)
+}
+
+/// The items must be what the model of a `run` takes.
+pub(crate) fn require(run: &Path, items: &Items, wanted: Input) -> Result<()> {
+    let embeddings = |width| format!("embeddings of {width} features");
+    let made_from = if let Input::Vectors(width) = wanted { embeddings(width) } else { wanted.to_string() };
+    let holds = items.content().width().map_or_else(|| items.content().noun().into(), embeddings);
+    match made_from == holds {
+        true => Ok(()),
+        false => Err(Error::OtherItems { run: run.into(), made_from, input: items.name().into(), holds }),
+    }
+}
+
+/// An item's checksum, or 0 if its id is enough to know it by.
+pub(crate) fn mark(items: &Items, item: usize) -> u32 {
+    if items.has_own_id(item) { 0 } else { items.mark(item) }
 }
 
 fn announce(items: &Items, observer: &dyn Observer) {

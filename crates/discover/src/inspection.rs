@@ -1,6 +1,8 @@
 //! Answers a report's questions about a search.
 
-use gsmax_data::{Content, Images, Items};
+use std::path::Path;
+
+use gsmax_data::{Column, Content, Images, Items};
 use gsmax_encode::{Batch, Encoder, Input, thumbnails};
 use gsmax_observe::Observer;
 use gsmax_report::{Gradients, Inspector};
@@ -10,6 +12,7 @@ use crate::{Error, Result};
 
 pub(crate) struct Inspection<'a> {
     pub items: &'a Items,
+    pub marks: &'a [u32],
     /// The report knows only these, by their places in this list.
     pub labelled: &'a [usize],
     pub features: &'a [f32],
@@ -35,16 +38,29 @@ impl Inspector for Inspection<'_> {
         self.items.ids().cell(self.labelled[place]).into()
     }
 
+    fn mark(&self, place: usize) -> u32 {
+        self.marks[self.labelled[place]]
+    }
+
+    fn file(&self, place: usize) -> Option<&Path> {
+        self.items.picture_file(self.labelled[place])
+    }
+
+    fn columns(&self, places: &[usize]) -> Vec<(String, Column)> {
+        let items = self.items_at(places.to_vec());
+        self.items.further_columns(&[]).into_iter().map(|(name, cells)| (name, cells.select(&items))).collect()
+    }
+
     fn excerpt(&self, place: usize, characters: usize) -> Option<String> {
         self.items.excerpt(self.labelled[place], characters)
     }
 
-    fn pictures(&mut self, places: &[usize]) -> Result<Option<Images>> {
+    fn pictures(&mut self, places: &[usize], side: usize) -> Result<Option<Images>> {
         let (items, Content::Pictures(_)) = (self.items_at(places.to_vec()), self.items.shown())
         else {
             return Ok(None);
         };
-        Ok(Some(thumbnails(self.items, &items, self.observer)?))
+        Ok(Some(thumbnails(self.items, &items, side, self.observer)?))
     }
 
     fn layers(&mut self, places: &[usize]) -> Result<Vec<(String, Vec<f32>)>> {

@@ -29,8 +29,10 @@
 //! # Ok::<(), gsmax_discover::Error>(())
 //! ```
 
+mod changes;
 mod count;
 mod discovery;
+mod earlier;
 mod embed;
 mod error;
 mod findings;
@@ -46,11 +48,14 @@ mod run;
 mod save;
 mod search;
 mod settings;
+mod slices;
 
+pub use changes::Changes;
 pub use count::Count;
 pub use discovery::Discovery;
 pub use embed::Embedded;
 pub use error::{Error, Result};
 pub use findings::{Class, Findings, HeldOut, Subclass};
+pub use gsmax_report::{Names, Slice, Slices};
 pub use predict::{Predict, Predicted, Prediction};
 pub use settings::Discover;

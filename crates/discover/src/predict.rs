@@ -9,7 +9,7 @@ use gsmax_data::{Columns, Items, Numbering};
 use gsmax_encode::{Classifier, Encoder, Evaluation, Input, features, for_each_batch};
 use gsmax_observe::{Event, Observer};
 use gsmax_report::{Assignment, Assignments, Names};
-use gsmax_run::{Kind, Model, ModelId, files, is_same_file, read_names, write_whole};
+use gsmax_run::{Kind, Model, files, is_same_file, names_of, write_whole};
 
 use crate::prediction_file::{is_free_for_parquet, is_replaceable};
 use crate::{Error, Result, input};
@@ -32,10 +32,10 @@ pub struct Prediction {
     pub items: Items,
     /// The run's classes, and each item's among them if it has a label that the run knows.
     pub classes: Numbering,
-    /// Where each item is placed.
+    /// Where each item is placed, with the edits.
     pub placements: Vec<Placement>,
-    /// What the user calls the sub-classes, if a [file](Predict::names) was given.
-    pub names: Option<Names>,
+    /// The edits that the run keeps, or those in the [file](Predict::names) that was given.
+    pub names: Names,
 }
 
 /// How a prediction went.
@@ -68,8 +68,8 @@ impl Predict {
         Self { labels: Some(file.into()), ..self }
     }
 
-    /// The names and merges that were saved from the run's report. Merged sub-classes take the
-    /// lowest of their numbers, and a last column has each row's name.
+    /// Edits that were saved from the run's page, in place of those that it keeps. Merged
+    /// sub-classes take the lowest of their numbers, and a last column has each row's name.
     #[must_use]
     pub fn names(self, file: impl Into<PathBuf>) -> Self {
         Self { names: Some(file.into()), ..self }
@@ -105,7 +105,13 @@ impl Predict {
         items: Items,
         observer: &dyn Observer,
     ) -> Result<Prediction> {
-        self.place_by(Model::open(&self.run)?, device, items, observer)
+        self.place_by(self.open()?, device, items, observer)
+    }
+
+    fn open(&self) -> Result<(Model, Names)> {
+        let (model, id) = Model::open(&self.run)?;
+        let names = names_of(&self.run, self.names.as_deref(), &id.0, model.layout())?;
+        Ok((model, names))
     }
 
     /// The items of `input`, with any [labels](Self::labels), as they suit a `model`.
@@ -118,25 +124,25 @@ impl Predict {
         )
     }
 
-    /// As [`place`](Self::place), with the run's model already in memory.
+    /// As [`place`](Self::place), with the run's model and edits already in memory.
     pub fn place_by(
         &self,
-        (model, id): (Model, ModelId),
+        (model, names): (Model, Names),
         device: &Device,
         mut items: Items,
         observer: &dyn Observer,
     ) -> Result<Prediction> {
-        let names =
-            self.names.as_ref().map(|it| read_names(it, &id.0, model.groups())).transpose()?;
-        let merged = names.as_ref().map_or(&[][..], Names::merged);
+        if names.need_marks() {
+            items = items.loaded()?;
+        }
         let known = |items: &Items| {
             let classes = Numbering::among(items.labels(), &model.classes);
             (0..items.len()).map(|item| classes.id(item)).collect::<Vec<_>>()
         };
         items.use_levels(model.levels);
-        let placements = match &model.kind {
+        let mut placements = match &model.kind {
             Kind::Trained(trained) => {
-                self.require(&items, Input::Pictures(trained.classifier.image))?;
+                input::require(&self.run, &items, Input::Pictures(trained.classifier.image))?;
                 let unfinished = || gsmax_run::Error::Unfinished(self.run.join(files::METRICS));
                 let calibration = trained.calibration.ok_or_else(unfinished)?;
                 let classifier =
@@ -153,8 +159,10 @@ impl Predict {
                         Ok(())
                     },
                 )?;
-                let logits = all.logits(&classifier.head)?.merging(merged)?;
-                logits.place(known(&items), &all.predicted, calibration)?
+                let mut placements = all.logits(&classifier.head)?.place(known(&items), &all.predicted, calibration)?;
+                let features = Rows::new(&all.features, all.features.len() / placements.len())?;
+                model.halves(features.width()).map_err(|it| self.damaged(it))?.divide(features, &mut placements);
+                placements
             }
             Kind::Searched(searched) => {
                 let layer = searched.layer(&model.tensors).map_err(|it| self.damaged(it))?;
@@ -162,12 +170,12 @@ impl Predict {
                 if let Some(stored) = &searched.encoder {
                     let encoder = gsmax_encode::restore(device, stored, &model.tensors);
                     let encoder = &mut *encoder.map_err(|it| self.blame(it))?;
-                    self.require(&items, encoder.input())?;
+                    input::require(&self.run, &items, encoder.input())?;
                     let features = features(encoder, &mut items, observer)?;
                     placements =
-                        layer.place_merged(Rows::new(&features, width)?, &known(&items), merged)?;
+                        layer.place(Rows::new(&features, width)?, &known(&items))?;
                 } else {
-                    self.require(&items, Input::Vectors(width))?;
+                    input::require(&self.run, &items, Input::Vectors(width))?;
                     let known = known(&items);
                     for_each_batch(
                         Input::Vectors(width),
@@ -179,7 +187,7 @@ impl Predict {
                                 Rows::new(batch.vectors()?, width)?,
                                 &known[placements.len()..][..count],
                             );
-                            placements.extend(layer.place_merged(rows, known, merged)?);
+                            placements.extend(layer.place(rows, known)?);
                             Ok(())
                         },
                     )?;
@@ -187,6 +195,9 @@ impl Predict {
                 placements
             }
         };
+        for (item, placed) in placements.iter_mut().enumerate() {
+            *placed = names.apply(*placed, items.ids().cell(item), || items.mark(item));
+        }
         Ok(Prediction {
             classes: Numbering::among(items.labels(), &model.classes),
             items,
@@ -203,14 +214,15 @@ impl Predict {
         observer: &dyn Observer,
     ) -> Result<Predicted> {
         self.spare_sources(input, out)?;
-        let model = Model::open(&self.run)?;
+        let model = self.open()?;
         let items = self.read(&model.0, input, observer)?;
         let is_typed = out.extension().is_some_and(|it| it.eq_ignore_ascii_case("parquet"));
         let blank = Assignments {
             len: 0,
             row: &|_| unreachable!("it has no rows"),
             items: Some(&items),
-            names: None,
+            slices: None,
+            names: &model.1,
         };
         let is_free = if is_typed { is_free_for_parquet(out) } else { is_replaceable(out, &blank) };
         if !(is_free || (self.overwrite && out.is_file())) {
@@ -221,7 +233,8 @@ impl Predict {
         let Prediction { items, classes, placements, names } =
             self.place_by(model, device, items, observer)?;
         let row = &|item| {
-            let label = classes.name(item).or(items.labels().get(item));
+            let own = classes.id(item).map(|_| &*classes.names()[names.class_of(placements[item].subclass)]);
+            let label = own.or(items.labels().get(item));
             Assignment::new(
                 items.ids().cell(item).into(),
                 label,
@@ -230,7 +243,7 @@ impl Predict {
             )
         };
         let table =
-            Assignments { len: items.len(), row, items: Some(&items), names: names.as_ref() };
+            Assignments { len: items.len(), row, items: Some(&items), slices: None, names: &names };
         out.parent().map_or(Ok(()), fs::create_dir_all).map_err(gsmax_run::Error::at(out))?;
         let typed = &out.with_extension("parquet");
         if is_typed {
@@ -265,26 +278,6 @@ impl Predict {
         match is_shard || sources.any(|source| is_same_file(&source, out)) {
             true => Err(Error::WouldReplace(out.into())),
             false => Ok(()),
-        }
-    }
-
-    /// The items must be what the model takes.
-    fn require(&self, items: &Items, wanted: Input) -> Result<()> {
-        let embeddings = |width| format!("embeddings of {width} features");
-        let made_from =
-            if let Input::Vectors(width) = wanted { embeddings(width) } else { wanted.to_string() };
-        let holds = match items.content().width() {
-            Some(width) => embeddings(width),
-            None => items.content().noun().into(),
-        };
-        match made_from == holds {
-            true => Ok(()),
-            false => Err(Error::OtherItems {
-                run: self.run.clone(),
-                made_from,
-                input: items.name().into(),
-                holds,
-            }),
         }
     }
 

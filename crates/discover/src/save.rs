@@ -3,12 +3,12 @@
 use std::path::Path;
 
 use gsmax_observe::{Event, Observer};
-use gsmax_report::{Assignment, Assignments, Results};
+use gsmax_report::Results;
 use gsmax_run::{Epoch, Existing, Folder, Model, Outcome, files, is_same_file};
 
 use crate::discovery::Encoded;
 use crate::inspection::Inspection;
-use crate::{Class, Discover, Discovery, Error, Findings, Result};
+use crate::{Changes, Class, Discover, Discovery, Error, Findings, Result, slices};
 
 impl Discover {
     /// The folder for a run of these settings, which are resolved, on an `input` that it must spare.
@@ -27,7 +27,7 @@ impl Discover {
             .flat_map(|it| files::ALL.map(|name| out.join(it).join(name)));
         for file in replaced {
             let mut sources =
-                [input, self.labels.as_deref(), self.truth.as_deref()].into_iter().flatten();
+                [input, self.labels.as_deref(), self.truth.as_deref(), self.predictions.as_deref()].into_iter().flatten();
             if let Some(source) = sources.find(|source| is_same_file(source, &file)) {
                 return Err(Error::WouldReplace(source.into()));
             }
@@ -46,7 +46,7 @@ impl Discovery {
     }
 
     pub(crate) fn write(&mut self, folder: Folder, observer: &dyn Observer) -> Result<()> {
-        let Self { findings, items, classes, placements, settings, encoded, found } = self;
+        let Self { findings, items, classes, names, settings, encoded, found, words, placed, .. } = self;
         let Encoded { features, width, encoder, epochs, .. } = encoded;
         let (labelled, truths) = (classes.labelled(), gsmax_data::Numbering::new(items.truths()));
         let doubts = findings.classes.iter().enumerate();
@@ -56,6 +56,7 @@ impl Discovery {
             split: findings.held_out.map_or("training", |it| it.split),
             labels: &classes.labels(),
             groups: found.layer.groups(),
+            numbers: &found.numbers,
             placements: &found.placements,
             fine: labelled.iter().map(|&item| truths.name(item)).collect(),
             scores: findings.scores(),
@@ -65,33 +66,39 @@ impl Discovery {
                 .collect(),
             alternatives: findings.classes.iter().map(Class::other_counts).collect(),
             warnings: warnings(findings),
+            changes: findings.changes.iter().flat_map(Changes::sentences).collect(),
+            failures: findings.classifier.as_ref().map(|it| (it, slices::guesses(items, classes))),
+            words: words.as_ref(),
             epochs: Epoch::curves(epochs),
             filters: encoder.as_ref().map_or(Ok(None), |encoder| encoder.first_layer())?,
             seed: settings.seed,
         };
-        let row = &|item| {
-            Assignment::new(
-                items.ids().cell(item).into(),
-                classes.name(item),
-                &placements[item],
-                classes.names(),
-            )
-        };
+        let slices = findings.classifier.as_ref().map(|all| {
+            let mut numbers = vec![None; items.len()];
+            for (slice, number) in all.slices.iter().zip(0..) {
+                slice.members.iter().for_each(|&at| numbers[labelled[at]] = Some(number));
+            }
+            (all, numbers)
+        });
         let outcome = Outcome {
             model: Model::searched(
                 classes.names(),
                 (items, &settings.columns),
                 encoder.as_deref(),
-                &found.layer,
+                found,
             )?,
             epochs,
             tuning: None,
-            assignments: Assignments { len: items.len(), row, items: Some(items), names: None },
+            placed,
+            items: Some(items),
+            names: names.clone(),
+            slices,
             features: encoder.is_some().then_some((&features[..], *width)),
             best_images: None,
         };
         let mut inspection = Inspection {
             items,
+            marks: &placed.marks,
             labelled: &labelled,
             features,
             encoder,
@@ -105,10 +112,11 @@ impl Discovery {
     }
 }
 
-fn warnings(&Findings { skipped, unlabelled, copies, ref flaws, .. }: &Findings) -> Vec<String> {
+fn warnings(&Findings { items, skipped, unlabelled, copies, ref classifier, ref flaws, .. }: &Findings) -> Vec<String> {
     let counts = [
         ("Items that could not be read, and were skipped", skipped),
         ("Items without a label, which are in assignments.csv but not here", unlabelled),
+        ("Labelled items without a prediction, which are in no slice", classifier.as_ref().map_or(0, |it| items - it.items)),
         ("Copies and near-copies, which count as one item in the search", copies),
     ];
     counts

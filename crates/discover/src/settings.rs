@@ -20,6 +20,9 @@ pub struct Discover {
     pub(crate) granularity: Option<f64>,
     pub(crate) labels: Option<PathBuf>,
     pub(crate) truth: Option<PathBuf>,
+    pub(crate) predictions: Option<PathBuf>,
+    pub(crate) from: Option<PathBuf>,
+    pub(crate) names: Option<PathBuf>,
     pub(crate) backbone: Option<String>,
     pub(crate) pixels: Option<usize>,
     pub(crate) epochs: Option<usize>,
@@ -62,6 +65,26 @@ impl Discover {
     #[must_use]
     pub fn truth(self, file: impl Into<PathBuf>) -> Self {
         Self { truth: Some(file.into()), ..self }
+    }
+
+    /// A classifier's output for the items: predicted labels, or a probability for each class. The
+    /// search then also finds the [slices](crate::Findings::classifier) on which it fails.
+    #[must_use]
+    pub fn predictions(self, file: impl Into<PathBuf>) -> Self {
+        Self { predictions: Some(file.into()), ..self }
+    }
+
+    /// The folder of an earlier search. Its backbone, its sub-classes with their numbers, and its
+    /// edits are kept, and sub-classes are added for what is new.
+    #[must_use]
+    pub fn from_run(self, run: impl Into<PathBuf>) -> Self {
+        Self { from: Some(run.into()), ..self }
+    }
+
+    /// Edits that were saved from the [earlier](Self::from_run) run's page, in place of those that it keeps.
+    #[must_use]
+    pub fn names(self, file: impl Into<PathBuf>) -> Self {
+        Self { names: Some(file.into()), ..self }
     }
 
     /// Names some columns of the input's table, and of the files of labels.

@@ -7,23 +7,20 @@ use rayon::prelude::*;
 use crate::Result;
 use crate::cache::{self, Cache};
 
-const SHAPE: [usize; 3] = [64, 64, 3];
-const BYTES: usize = SHAPE[0] * SHAPE[1] * SHAPE[2];
-
-/// Some of the pictures at 64×64 pixels. One that can no longer be read is grey.
-pub fn thumbnails(items: &Items, wanted: &[usize], observer: &dyn Observer) -> Result<Images> {
+/// Some of the pictures as squares of this `side`. One that can no longer be read is grey.
+pub fn thumbnails(items: &Items, wanted: &[usize], side: usize, observer: &dyn Observer) -> Result<Images> {
     let (cache, levels) = (Cache::open(observer), items.levels());
-    let maker = &format!("thumbnail {levels:?}");
+    let (maker, shape, len) = (&format!("thumbnail {side} {levels:?}"), [side, side, 3], side * side * 3);
     let thumbnail = |&item: &usize| {
         let (path, bytes) = items.file(item).ok()?;
         let key = cache::key(maker, &bytes);
-        let fresh = || Some((key, decode(path, &bytes, SHAPE, levels).ok()?, true));
-        cache.get(&key, BYTES).map(|pixels| (key, pixels, false)).or_else(fresh)
+        let fresh = || Some((key, decode(path, &bytes, shape, levels).ok()?, true));
+        cache.get(&key, len).map(|pixels| (key, pixels, false)).or_else(fresh)
     };
     let found: Vec<_> = wanted.par_iter().map(thumbnail).collect();
     cache.keep(
         found.iter().flatten().map(|(key, pixels, is_new)| (key, is_new.then_some(&pixels[..]))),
     );
-    let pixels = found.into_iter().flat_map(|it| it.map_or(vec![128; BYTES], |it| it.1));
-    Ok(Images::new(SHAPE, pixels.collect())?)
+    let pixels = found.into_iter().flat_map(|it| it.map_or(vec![128; len], |it| it.1));
+    Ok(Images::new(shape, pixels.collect())?)
 }

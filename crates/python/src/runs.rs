@@ -10,6 +10,8 @@ use pyo3::pybacked::PyBackedBytes;
 use crate::error::of_discover;
 
 type Files = BTreeMap<String, Vec<u8>>;
+/// The number, the class and the name of each, as edited.
+type Subclasses = Vec<(u32, usize, String)>;
 /// A dtype's name, a shape, and the bytes.
 type Tensors = BTreeMap<String, (String, Vec<usize>, Vec<u8>)>;
 
@@ -17,11 +19,13 @@ fn failed(error: gsmax_run::Error) -> PyErr {
     of_discover(error.into())
 }
 
-/// A run's files, and its model in the present format, whichever release wrote it.
+/// A run's files, its model in the present format, whichever release wrote it, and its sub-classes.
 #[pyfunction]
-pub(crate) fn read_run(run: PathBuf) -> PyResult<(Files, Vec<u8>)> {
-    let model = Model::open(&run).map_err(failed)?.0.encode();
-    Ok((gsmax_run::read_files(&run).map_err(failed)?, model))
+pub(crate) fn read_run(run: PathBuf) -> PyResult<(Files, Vec<u8>, Subclasses)> {
+    let (model, id) = Model::open(&run).map_err(failed)?;
+    let names = gsmax_run::names_of(&run, None, &id.0, model.layout()).map_err(failed)?;
+    let subclasses = names.subclasses().map(|(number, class, name)| (number, class, name.into()));
+    Ok((gsmax_run::read_files(&run).map_err(failed)?, model.encode(), subclasses.collect()))
 }
 
 #[pyfunction]

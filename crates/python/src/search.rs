@@ -4,11 +4,12 @@ use std::path::{Path, PathBuf};
 
 use gsmax_analysis::Placement;
 use gsmax_data::{Columns, Items, Numbering};
-use gsmax_discover::{Discover, Predict, Prediction};
-use gsmax_run::{Model, ModelId, files};
+use gsmax_discover::{Discover, Names, Predict, Prediction};
+use gsmax_run::{Model, files};
 use numpy::PyArray1;
 use pyo3::exceptions::PyValueError;
 use pyo3::prelude::*;
+use pyo3::pybacked::PyBackedBytes;
 use pyo3::types::PyDict;
 use serde::de::DeserializeOwned;
 
@@ -54,7 +55,7 @@ pub(crate) fn search<'py>(
     let (items, classes, placements, findings) =
         job::run(py, device, &listener, |device, observer| {
             let items =
-                source.items(&settings.wanted_columns(), |path| settings.read(path, observer))?;
+                source.items(&settings.wanted_columns()?, |path| settings.read(path, observer))?;
             let mut found = settings.search(device, items, observer)?;
             out.map_or(Ok(()), |out| found.save(out, observer))?;
             Ok((found.items, found.classes, found.placements, found.findings))
@@ -65,11 +66,11 @@ pub(crate) fn search<'py>(
     ))
 }
 
-/// Places items with a `model` that [`read_run`](crate::runs::read_run) has given.
+/// Places items with the `model` and any `edits` that [`read_run`](crate::runs::read_run) has given.
 #[pyfunction]
 pub(crate) fn predict<'py>(
     py: Python<'py>,
-    model: &[u8],
+    (model, edits): (PyBackedBytes, Option<String>),
     source: Source,
     columns: &str,
     device: &str,
@@ -78,12 +79,13 @@ pub(crate) fn predict<'py>(
     let mut columns: Columns = parsed(columns)?;
     let Prediction { items, classes, placements, .. } =
         job::run(py, device, &listener, |device, observer| {
-            let (predict, id) =
-                (Predict::new("the model").columns(columns.clone()), ModelId::of(model));
-            let model = Model::decode(Path::new(files::MODEL), model)?;
+            let predict = Predict::new("the model").columns(columns.clone());
+            let model = Model::decode(Path::new(files::MODEL), &model)?;
+            let names = edits.map_or_else(|| Ok(Names::none(model.layout())), |json| Names::parse(&json, None, model.layout()));
+            let names = names.map_err(|cause| gsmax_run::Error::Report { path: files::EDITS.into(), cause })?;
             columns.prefers_content = model.wanted_columns().prefers_content;
             let items = source.items(&columns, |path| predict.read(&model, &path, observer))?;
-            predict.place_by((model, id), device, items, observer)
+            predict.place_by((model, names), device, items, observer)
         })?;
     placed(py, &items, &classes, &placements)
 }
@@ -99,7 +101,7 @@ pub(crate) fn embed<'py>(
 ) -> PyResult<(Bound<'py, PyArray1<f32>>, usize)> {
     let settings: Discover = parsed(settings)?;
     let (values, width) = job::run(py, device, &listener, |device, observer| {
-        let mut columns = settings.wanted_columns();
+        let mut columns = settings.wanted_columns()?;
         columns.prefers_content = true;
         let rows = source.rows();
         let items = source.items(&columns, |path| Ok(Items::read_every_row(path, &columns)?))?;

@@ -1,50 +1,17 @@
-//! `report.json`: all that the page shows. A number that stands for an item is its place in the
-//! gallery, and pictures are data addresses.
+//! All that the page shows. A number that stands for an item is its place among the listed ones, and
+//! pictures are data addresses.
+
+use std::path::PathBuf;
 
 use gsmax_analysis::{Merge, Scores};
 use serde::{Deserialize, Serialize};
 
-use crate::Error;
+use crate::Slices;
 
-const VERSION: u32 = 1;
-
-/// All that a run's page shows.
-#[derive(Debug, Clone)]
-pub struct Report(pub(crate) Contents);
-
-#[derive(Serialize, Deserialize)]
-struct Stored<T> {
-    version: u32,
-    #[serde(flatten)]
-    contents: T,
-}
-
-impl Report {
-    /// The text of `report.json`.
-    pub fn to_json(&self) -> String {
-        serde_json::to_string(&Stored { version: VERSION, contents: &self.0 })
-            .expect("it is plain data")
-    }
-
-    /// The reverse of [`to_json`](Self::to_json).
-    pub fn from_json(json: &str) -> Result<Self, Error> {
-        let damaged = |error: serde_json::Error| Error::Damaged(error.to_string());
-        match serde_json::from_str::<Stored<()>>(json).map_err(damaged)?.version {
-            VERSION => serde_json::from_str(json).map(Self).map_err(damaged),
-            found => Err(Error::Version { found, known: VERSION }),
-        }
-    }
-
-    /// What tells the run's model from any other.
-    pub fn model(&self) -> &str {
-        &self.0.model
-    }
-
-    /// The number of neurons in each class.
-    pub fn sizes(&self) -> Vec<usize> {
-        self.0.classes.iter().map(|class| class.neurons.len()).collect()
-    }
-}
+/// A page with more items would be slow to open.
+pub(crate) const MAX_LISTED: usize = 200_000;
+/// Above this ground score an item is suspect, even if no other class claims it.
+pub(crate) const FOREIGN: f32 = 0.9;
 
 #[derive(Debug, Clone, Serialize, Deserialize)]
 pub(crate) struct Contents {
@@ -54,9 +21,13 @@ pub(crate) struct Contents {
     pub kind: String,
     pub coarse_accuracy: f64,
     pub warnings: Vec<String>,
+    /// Sentences on what has changed since an earlier run.
+    #[serde(default)]
+    pub changes: Vec<String>,
     pub classes: Vec<Class>,
     pub suspects: Vec<usize>,
     pub suspect_count: usize,
+    pub failures: Option<Failures>,
     pub scores: Option<[Scores; 3]>,
     pub epochs: Vec<Vec<f64>>,
     #[serde(default)]
@@ -64,7 +35,21 @@ pub(crate) struct Contents {
     pub filters: Option<Filters>,
     pub analyses: Analyses,
     pub saliency: Vec<Saliency>,
-    pub gallery: Vec<Item>,
+    pub listed: Listed,
+}
+
+impl Contents {
+    pub fn neurons(&self) -> impl Iterator<Item = &Neuron> {
+        self.classes.iter().flat_map(|class| &class.neurons)
+    }
+
+    /// Whether all that the tables are written from is there.
+    pub fn is_whole(&self) -> bool {
+        let (Listed { ids, marks, neurons, free, grounds, .. }, count) = (&self.listed, self.neurons().count());
+        [marks.len(), neurons.len(), free.len(), grounds.len()] == [ids.len(); 4]
+            && neurons.iter().chain(free).all(|&it| (it as usize) < count)
+            && self.suspects.iter().all(|&it| it < ids.len())
+    }
 }
 
 #[derive(Debug, Clone, Serialize, Deserialize)]
@@ -78,26 +63,77 @@ pub(crate) struct Class {
 
 #[derive(Debug, Clone, Serialize, Deserialize)]
 pub(crate) struct Neuron {
-    pub items: usize,
-    /// How many of them are predicted to be of another class.
-    pub errors: usize,
+    pub number: u32,
+    /// The items of each of its parts, and how many of those are predicted to be of another class.
+    pub parts: Vec<[usize; 2]>,
     pub stability: Option<f32>,
-    pub typical: Vec<usize>,
-    pub borderline: Vec<usize>,
-    /// Its counts of its class's commonest fine labels.
+    /// The counts of fine labels among its items that are not listed with one.
     pub fine: Vec<(String, usize)>,
+    /// The words that mark it, each of its halves, and each of its parts; or nothing.
+    #[serde(default)]
+    pub words: Vec<Vec<String>>,
 }
 
 #[derive(Debug, Clone, Serialize, Deserialize)]
-pub(crate) struct Item {
+pub(crate) struct Failures {
+    #[serde(flatten)]
+    pub found: Slices,
+    /// The items of each slice, and the words that mark them.
+    pub members: Vec<Vec<usize>>,
+    pub words: Vec<Vec<String>>,
+    /// What the classifier took each listed item for.
+    pub guesses: Vec<Option<u32>>,
+}
+
+/// The items that the page has, as a list for each of their fields. A neuron's run from the most typical down.
+#[derive(Debug, Clone, Default, Serialize, Deserialize)]
+pub(crate) struct Listed {
+    pub ids: Vec<String>,
+    /// 0 where the id is enough to know an item by.
+    pub marks: Vec<u32>,
+    pub neurons: Vec<u32>,
+    pub parts: Vec<u32>,
+    /// The strongest neuron of the predicted class.
+    pub free: Vec<u32>,
+    pub confidences: Vec<f32>,
+    pub grounds: Vec<f32>,
+    /// These two may end early, and a picture may be blank.
+    pub pictures: Vec<String>,
+    pub texts: Vec<String>,
+    pub originals: Option<Originals>,
+    pub truth: Option<Column>,
+    pub columns: Vec<Column>,
+}
+
+impl Listed {
+    pub fn push(&mut self, id: String, mark: u32, [neuron, part, free]: [u32; 3], scores: [f32; 2]) {
+        let [confidence, ground] = scores.map(|it| (it * 1e3).round() / 1e3);
+        self.ids.push(id);
+        self.marks.push(mark);
+        self.neurons.push(neuron);
+        self.parts.push(part);
+        self.free.push(free);
+        self.confidences.push(confidence);
+        self.grounds.push(ground);
+    }
+}
+
+/// Where the pictures' own files are.
+#[derive(Debug, Clone, Serialize, Deserialize)]
+pub(crate) struct Originals {
+    /// Absolute. It stays off the page, which may be passed on.
+    pub folder: PathBuf,
+    /// Each item's path from there; or nothing, if those are their ids.
+    pub files: Vec<String>,
+}
+
+/// One of the user's columns.
+#[derive(Debug, Clone, Serialize, Deserialize)]
+pub(crate) struct Column {
     pub name: String,
-    pub neuron: u32,
-    pub predicted: u32,
-    pub confidence: f32,
-    pub ground: f32,
-    pub picture: Option<String>,
-    #[serde(skip_serializing_if = "Option::is_none")]
-    pub text: Option<String>,
+    pub values: Vec<String>,
+    /// For each listed item, its value's place from 1, or 0 for any other.
+    pub codes: Vec<u16>,
 }
 
 #[derive(Debug, Clone, Serialize, Deserialize)]
@@ -137,6 +173,9 @@ pub(crate) struct Plane {
     pub shares: Vec<f32>,
     /// Two scores and a neuron.
     pub points: Vec<(f32, f32, u32)>,
+    /// The item of each point; or nothing.
+    #[serde(default)]
+    pub items: Vec<usize>,
 }
 
 #[derive(Debug, Clone, Serialize, Deserialize)]

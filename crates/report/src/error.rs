@@ -19,20 +19,21 @@ pub enum Error {
         known: u32,
     },
     /// The names belong to another model.
-    #[error("it was saved from another run's report; to use it anyway, delete its \"model\"")]
+    #[error("it was saved from another run's report, whose numbers mean nothing here")]
     OtherModel,
-    /// A sub-class is past the last.
-    #[error("there is no sub-class {subclass}; the run has {count}, from 0")]
-    NoSuchSubclass {
-        /// Its number.
-        subclass: usize,
-        /// How many there are.
-        count: usize,
-    },
+    /// The run has no sub-class, or part of one, that is written so.
+    #[error("there is no sub-class {0}")]
+    NoSuchSubclass(String),
     /// These two sub-classes cannot be merged.
     #[error("sub-classes {0} and {1} are in different classes")]
-    AcrossClasses(usize, usize),
+    AcrossClasses(u32, u32),
     /// A sub-class has two entries.
     #[error("sub-class {0} is listed twice")]
-    ListedTwice(usize),
+    ListedTwice(u32),
+    /// Two sub-classes would have this number, or it is past the limit.
+    #[error("the number {0} is not free for a sub-class")]
+    NumberTaken(u32),
+    /// The item of this id is moved to two sub-classes.
+    #[error("item {0:?} is moved twice")]
+    MovedTwice(String),
 }

@@ -1,8 +1,12 @@
 //! What a report is made from.
 
+use std::path::Path;
+
 use gsmax_analysis::{FirstLayer, Placement, Scores};
 use gsmax_core::Groups;
-use gsmax_data::{Images, Labels};
+use gsmax_data::{Column, Images, Labels};
+
+use crate::{Slices, Words};
 
 /// What a run knows about the items that it placed.
 pub struct Results<'a> {
@@ -14,6 +18,8 @@ pub struct Results<'a> {
     pub labels: &'a Labels,
     /// The neurons of each class.
     pub groups: &'a Groups,
+    /// Each neuron's number in the results.
+    pub numbers: &'a [u32],
     /// One for each item.
     pub placements: &'a [Placement],
     /// Each item's fine label, where it has one; or nothing.
@@ -28,6 +34,12 @@ pub struct Results<'a> {
     pub alternatives: Vec<Vec<usize>>,
     /// Anything else that must stand at the top.
     pub warnings: Vec<String>,
+    /// Sentences on what has changed since an earlier run.
+    pub changes: Vec<String>,
+    /// Where a classifier fails, and the class that it took each item for.
+    pub failures: Option<(&'a Slices, Vec<Option<u32>>)>,
+    /// Those of the items, if they are texts.
+    pub words: Option<&'a Words>,
     /// The loss, the learning rate and any accuracy of each epoch.
     pub epochs: Vec<Vec<f64>>,
     /// Which items that accuracy is about, as in `held-out`.
@@ -46,13 +58,26 @@ pub trait Inspector {
     /// An item's name in `assignments.csv`.
     fn name(&self, item: usize) -> String;
 
+    /// A checksum of an item, or 0 if its name is enough to know it by in other data.
+    fn mark(&self, item: usize) -> u32;
+
+    /// The file of an item's picture, if it has one.
+    fn file(&self, _item: usize) -> Option<&Path> {
+        None
+    }
+
+    /// The user's own columns, with a cell for each of some items.
+    fn columns(&self, _items: &[usize]) -> Vec<(String, Column)> {
+        Vec::new()
+    }
+
     /// The first `characters` of an item, if it is a text.
     fn excerpt(&self, _item: usize, _characters: usize) -> Option<String> {
         None
     }
 
-    /// Small pictures of some items, if they are images.
-    fn pictures(&mut self, items: &[usize]) -> Result<Option<Images>, Self::Error>;
+    /// Pictures of some items, if they are images. They need be no larger than this `side`.
+    fn pictures(&mut self, items: &[usize], side: usize) -> Result<Option<Images>, Self::Error>;
 
     /// The input and then each layer: a name, and a row for each of one item or more.
     fn layers(&mut self, items: &[usize]) -> Result<Vec<(String, Vec<f32>)>, Self::Error>;

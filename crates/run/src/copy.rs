@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 use std::fs;
 use std::path::Path;
 
-use crate::{Error, Existing, Folder, Result, draft, files};
+use crate::{Error, Existing, Folder, Result, draft, files, rewrite_page};
 
 /// The files of the run in this folder, by name, without those that only a training needs.
 pub fn read_files(run: &Path) -> Result<BTreeMap<String, Vec<u8>>> {
@@ -29,5 +29,7 @@ pub fn write_files(
     for name in files::ALL.into_iter().rev() {
         contents.get(name).map_or(Ok(()), |bytes| folder.write(name, bytes))?;
     }
-    folder.commit()
+    folder.commit()?;
+    // The page links to pictures by their paths from its folder.
+    contents.get(files::CONTENTS).map_or(Ok(()), |_| rewrite_page(run, None).map(drop))
 }

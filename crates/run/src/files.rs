@@ -18,6 +18,14 @@ pub const TUNING: &str = "tuning.json";
 pub const ASSIGNMENTS: &str = "assignments.csv";
 /// The same with types, if the input was Parquet.
 pub const TYPED_ASSIGNMENTS: &str = "assignments.parquet";
+/// Where the model put each item, before any edits.
+pub const PLACEMENTS: &str = "placements.safetensors";
+/// The user's edits. It is not called `names.json`, under which name people keep their own copy here.
+pub const EDITS: &str = "edits.json";
+/// Where a classifier fails.
+pub const SLICES: &str = "slices.csv";
+/// The suspected label errors.
+pub const LABEL_ERRORS: &str = "label_errors.csv";
 /// Each neuron's best images.
 pub const BEST_IMAGES: &str = "neurons.png";
 /// The first layer's groups.
@@ -35,15 +43,19 @@ pub const METRICS: &str = "metrics.json";
 pub const NETWORK: &str = "network";
 
 /// Every file of a run, in the order in which they are removed. No other is ever touched.
-pub const ALL: [&str; 15] = [
+pub const ALL: [&str; 19] = [
     PAGE,
+    LABEL_ERRORS,
     CONTENTS,
     METRICS,
     FEATURES,
     FILTERS,
     BEST_IMAGES,
+    SLICES,
     TYPED_ASSIGNMENTS,
     ASSIGNMENTS,
+    EDITS,
+    PLACEMENTS,
     MODEL,
     TUNING,
     CHECKPOINT,

@@ -1,11 +1,10 @@
 //! The files of a finished run, of any kind.
 
-use gsmax_data::{Images, write_embeddings};
-use gsmax_report::{Assignments, Names, Panel, Report, write_contact_sheet};
+use gsmax_data::{Images, Items, write_embeddings};
+use gsmax_report::{Assignments, Names, Panel, Report, Slices, write_contact_sheet};
 use serde::Serialize;
 
-use crate::page::read_report;
-use crate::{Epoch, Error, Folder, Model, ModelId, Result, Versioned, files, write_whole};
+use crate::{Epoch, Error, Folder, Model, ModelId, Placed, Result, Versioned, files, read_names, read_report, write_whole};
 
 const METRICS_VERSION: u32 = 1;
 
@@ -17,8 +16,14 @@ pub struct Outcome<'a> {
     pub epochs: &'a [Epoch],
     /// The device's choice of kernels, if it makes one.
     pub tuning: Option<String>,
-    /// A row for each item.
-    pub assignments: Assignments<'a>,
+    /// Where it put each item.
+    pub placed: &'a Placed,
+    /// The items, if they are the user's own.
+    pub items: Option<&'a Items>,
+    /// The edits that the run starts with.
+    pub names: Names,
+    /// Where a classifier fails, and each item's slice.
+    pub slices: Option<(&'a Slices, Vec<Option<u32>>)>,
     /// The features of those rows and their width, if they are worth keeping.
     pub features: Option<(&'a [f32], usize)>,
     /// Images, and a panel of the best ones for each class.
@@ -36,17 +41,19 @@ impl Folder {
     ) -> Result<(), E> {
         let metrics = Versioned { version: METRICS_VERSION, contents: metrics };
         let metrics = serde_json::to_string_pretty(&metrics).expect("metrics are plain data");
-        let model = self.write_outcome(outcome, &metrics)?;
+        let (model, names) = self.write_outcome(outcome, &metrics)?;
         let report = match self.stored_report(&model)? {
             Some(stored) => stored,
-            None => self.write_report(report(&model)?)?,
+            None => self.write_report(report(&model)?, &names)?,
         };
-        self.complete(files::PAGE, &mut |file| report.write_page(file, &Names::default()))?;
+        let home = self.home().to_owned();
+        self.complete(files::PAGE, &mut |file| report.write_page(file, &names, &home))?;
+        self.complete(files::LABEL_ERRORS, &mut |file| report.write_label_errors(file, &names))?;
         Ok(self.commit()?)
     }
 
-    fn write_outcome(&mut self, outcome: Outcome, metrics: &str) -> Result<ModelId> {
-        let Outcome { model, epochs, tuning, assignments, features, best_images } = outcome;
+    fn write_outcome(&mut self, outcome: Outcome, metrics: &str) -> Result<(ModelId, Names)> {
+        let Outcome { model, epochs, tuning, placed, items, names, slices, features, best_images } = outcome;
         // The log may be missing, or an epoch behind the checkpoint that a resume started from.
         self.write_log(epochs)?;
         if let Some(tuning) = tuning {
@@ -56,8 +63,22 @@ impl Folder {
         self.complete(files::MODEL, &mut |file| file.write_all(&bytes))?;
         // The model holds it now.
         std::fs::remove_file(self.path(files::WHITENING)).ok();
+        let id = ModelId::of(&bytes);
+        drop(bytes);
+        // A repeat that ends in the very same model must not cost the user their edits.
+        let kept = read_names(&self.home().join(files::EDITS), &id.0, names.layout().clone());
+        let names = &kept.unwrap_or(names);
+        self.complete(files::PLACEMENTS, &mut |file| file.write_all(&placed.encode()))?;
+        if let Some(json) = names.to_json(&id.0) {
+            self.complete(files::EDITS, &mut |file| file.write_all(json.as_bytes()))?;
+        }
+        if let Some((slices, _)) = slices {
+            self.complete(files::SLICES, &mut |file| slices.write_csv(file))?;
+        }
+        let (row, slices) = (&|item| placed.row(item, &model.classes, names), slices.as_ref().map(|it| &it.1[..]));
+        let assignments = Assignments { len: placed.ids.len(), row, items, slices, names };
         self.complete(files::ASSIGNMENTS, &mut |file| assignments.write_csv(file))?;
-        if let Some(items) = assignments.items.filter(|items| items.is_from_parquet()) {
+        if let Some(items) = items.filter(|items| items.is_from_parquet()) {
             self.complete(files::TYPED_ASSIGNMENTS, &mut |file| {
                 assignments.write_parquet(file, items)
             })?;
@@ -71,20 +92,20 @@ impl Folder {
             })?;
         }
         self.complete(files::METRICS, &mut |file| writeln!(file, "{metrics}"))?;
-        Ok(ModelId::of(&bytes))
+        Ok((id, names.clone()))
     }
 
     fn stored_report(&self, model: &ModelId) -> Result<Option<Report>> {
-        let path = self.path(files::CONTENTS);
-        let report = path.exists().then(|| read_report(&path)).transpose()?;
+        let report = self.path(files::CONTENTS).exists().then(|| read_report(&self.working())).transpose()?;
         Ok(report.filter(|report| report.model() == model.0))
     }
 
     /// The page goes first, so that one from other contents never stays beside these.
-    fn write_report(&mut self, report: Report) -> Result<Report> {
+    fn write_report(&mut self, report: Report, names: &Names) -> Result<Report> {
         write_whole(&self.path(files::PAGE), &mut |file| {
-            report.write_page(file, &Names::default())
+            report.write_page(file, names, self.home())
         })?;
+        write_whole(&self.path(files::LABEL_ERRORS), &mut |file| report.write_label_errors(file, names))?;
         self.write(files::CONTENTS, report.to_json().as_bytes())?;
         Ok(report)
     }

@@ -154,7 +154,12 @@ impl Folder {
         self.adopt()
     }
 
-    fn working(&self) -> PathBuf {
+    /// Where the run will be once it is finished.
+    pub(crate) fn home(&self) -> &Path {
+        &self.path
+    }
+
+    pub(crate) fn working(&self) -> PathBuf {
         if self.is_drafted { self.path.join(DRAFT) } else { self.path.clone() }
     }
 }

@@ -1,15 +1,17 @@
 //! What a run has learnt: all that a prediction needs.
 
-use gsmax_analysis::Calibration;
+use gsmax_analysis::{Calibration, Halves};
 use gsmax_data::{Columns, Items, Levels};
 use gsmax_encode::{Classifier, ClassifierSettings, Encoder, StoredEncoder};
 use gsmax_nn::Tensors;
-use gsmax_search::{Layer, LayerParts, Screen};
+use gsmax_report::Layout;
+use gsmax_search::{Layer, LayerParts, Screen, Subclasses};
 use serde::{Deserialize, Serialize};
 
 const MEAN: &str = "discover.mean";
 const AXES: &str = "discover.axes";
 const CENTRES: &str = "discover.centres";
+const HALVES: &str = "discover.halves";
 
 /// The contents of `model.safetensors`, for every kind of run.
 #[derive(Clone, Serialize, Deserialize)]
@@ -22,6 +24,9 @@ pub struct Model {
     /// The columns of the table that it was made from, which a new table may have too.
     #[serde(default, skip_serializing_if = "Columns::is_empty")]
     pub columns: Columns,
+    /// Each neuron's number in the results, unless that is its place.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub numbers: Vec<u32>,
     /// How it places an item.
     #[serde(flatten)]
     pub kind: Kind,
@@ -80,17 +85,20 @@ impl Model {
     pub fn trained(
         classes: &[String],
         classifier: &Classifier,
-        calibration: Calibration,
+        (calibration, halves): (Calibration, &Halves),
         data: Fingerprints,
     ) -> gsmax_core::Result<Self> {
+        let mut tensors = classifier.tensors()?;
+        tensors.add(HALVES, &[halves.values().len()], halves.values());
         let (calibration, data) = (Some(calibration), Some(data));
         let trained = Trained { classifier: classifier.settings.clone(), calibration, data };
         Ok(Self {
             classes: classes.to_vec(),
             levels: Levels::default(),
             columns: Columns::default(),
+            numbers: Vec::new(),
             kind: Kind::Trained(trained.into()),
-            tensors: classifier.tensors()?,
+            tensors,
         })
     }
 
@@ -99,7 +107,7 @@ impl Model {
         classes: &[String],
         (items, named): (&Items, &Columns),
         encoder: Option<&dyn Encoder>,
-        layer: &Layer,
+        Subclasses { layer, numbers, .. }: &Subclasses,
     ) -> gsmax_encode::Result<Self> {
         let (encoder, tensors) = encoder.map_or(Ok(None), Encoder::store)?.unzip();
         let LayerParts {
@@ -113,20 +121,23 @@ impl Model {
             offsets,
             gain,
             calibration,
+            halves,
         } = layer.to_parts();
         let (width, neurons, mut tensors) =
             (mean.len(), layer.groups().width(), tensors.unwrap_or_default());
         tensors.add(MEAN, &[width], &mean);
         tensors.add(AXES, &[axes.len() / width, width], &axes);
         tensors.add(CENTRES, &[neurons, centres.len() / neurons], &centres);
+        tensors.add(HALVES, &[halves.len()], &halves);
         let searched =
             Searched { encoder, groups: sizes, screen, offsets, scale, radial, gain, calibration };
         let (levels, mut columns) = (items.levels(), named.clone());
-        (columns.text, columns.truth) = (items.text_column().map(Into::into), None);
+        (columns.text, columns.truth, columns.prediction) = (items.text_column().map(Into::into), None, None);
         Ok(Self {
             classes: classes.to_vec(),
             levels,
             columns,
+            numbers: if numbers.iter().copied().eq(0..neurons as u32) { Vec::new() } else { numbers.clone() },
             kind: Kind::Searched(searched),
             tensors,
         })
@@ -138,6 +149,16 @@ impl Model {
         columns.prefers_content =
             !matches!(self.kind, Kind::Searched(Searched { encoder: None, .. }));
         columns
+    }
+
+    /// Its sub-classes.
+    pub fn layout(&self) -> Layout {
+        Layout::new(self.groups().iter().copied(), &self.numbers)
+    }
+
+    /// The cuts of a trained network's neurons, in its features of this `width`. The first release made none.
+    pub fn halves(&self, width: usize) -> gsmax_core::Result<Halves> {
+        Halves::new(self.tensors.values(HALVES).unwrap_or_default(), self.groups().iter().sum(), width)
     }
 
     /// The neurons of each class.
@@ -166,6 +187,7 @@ impl Searched {
             centres,
             gain,
             calibration,
+            halves: tensors.values(HALVES).unwrap_or_default(),
         })
     }
 }

@@ -3,7 +3,7 @@
 use std::ops::Range;
 
 use gsmax_analysis::matrix::PANEL_ROWS;
-use gsmax_analysis::{Calibration, Logits, Placement, Rows, check_range, first_largest};
+use gsmax_analysis::{Calibration, Halves, Logits, Placement, Rows, check_range, first_largest};
 use gsmax_core::{Groups, Result, Temperature};
 use rayon::prelude::*;
 
@@ -22,9 +22,10 @@ const RIVALRY: f32 = 0.75;
 /// sub-class's centre, and as another class comes nearer.
 #[derive(Debug, Clone, PartialEq)]
 pub struct Layer {
-    space: Space,
-    neurons: Neurons,
-    calibration: Calibration,
+    pub(crate) space: Space,
+    pub(crate) neurons: Neurons,
+    pub(crate) calibration: Calibration,
+    pub(crate) halves: Halves,
 }
 
 /// A [`Layer`]'s numbers, for the model file.
@@ -50,12 +51,14 @@ pub struct LayerParts {
     pub gain: f32,
     /// From log-odds to a ground probability.
     pub calibration: Calibration,
+    /// The [cuts](Halves::values) of each neuron's items, or nothing.
+    pub halves: Vec<f32>,
 }
 
 impl Layer {
-    pub(crate) fn new(space: Space, neurons: Neurons, mixed: &MixedSample) -> Result<Self> {
+    pub(crate) fn new(space: Space, neurons: Neurons, halves: Halves, mixed: &MixedSample) -> Result<Self> {
         let calibration = Calibration { scale: 1.0, offset: 0.0 };
-        let mut layer = Self { space, neurons, calibration };
+        let mut layer = Self { space, neurons, calibration, halves };
         let logits = layer.logits_at(&mixed.points);
         let logits = Logits::new(&logits, &layer.neurons.groups, Temperature::ONE)?;
         layer.calibration = Calibration::fit(&logits, &mixed.labels)?;
@@ -77,16 +80,6 @@ impl Layer {
 
     /// Places each row of `features`. `labels` has its class, if that is known.
     pub fn place(&self, features: Rows, labels: &[Option<u32>]) -> Result<Vec<Placement>> {
-        self.place_merged(features, labels, &[])
-    }
-
-    /// As [`place`](Self::place), with neurons [merged](Logits::merging).
-    pub fn place_merged(
-        &self,
-        features: Rows,
-        labels: &[Option<u32>],
-        merged: &[u32],
-    ) -> Result<Vec<Placement>> {
         let (rows, items) = (features.len(), labels.len());
         require!(rows == items, "there are {rows} rows of features but {items} labels");
         let (given, fitted) = (features.width(), self.width());
@@ -94,16 +87,24 @@ impl Layer {
         check_range(&labels.iter().map(|it| it.unwrap_or(0)).collect::<Vec<_>>(), self.groups())?;
 
         let place_panel = |items: &[u32]| {
-            let logits = self.logits_at(&self.space.place(features, items));
+            let points = self.space.place(features, items);
+            let logits = self.logits_at(&points);
             let logits = Logits::new(&logits, self.groups(), Temperature::ONE)?;
             let log_odds = logits.log_odds();
             let best = |row: &[f64]| first_largest(row) as u32;
             let predicted: Vec<_> = log_odds.chunks(self.groups().count()).map(best).collect();
             let labels = items.iter().map(|&item| labels[item as usize]);
-            logits.merging(merged)?.place(labels, &predicted, self.calibration)
+            let mut placements = logits.place(labels, &predicted, self.calibration)?;
+            self.halves.divide(Rows::new(&points.values, points.width)?, &mut placements);
+            Ok(placements)
         };
         let items: Vec<_> = (0..rows as u32).collect();
         Ok(items.par_chunks(PANEL_ROWS).map(place_panel).collect::<Result<Vec<_>>>()?.concat())
+    }
+
+    /// A row for each of some `items`, in the space in which the layer measures distances.
+    pub fn points(&self, features: Rows, items: &[u32]) -> Vec<f32> {
+        self.space.place(features, items).values
     }
 
     /// The gradient of a neuron's logit at one item's features.
@@ -154,12 +155,13 @@ impl Layer {
 
     /// Its numbers.
     pub fn to_parts(&self) -> LayerParts {
-        let Self { space, neurons: Neurons { groups, centres, offsets, gain }, calibration } =
+        let Self { space, neurons: Neurons { groups, centres, offsets, gain }, calibration, halves } =
             self.clone();
         let Space { centring: Centring { screen, mean, scale }, axes, polar: Polar(radial) } =
             space;
         let (sizes, centres) = (groups.ranges().map(|range| range.len()).collect(), centres.values);
-        LayerParts { screen, mean, scale, axes, radial, sizes, centres, offsets, gain, calibration }
+        let halves = halves.values().into();
+        LayerParts { screen, mean, scale, axes, radial, sizes, centres, offsets, gain, calibration, halves }
     }
 
     /// The reverse of [`to_parts`](Self::to_parts).
@@ -175,6 +177,7 @@ impl Layer {
             offsets,
             gain,
             calibration,
+            halves,
         } = parts;
         let groups = Groups::ragged(sizes.iter().sum(), &sizes)?;
         let width = Rows::new(&axes, mean.len())?.len() + Polar::ADDED_COLUMNS;
@@ -184,9 +187,10 @@ impl Layer {
             !axes.is_empty() && has_neurons && screen.fits(mean.len()),
             "its sizes do not fit together"
         );
+        let halves = Halves::new(halves, groups.width(), width)?;
         let space =
             Space { centring: Centring { screen, mean, scale }, axes, polar: Polar(radial) };
         let neurons = Neurons { groups, centres: Points { values: centres, width }, offsets, gain };
-        Ok(Self { space, neurons, calibration })
+        Ok(Self { space, neurons, calibration, halves })
     }
 }

@@ -13,6 +13,7 @@ mod count;
 mod draft;
 mod factorisations;
 mod gain;
+mod growth;
 mod layer;
 mod metric;
 mod neighbours;
@@ -36,6 +37,7 @@ mod survey;
 mod training;
 mod warnings;
 
+pub use growth::Growth;
 pub use layer::{Layer, LayerParts};
 pub use screen::Screen;
 pub use settings::{Search, Stage};

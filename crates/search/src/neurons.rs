@@ -3,8 +3,9 @@
 use std::cmp::Reverse;
 use std::ops::Range;
 
-use gsmax_analysis::first_largest;
 use gsmax_analysis::matrix::squared_length;
+use gsmax_analysis::{Halves, Rows, first_largest};
+use gsmax_core::rng::Rng;
 use gsmax_core::{Groups, Result};
 
 use crate::gain::gain;
@@ -83,6 +84,19 @@ impl Neurons {
         self.centres = self.centres.select(order.iter().copied());
         self.offsets = order.iter().map(|&old| self.offsets[old]).collect();
         order
+    }
+
+    /// The [planes](Halves::values) that cut the neurons of a class, from its `points`.
+    pub fn halves(&self, class: usize, points: &Points, rng: Rng) -> Result<Vec<f32>> {
+        let winners: Vec<_> = self.winners(class, points).iter().map(|it| it.0 as u32).collect();
+        let (rows, count) = (Rows::new(&points.values, points.width)?, self.groups.range(class).len());
+        Ok(Halves::fit(rows, &winners, count, rng.fork(class as u64)).values().into())
+    }
+
+    /// For each point, the place in the group of the nearest neuron of a class, and its distance.
+    pub fn winners(&self, class: usize, points: &Points) -> Vec<(usize, f32)> {
+        let table = self.distances_within(self.groups.range(class), points);
+        table.iter().map(|row| (nearest(row), row[nearest(row)])).collect()
     }
 
     /// For each point, its distances from the neurons of one group.

@@ -1,6 +1,6 @@
 //! The steps of a search, in their order.
 
-use gsmax_analysis::{Rows, members};
+use gsmax_analysis::{Halves, Rows, members};
 use gsmax_core::rng::Rng;
 use gsmax_core::{Device, Result};
 use gsmax_observe::Observer;
@@ -37,8 +37,8 @@ impl Search {
     ) -> Result<Subclasses> {
         let classes = self.check(features, labels)?;
         let counts = self.counts_for(classes.len())?;
-        let [sampling, splitting, training] =
-            [0, 1, 2].map(|it| Rng::new(self.seed).fork(STREAM).fork(it));
+        let [sampling, splitting, training, halving] =
+            [0, 1, 2, 3].map(|it| Rng::new(self.seed).fork(STREAM).fork(it));
         let learns_metric = self.has(Stage::Metric);
         let prepared = Prepared::new(features, classes, learns_metric, sampling, observer)?;
         let splits = self.splits(&prepared, &counts, splitting, observer)?;
@@ -51,7 +51,10 @@ impl Search {
         }
         neurons.revive(&splits);
         let order = neurons.sort_by_size(&splits);
-        let layer = Layer::new(space, neurons, &mixed)?;
+        let halve = |(class, split): (usize, &Split)| neurons.halves(class, &split.points, halving);
+        let planes = splits.par_iter().enumerate().map(halve).collect::<Result<Vec<_>>>()?.concat();
+        let halves = Halves::new(planes, neurons.groups.width(), neurons.centres.width)?;
+        let layer = Layer::new(space, neurons, halves, &mixed)?;
 
         let mut placements = Vec::with_capacity(labels.len());
         for (rows, labels) in features.chunks(PLACED_AT_ONCE).zip(labels.chunks(PLACED_AT_ONCE)) {
@@ -62,7 +65,8 @@ impl Search {
         let unsorted: Vec<_> = splits.iter().flat_map(|split| &split.stability).collect();
         let stability = order.iter().map(|&old| *unsorted[old]).collect();
         let support = splits.into_iter().map(|split| split.support).collect();
-        Ok(Subclasses { layer, placements, stability, support, flaws })
+        let numbers = (0..order.len() as u32).collect();
+        Ok(Subclasses { layer, placements, stability, numbers, support, flaws })
     }
 
     /// All the classes are surveyed before any is split, since each one's count leans on the others'.

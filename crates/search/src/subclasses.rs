@@ -16,6 +16,8 @@ pub struct Subclasses {
     /// sub-class. For a class that is left whole, it is how sure the search is that it has no parts.
     /// Below 0.6 it is not to be trusted.
     pub stability: Vec<f32>,
+    /// Each neuron's number in the results. It is its place, unless the layer has [grown](crate::Growth).
+    pub numbers: Vec<u32>,
     /// For each class, the counts that its items support.
     pub support: Vec<Support>,
     /// What was wrong with the features.

@@ -52,7 +52,8 @@ impl Subclasses {
     /// Why a class's sub-classes are not to be trusted, if there is a reason.
     pub fn warning(&self, class: usize) -> Option<Warning> {
         let (support, neurons) = (&self.support[class], self.layer.groups().range(class));
-        let unstable: Vec<_> = neurons.clone().filter(|&it| self.stability[it] < STABLE).collect();
+        let unstable = neurons.clone().filter(|&it| self.stability[it] < STABLE);
+        let unstable: Vec<_> = unstable.map(|it| self.numbers[it] as usize).collect();
         match (support.count, neurons.len()) {
             (0, _) => Some(Warning::FewItems),
             (1, 2..) => Some(Warning::Arbitrary),

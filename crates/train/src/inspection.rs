@@ -23,7 +23,11 @@ impl Inspector for Inspection<'_> {
         item.to_string()
     }
 
-    fn pictures(&mut self, items: &[usize]) -> Result<Option<Images>> {
+    fn mark(&self, item: usize) -> u32 {
+        crc32fast::hash(self.images.image(item)).max(1)
+    }
+
+    fn pictures(&mut self, items: &[usize], _: usize) -> Result<Option<Images>> {
         Ok(Some(self.images.select(items)))
     }
 

@@ -1,10 +1,11 @@
 //! What a training run leaves in its folder.
 
-use gsmax_analysis::Agreement;
+use gsmax_analysis::{Agreement, Halves, Rows};
+use gsmax_core::rng::Rng;
 use gsmax_data::{Labels, Split};
 use gsmax_encode::Evaluation;
-use gsmax_report::{Assignment, Assignments, Results};
-use gsmax_run::{Epoch, Fingerprints, Folder, Model, Outcome};
+use gsmax_report::{Inspector, Names, Results};
+use gsmax_run::{Epoch, Fingerprints, Folder, Model, Outcome, Placed, files};
 use serde::Serialize;
 
 use crate::inspection::Inspection;
@@ -46,12 +47,23 @@ impl Outputs<'_> {
         let (images, labels) = (scored.coarse.images(), scored.coarse.labels());
         let (known, calibration) =
             (labels.ids().iter().copied().map(Some), metrics.scoring.ground_calibration);
-        let placements = evaluation.logits(&classifier.head)?.place(
+        let mut placements = evaluation.logits(&classifier.head)?.place(
             known,
             &evaluation.predicted,
             calibration,
         )?;
-        let model = Model::trained(labels.names(), classifier, calibration, data)?;
+        let features = Rows::new(&evaluation.features, evaluation.features.len() / placements.len())?;
+        // A model that an earlier start has written stays, and the parts must be its own.
+        let halves = match folder.read(files::MODEL)? {
+            Some(bytes) => Model::decode(&folder.path(files::MODEL), &bytes)?.halves(features.width())?,
+            None => {
+                let neurons: Vec<_> = placements.iter().map(|it| it.subclass).collect();
+                Halves::fit(features, &neurons, classifier.head.groups.width(), Rng::new(recipe.seed))
+            }
+        };
+        halves.divide(features, &mut placements);
+        let model = Model::trained(labels.names(), classifier, (calibration, &halves), data)?;
+        let layout = model.layout();
 
         let results = Results {
             title: recipe.title(),
@@ -59,6 +71,7 @@ impl Outputs<'_> {
             split: metrics.split,
             labels,
             groups: &classifier.head.groups.clone(),
+            numbers: layout.numbers(),
             placements: &placements,
             fine: scored.fine.iter().flat_map(names).collect(),
             scores: metrics.scoring.agreement.map(Agreement::rows),
@@ -66,23 +79,32 @@ impl Outputs<'_> {
             doubts: Vec::new(),
             alternatives: Vec::new(),
             warnings: Vec::new(),
+            changes: Vec::new(),
+            failures: None,
+            words: None,
             epochs: Epoch::curves(epochs),
             filters: classifier.settings.first_layer(&model.tensors)?,
             seed: recipe.seed,
         };
-        let row = &|item: usize| {
-            let label = &*labels.names()[labels.ids()[item] as usize];
-            Assignment::new(item.to_string(), Some(label), &placements[item], labels.names())
+        let tuning = classifier.device.backend().tuning();
+        let mut inspection = Inspection { classifier, images, seed: recipe.seed };
+        let placed = &Placed {
+            ids: (0..images.len()).map(|item| inspection.name(item)).collect(),
+            marks: (0..images.len()).map(|item| inspection.mark(item)).collect(),
+            are_labelled: vec![true; images.len()],
+            placements: placements.clone(),
         };
         let outcome = Outcome {
             model,
             epochs,
-            tuning: classifier.device.backend().tuning(),
-            assignments: Assignments { len: placements.len(), row, items: None, names: None },
+            tuning,
+            placed,
+            items: None,
+            names: Names::none(layout.clone()),
+            slices: None,
             features: None,
             best_images: Some((images, best_images::panels(&metrics.scoring.findings))),
         };
-        let mut inspection = Inspection { classifier, images, seed: recipe.seed };
         folder.finish(outcome, metrics, |model| Ok(results.report(&model.0, &mut inspection)?))
     }
 }

@@ -11,6 +11,8 @@ pub struct Columns {
     pub label: Option<String>,
     /// The fine labels, in the input or in a file of them.
     pub truth: Option<String>,
+    /// A classifier's predicted labels, in the input or in a file of them.
+    pub prediction: Option<String>,
     /// The items, if they are texts.
     pub text: Option<String>,
     /// The items' paths, if they are files.
@@ -32,7 +34,7 @@ impl Columns {
     }
 
     pub(super) fn names(&self) -> Vec<&str> {
-        [&self.label, &self.truth, &self.text, &self.path, &self.embedding, &self.id]
+        [&self.label, &self.truth, &self.prediction, &self.text, &self.path, &self.embedding, &self.id]
             .into_iter()
             .flatten()
             .map(|it| &**it)

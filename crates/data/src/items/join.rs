@@ -6,6 +6,7 @@ use std::path::Path;
 use super::by_row::by_row;
 use super::index::{Index, normal, whole_number};
 use super::keys::{self, Reading};
+use super::predictions::Chances;
 use super::{Columns, Content, Items, Labelling};
 use crate::decode::has_image_extension;
 use crate::error::refuse;
@@ -27,7 +28,7 @@ struct Joined {
 }
 
 impl Items {
-    /// Takes the labels or the truths from a `.npy` vector, a text file with one on each line, or a
+    /// Takes the labels, the truths or the predictions from a `.npy` vector, a text file with one on each line, or a
     /// table, and says how it did.
     ///
     /// A table is joined by a key whenever it has one: a column that names the files, with or
@@ -47,7 +48,11 @@ impl Items {
     ) -> Result<Labelling> {
         let path = file.as_ref();
         let (labels, labelling) = if kind_of(path)? == Kind::Array {
-            let labels = text::labels(Array::open(path)?.labels()?.iter().map(String::as_str));
+            let array = Array::open(path)?;
+            let labels = match array.shape() {
+                [_, 2..] if role == Role::Prediction => self.likeliest_of_rows(path, array)?,
+                _ => text::labels(array.labels()?.iter().map(String::as_str)),
+            };
             (self.counted(path, labels)?, Labelling::ByRow { file: path.into(), heading: None })
         } else {
             self.join_table(path, role, name)?
@@ -58,6 +63,7 @@ impl Items {
         match role {
             Role::Label => (self.labels, self.labelling) = (labels, labelling.clone()),
             Role::Truth => self.truths = labels,
+            Role::Prediction => self.set_predictions(path, labels)?,
         }
         Ok(labelling)
     }
@@ -80,6 +86,10 @@ impl Items {
             path,
             Clues { is_key, names: name.as_slice(), may_hold_texts: texts.is_some() },
         )?;
+        let chances = match role {
+            Role::Prediction if name.is_none() => Chances::find(&mut table, &self.labels)?,
+            _ => None,
+        };
         let own_texts = texts.and_then(|texts| keys::of_texts(&table, texts));
         let readings = match own_texts {
             Some((_, reading)) => vec![reading],
@@ -87,9 +97,11 @@ impl Items {
             None => keys::of_rows(&table, self.len()),
         };
         let keys = own_texts.map(|it| it.0).or(readings[0].key());
-        let Some(column) = table.labels(role, name, keys.as_slice())? else {
-            refuse!(path, "it has no column of labels");
+        let column = match &chances {
+            Some(chances) => Some(chances.first()),
+            None => table.labels(role, name, keys.as_slice())?,
         };
+        let Some(column) = column else { refuse!(path, "it has no column of labels") };
 
         let mut results: Vec<_> =
             readings.iter().map(|&it| (it, self.read_as(it, &table, column, &index))).collect();
@@ -105,7 +117,9 @@ impl Items {
                 return Err(ambiguous(&table, self.ids.cell(item), both));
             }
         }
-        if role == Role::Label && rows.len() == self.len() {
+        if let Some(chances) = chances {
+            return Ok((chances.likeliest(&table, &rows)?, labelling));
+        } else if role == Role::Label && rows.len() == self.len() {
             let is_in_step = rows.iter().enumerate().all(|(item, &row)| row == Some(item));
             if is_in_step && self.content.width().is_some() && self.shown.is_none() {
                 let label = table.names.get(column).cloned();

@@ -33,6 +33,9 @@ pub(super) fn read(mut table: Table, columns: &Columns, wanted: Wanted) -> Resul
     };
     keys.extend(columns.id.as_deref().map(|name| table.called(name, "id")).transpose()?);
 
+    let predicted = table.names.iter().position(|it| Some(it) == columns.prediction.as_ref());
+    keys.extend(predicted);
+
     let label = match wanted {
         Wanted::Labelled => table.labels(Role::Label, columns.label.as_deref(), &keys)?,
         _ => None,

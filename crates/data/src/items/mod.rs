@@ -11,7 +11,9 @@ mod index;
 mod join;
 mod keys;
 mod list;
+mod marks;
 mod metadata;
+mod predictions;
 mod read;
 mod splits;
 mod survey;
@@ -42,6 +44,7 @@ pub struct Items {
     labels: Column,
     labelling: Labelling,
     truths: Column,
+    predictions: Column,
     columns: Vec<Further>,
     content: Content,
     /// What stands for embeddings on a page.
@@ -218,6 +221,11 @@ impl Items {
         &self.truths
     }
 
+    /// What a classifier took each item for, if that was [joined](Self::join).
+    pub fn predictions(&self) -> &Column {
+        &self.predictions
+    }
+
     /// The column that the items were read from, if they are the texts of a table.
     pub fn text_column(&self) -> Option<&str> {
         self.text_column.as_deref()
@@ -242,6 +250,7 @@ impl Items {
             labels: self.labels.select(items),
             labelling: self.labelling.clone(),
             truths: self.truths.select(items),
+            predictions: self.predictions.select(items),
             columns: self.columns.iter().map(further).collect(),
             content: self.content.select(items),
             shown: self.shown.as_ref().map(|it| it.select(items)),
@@ -254,7 +263,7 @@ impl Items {
     }
 
     fn new(ids: Column, content: Content) -> Self {
-        let (labels, truths, columns, text_column, levels, is_surveyed) = Default::default();
+        let (labels, truths, predictions, columns, text_column, levels, is_surveyed) = Default::default();
         let (name, labelling) = ("items".into(), Labelling::Absent);
         Self {
             name,
@@ -262,6 +271,7 @@ impl Items {
             labels,
             labelling,
             truths,
+            predictions,
             columns,
             content,
             shown: None,

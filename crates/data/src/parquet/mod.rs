@@ -18,7 +18,7 @@ use serde_json::Value;
 
 pub use self::embeddings::StoredVectors;
 pub(crate) use self::pictures::Blobs;
-pub use self::write::{Typed, is_parquet_by_gsmax, write_parquet};
+pub use self::write::{Typed, is_parquet_by_gsmax, rewrite_parquet, write_parquet};
 use crate::error::refuse;
 use crate::{Column, Error, MAX_ITEMS, Result};
 

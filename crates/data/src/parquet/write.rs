@@ -12,8 +12,8 @@ use parquet::file::reader::FileReader;
 use parquet::file::writer::{SerializedFileWriter, SerializedRowGroupWriter};
 use parquet::schema::types::Type;
 
-use super::Group;
 use super::runs::{Leaf, Values};
+use super::{Group, Shards};
 use crate::{Column, Error, Items};
 
 const MAKER: &str = "gsmax";
@@ -77,7 +77,33 @@ pub fn write_parquet(
         }
     }
     parts.extend(last.iter().map(ours));
+    write_parts(out, &parts, shards.map(|it| &**it), (items.len(), &|item| items.row(item)))
+}
 
+/// Writes a table of so many `rows` that [`write_parquet`] has made again, with some of its columns
+/// `replaced`. Those that it lacks come last.
+pub fn rewrite_parquet(out: &mut dyn Write, path: &Path, rows: usize, replaced: &[(&str, Typed)]) -> io::Result<()> {
+    let shards = Shards::open(&[path.into()]).map_err(io::Error::other)?;
+    if shards.len() != rows || !is_parquet_by_gsmax(path) {
+        return Err(io::Error::other("it is no longer the table that the run wrote"));
+    }
+    let names: Vec<_> = shards.schema.root_schema().get_fields().iter().map(|it| it.name()).collect();
+    let part = |(root, &name): (usize, &&str)| {
+        let ours = replaced.iter().find(|it| it.0 == name);
+        (name.to_owned(), ours.map_or(Part::Copied(root), |it| Part::Ours(it.1)))
+    };
+    let added = replaced.iter().filter(|it| !names.contains(&it.0));
+    let parts = names.iter().enumerate().map(part).chain(added.map(|it| (it.0.into(), Part::Ours(it.1))));
+    write_parts(out, &Vec::from_iter(parts), Some(&shards), (rows, &|item| item))
+}
+
+/// There are `len` items, each of which has its `row` in the shards.
+fn write_parts(
+    out: &mut dyn Write,
+    parts: &[(String, Part)],
+    shards: Option<&Shards>,
+    (len, row): (usize, &dyn Fn(usize) -> usize),
+) -> io::Result<()> {
     let field = |(name, part): &(String, Part)| match *part {
         Part::Ours(cells) => cells.field(name),
         Part::Copied(root) => renamed(
@@ -93,11 +119,11 @@ pub fn write_parquet(
     let mut file = SerializedFileWriter::new(Vec::new(), schema.into(), properties.build().into())?;
     let mut write_group = |own: Range<usize>, source: Option<(&Group, usize)>| -> io::Result<()> {
         let mut writer = file.next_row_group()?;
-        for (_, part) in &parts {
+        for (_, part) in parts {
             match (part, source) {
                 (Part::Ours(cells), _) => cells.write(own.clone(), &mut writer)?,
                 (&Part::Copied(root), Some((group, start))) => {
-                    let rows: Vec<_> = own.clone().map(|item| items.row(item) - start).collect();
+                    let rows: Vec<_> = own.clone().map(|item| row(item) - start).collect();
                     copy(group, root, &rows, &mut writer)?;
                 }
                 _ => unreachable!("only a Parquet input has columns to copy"),
@@ -109,9 +135,7 @@ pub fn write_parquet(
     if let Some(shards) = shards {
         let (mut item, mut start, mut outcome) = (0, 0, Ok(()));
         let read = shards.each_group(&mut |group| {
-            let end = (item..items.len())
-                .find(|&it| items.row(it) >= start + group.rows)
-                .unwrap_or(items.len());
+            let end = (item..len).find(|&it| row(it) >= start + group.rows).unwrap_or(len);
             if item < end {
                 outcome = write_group(item..end, Some((&group, start)));
             }
@@ -120,8 +144,8 @@ pub fn write_parquet(
         });
         read.map_err(io::Error::other).and(outcome)?;
     } else {
-        for first in (0..items.len()).step_by(GROUP) {
-            write_group(first..items.len().min(first + GROUP), None)?;
+        for first in (0..len).step_by(GROUP) {
+            write_group(first..len.min(first + GROUP), None)?;
         }
     }
     out.write_all(&file.into_inner()?)

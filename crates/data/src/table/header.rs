@@ -31,6 +31,9 @@ pub(crate) const TEXTS: [&str; 13] = [
 const COARSE: [&str; 8] =
     ["label", "labels", "coarse", "coarselabel", "class", "classname", "category", "target"];
 const FINE: [&str; 5] = ["truth", "fine", "finelabel", "fineclass", "subclass"];
+const PREDICTED: [&str; 9] = [
+    "prediction", "predictions", "predicted", "predictedlabel", "predictedclass", "pred", "preds", "predlabel", "ypred",
+];
 
 /// What a file of labels is for, which decides the column that is taken from a table with both.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
@@ -40,6 +43,8 @@ pub enum Role {
     Label,
     /// The true sub-classes, which are used for nothing but scoring.
     Truth,
+    /// What a classifier took each item for: a label, or a probability for each of the items' classes.
+    Prediction,
 }
 
 impl Role {
@@ -47,6 +52,7 @@ impl Role {
         match self {
             Self::Label => &COARSE,
             Self::Truth => &FINE,
+            Self::Prediction => &PREDICTED,
         }
     }
 
@@ -62,6 +68,7 @@ pub(crate) fn is_label_name(cell: &str) -> bool {
 
 pub(crate) fn is_column_name(cell: &str) -> bool {
     is_label_name(cell)
+        || PREDICTED.contains(&&*plain(cell))
         || plain(cell) == "embedding"
         || [&STATED_KEYS[..], &FILES].concat().contains(&&*plain(cell))
 }

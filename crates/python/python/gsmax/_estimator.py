@@ -32,8 +32,9 @@ class Discoverer(ClusterMixin, BaseEstimator):  # type: ignore[misc]
     `progress` shows a line always, never, or by default only for work that takes a while.
 
     After `fit`, `labels_` has each item's sub-class, or -1 if it could not be read. `classes_` are
-    the coarse classes. For each sub-class, `subclass_classes_` has its class, and `stability_` says
-    how far to trust it.
+    the coarse classes. By each sub-class's number, `subclass_classes_` has its class, `names_` its
+    name, and `stability_` says how far to trust it. `label_errors_` and `slices_` are the run's
+    tables of those names.
     """
 
     def __init__(
@@ -57,11 +58,21 @@ class Discoverer(ClusterMixin, BaseEstimator):  # type: ignore[misc]
         self.embedding_column, self.id_column = embedding_column, id_column
         self.device, self.progress = device, progress
 
-    def fit(self, X: Any, y: Any = None) -> "Discoverer":
+    def fit(
+        self,
+        X: Any,
+        y: Any = None,
+        *,
+        predictions: Any = None,
+        earlier: "Discoverer | str | os.PathLike[str] | None" = None,
+    ) -> "Discoverer":
         """Searches `X`: an array, a tensor, a DataFrame, texts, paths of pictures, or a file or folder.
 
         `y` has each item's coarse label, or is the name of their column. An item whose label is
         missing is placed in the class that it is most like. With no `y`, all are one class.
+
+        `predictions` are a classifier's labels or probabilities, the name of their column, or the
+        `Path` of a file. `earlier` is a fitted model or a run whose numbers and names are to be kept.
         """
         items = self._items(X, y, reset=True)
         if y is None and items.rows is not None:
@@ -69,10 +80,17 @@ class Discoverer(ClusterMixin, BaseEstimator):  # type: ignore[misc]
         backbone = None if self.backbone is None else os.fspath(self.backbone)
         settings = {"subclasses": self.subclasses, "granularity": self.granularity}
         settings |= {"seed": self.seed, "backbone": backbone, "pixels": self.pixels}
-        with tempfile.TemporaryDirectory(prefix="gsmax-") as run:
-            found = _search.search(items.labelled(y), settings, run, self.device, self.progress)
-            self._open(run)
-        self.classes_, self.subclass_classes_ = found.classes, found.owners
+        if isinstance(predictions, os.PathLike):
+            settings["predictions"], predictions = os.fspath(predictions), None
+        items = items.labelled(y).judged(predictions)
+        with tempfile.TemporaryDirectory(prefix="gsmax-") as folder:
+            run = os.path.join(folder, "run")
+            if isinstance(earlier, Discoverer):
+                earlier.save(os.path.join(folder, "earlier"))
+                earlier = os.path.join(folder, "earlier")
+            settings["from"] = earlier and os.fspath(earlier)
+            found = _search.search(items, settings, run, self.device, self.progress)
+            self._open(run, found.classes)
         self.labels_ = _subclasses(found.placed, items.rows)
         # The run's table has these columns only as text.
         self._own = None
@@ -92,23 +110,45 @@ class Discoverer(ClusterMixin, BaseEstimator):  # type: ignore[misc]
         items = self._items(X, y, reset=False).labelled(y)
         with Progress(self.progress) as listener:
             columns = json.dumps(items.columns)
-            placed = _native.predict(self._model, items.source, columns, self.device, listener)
+            edits = self._files.get("edits.json")
+            model = (self._model, None if edits is None else edits.decode())
+            placed = _native.predict(model, items.source, columns, self.device, listener)
         return _subclasses(placed, items.rows)
 
     def to_frame(self) -> pd.DataFrame:
         """The columns of `assignments.csv`, with a row for each item that could be read."""
         check_is_fitted(self)
-        table = io.BytesIO(self._files["assignments.csv"])
-        frame = pd.read_csv(table, dtype=str, keep_default_na=False, na_values=[""])
-        frame = frame.map(_unguarded).rename(columns=_unguarded)
-        frame = frame.astype({"subclass": np.int64, "confidence": np.float32, "ground": np.float32})
-        classes = dict(zip(self._names, self.classes_.tolist(), strict=True))
-        frame[["label", "predicted"]] = frame[["label", "predicted"]].map(classes.get)
+        frame = self._table("assignments.csv", ["label", "predicted"])
+        ours = {"subclass": np.int64, "confidence": np.float32, "ground": np.float32}
+        ours |= {"slice": pd.Int64Dtype()} if "slices.csv" in self._files else {}
+        frame = frame.astype(ours)
         if self._own is not None:
             frame.index = self._own.index
             for name, column in self._own.items():
-                if str(name) not in (*OURS, "name"):
+                if str(name) not in (*OURS, *ours, "name"):
                     frame[str(name)] = column
+        return frame
+
+    @property
+    def slices_(self) -> pd.DataFrame:
+        """Where the classifier of `predictions` fails, the worst first."""
+        frame = self._table("slices.csv", ["label"])
+        return frame.astype({"slice": int, "items": int, "errors": int, "error_rate": float, "low": float, "high": float})
+
+    @property
+    def label_errors_(self) -> pd.DataFrame:
+        """The items whose labels may be wrong, the likeliest first."""
+        frame = self._table("label_errors.csv", ["label", "predicted", "new_label"])
+        return frame.astype({"ground": np.float32})
+
+    def _table(self, name: str, of_classes: list[str]) -> pd.DataFrame:
+        if name not in getattr(self, "_files", ()):
+            raise AttributeError(f"this model has no {name}")
+        table = io.BytesIO(self._files[name])
+        frame = pd.read_csv(table, dtype=str, keep_default_na=False, na_values=[""])
+        frame = frame.map(_unguarded).rename(columns=_unguarded)
+        classes = dict(zip(self._names, self.classes_.tolist(), strict=True))
+        frame[of_classes] = frame[of_classes].map(classes.get)
         return frame
 
     def save(self, path: str | os.PathLike[str], overwrite: bool = False) -> None:
@@ -125,24 +165,30 @@ class Discoverer(ClusterMixin, BaseEstimator):  # type: ignore[misc]
             return items
         return _search.vectors(validate_data(self, X, reset=reset, dtype=[np.float32, np.float64]))
 
-    def _open(self, run: str) -> None:
-        self._files, model = _native.read_run(run)
+    def _open(self, run: str, classes: NDArray[Any] | None = None) -> None:
+        self._files, model, subclasses = _native.read_run(run)
         # A pickle holds one object once.
         stored = self._files["model.safetensors"]
         self._model = stored if stored == model else model
         described = json.loads(model[8 : 8 + int.from_bytes(model[:8], "little")])
         description = json.loads(described["__metadata__"]["gsmax"])
         self._names, self._own = description["classes"], None
-        self.classes_ = np.array(self._names)
-        self.subclass_classes_ = np.repeat(self.classes_, description["groups"])
-        classes = json.loads(self._files.get("metrics.json", b"{}")).get("classes", [])
-        stability = [part["stability"] for it in classes for part in it["subclasses"]]
-        self.stability_ = np.array(stability or [np.nan] * sum(description["groups"]), np.float32)
+        self.classes_ = np.array(self._names) if classes is None else classes
+        found = json.loads(self._files.get("metrics.json", b"{}")).get("classes", [])
+        stability = {part["subclass"]: part["stability"] for it in found for part in it["subclasses"]}
+        # A number that a merge has freed keeps the class of the one before it.
+        self._numbers, owners, names = (list(it) for it in zip(*subclasses, strict=True))
+        every = np.arange(self._numbers[-1] + 1)
+        places = np.searchsorted(self._numbers, every, "right").clip(1) - 1
+        self.subclass_classes_ = self.classes_[np.array(owners)[places]]
+        self.names_ = np.where(np.isin(every, self._numbers), np.array(names, object)[places], "")
+        self.stability_ = np.array([stability.get(it, np.nan) for it in every], np.float32)
 
     def _summary(self) -> str:
         sizes = np.bincount(self.labels_[self.labels_ >= 0], minlength=len(self.stability_))
         columns = {"class": self.subclass_classes_, "items": sizes, "stability": self.stability_}
-        table = pd.DataFrame(columns).rename_axis(columns="sub-class")
+        columns |= {"name": self.names_} if self.names_.any() else {}
+        table = pd.DataFrame(columns).loc[self._numbers].rename_axis(columns="sub-class")
         title = f"{len(table)} sub-classes in {len(self.classes_)} classes, from {sizes.sum()} items"
         rows = table.to_html(max_rows=60, float_format="{:.2f}".format, na_rep="")
         return f"<p><code>{html.escape(repr(self))}</code> found {title}.</p>{rows}"

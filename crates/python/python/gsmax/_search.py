@@ -2,7 +2,7 @@
 
 import json
 import os
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any
 
 import numpy as np
@@ -33,11 +33,26 @@ class Items:
         if isinstance(self.source, str):
             raise ValueError("a file or folder brings its own labels, so y can only name a column")
         labels = _tables.labels_of(y, len(self.source[0][1]))
-        name = "label"
+        return replace(self._with_column("label", labels), labels=labels)
+
+    def judged(self, predictions: Any) -> "Items":
+        """`predictions` has a label or a row of probabilities for each row, or is the name of a column."""
+        if predictions is None:
+            return self
+        if isinstance(predictions, str):
+            return replace(self, columns=self.columns | {"prediction": predictions})
+        if self.rows is None:
+            raise ValueError("the predictions for a file or folder must be a column or a Path")
+        guesses = _tables.likeliest(predictions, self.labels)
+        return self._with_column("prediction", _tables.labels_of(guesses, self.rows))
+
+    def _with_column(self, role: str, values: list[Any]) -> "Items":
+        assert not isinstance(self.source, str)
+        name = role
         while any(name == taken for taken, _ in self.source):
             name += "_"
-        table = [*self.source, (name, _tables.texts(labels))]
-        return Items(table, self.columns | {"label": name}, labels)
+        table = [*self.source, (name, _tables.texts(values))]
+        return replace(self, source=table, columns=self.columns | {role: name})
 
 
 def vectors(values: Any) -> Items:

@@ -105,6 +105,22 @@ def labels_of(y: Any, rows: int) -> list[Any]:
     return values
 
 
+def likeliest(predictions: Any, labels: list[Any] | None) -> Any:
+    """Predicted labels as they are, or those of a matrix with a column for each class."""
+    chances = np.asarray(plain(predictions))
+    if chances.ndim != 2 or chances.shape[1] < 2:
+        return predictions
+    known = sorted({label for label in labels or () if not is_missing(label)})
+    classes = list(getattr(predictions, "columns", known))
+    # A DataFrame that was made from an array only numbers its columns.
+    if classes == list(range(len(known))):
+        classes = known
+    if len(classes) != chances.shape[1]:
+        count = chances.shape[1]
+        raise ValueError(f"the predictions have {count} columns, but y has {len(classes)} classes")
+    return [None if np.isnan(row).all() else classes[np.nanargmax(row)] for row in chances.astype(float)]
+
+
 def classes_of(names: list[str], labels: list[Any], ids: NDArray[np.int64]) -> NDArray[Any]:
     """The caller's own value for each class, given the class number of each of its `labels`."""
     own: dict[int, Any] = {}

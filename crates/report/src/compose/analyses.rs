@@ -60,15 +60,15 @@ impl Results<'_> {
             sample: items.len(),
             layers: measured,
             subclass_correlation,
-            plane: Plane { shares, points: points.collect() },
+            plane: Plane { shares, points: points.collect(), items: gallery.places(&items, 0) },
             leaves: largest
                 .iter()
-                .map(|&neuron| (neuron, gallery.add(members[neuron][0])))
+                .map(|&neuron| (neuron, gallery.feature(members[neuron][0])))
                 .collect(),
             merges: dendrogram(Rows::new(&means, width)?, Metric::Euclidean, Linkage::Average)?,
             map: Map {
                 side,
-                cells: map.exemplars.iter().map(|it| it.map(|at| gallery.add(items[at]))).collect(),
+                cells: map.exemplars.iter().map(|it| it.map(|at| gallery.feature(items[at]))).collect(),
                 error: map.topographic_error,
             },
         })

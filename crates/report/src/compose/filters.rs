@@ -2,7 +2,7 @@
 
 use gsmax_analysis::FirstLayer;
 
-use super::gallery::png;
+use super::pictures::png;
 use crate::contents::Filters;
 
 const MAX_SHOWN: usize = 192;

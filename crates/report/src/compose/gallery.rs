@@ -1,85 +1,136 @@
-//! The items that the page shows, each stored once.
+//! The items that the page lists, and as many of their pictures or texts as it has room for.
 
 use std::collections::HashMap;
+use std::path::{self, Path};
 
-use base64::prelude::*;
-use image::codecs::jpeg::JpegEncoder;
-use image::codecs::png::PngEncoder;
-use image::imageops::thumbnail;
-use image::{Rgb, RgbImage};
+use rayon::prelude::*;
 
-use crate::canvas::colour_of;
-use crate::contents::Item;
+use super::columns;
+use super::pictures::{SMALL, jpeg};
+use crate::contents::{Listed, MAX_LISTED, Originals};
 use crate::{Inspector, Results};
 
-const MAX_SIDE: u32 = 64;
+/// The bytes for all the items, of which each takes about so many beside its id, and the least and
+/// most that are left for pictures or texts.
+const ROOM: usize = 21 << 20;
+const ITEM_BYTES: usize = 36;
+const CONTENT_BYTES: [usize; 2] = [3 << 20, 12 << 20];
 const CHARACTERS: usize = 300;
-const JPEG_QUALITY: u8 = 88;
+/// Up to so many items get pictures of twice the side.
+const FEW: usize = 1500;
+const PICTURES_AT_ONCE: usize = 512;
 
-#[derive(Default)]
 pub(super) struct Gallery {
     items: Vec<usize>,
     places: HashMap<usize, usize>,
+    /// The places that the page shows unasked, which are the first to get their pictures.
+    featured: Vec<usize>,
 }
 
 impl Gallery {
-    /// The item's place in the gallery.
-    pub fn add(&mut self, item: usize) -> usize {
+    /// Lists the `members` of each neuron, or an even share of them if they are too many.
+    pub fn new(members: &[Vec<usize>]) -> Self {
+        let step = members.iter().map(Vec::len).sum::<usize>().div_ceil(MAX_LISTED).max(1);
+        let items: Vec<_> = members.iter().flat_map(|own| own.iter().copied().step_by(step)).collect();
+        Self { places: items.iter().copied().zip(0..).collect(), items, featured: Vec::new() }
+    }
+
+    /// The item's place in the list.
+    pub fn place(&mut self, item: usize) -> usize {
         *self.places.entry(item).or_insert_with(|| {
             self.items.push(item);
             self.items.len() - 1
         })
     }
 
-    pub fn add_all(&mut self, items: &[usize]) -> Vec<usize> {
-        items.iter().map(|&item| self.add(item)).collect()
+    /// As [`place`](Self::place), for an item that is shown unasked.
+    pub fn feature(&mut self, item: usize) -> usize {
+        let place = self.place(item);
+        self.featured.push(place);
+        place
     }
 
-    pub fn finish<I: Inspector>(
-        self,
-        results: &Results,
-        inspector: &mut I,
-    ) -> Result<Vec<Item>, I::Error> {
-        let pictures = inspector.pictures(&self.items)?;
-        let describe = |(at, &item): (usize, &usize)| {
-            let placement = results.placements[item];
-            Item {
-                name: inspector.name(item),
-                neuron: placement.subclass,
-                predicted: placement.predicted,
-                confidence: placement.confidence,
-                ground: placement.ground,
-                picture: pictures.as_ref().map(|it| jpeg(it.image(at), it.shape())),
-                text: inspector.excerpt(item, CHARACTERS),
-            }
+    /// The places of some items, of which the first are `featured`.
+    pub fn places(&mut self, items: &[usize], featured: usize) -> Vec<usize> {
+        let place = |(at, &item)| if at < featured { self.feature(item) } else { self.place(item) };
+        items.iter().enumerate().map(place).collect()
+    }
+
+    pub fn items(&self) -> &[usize] {
+        &self.items
+    }
+
+    pub fn has(&self, item: usize) -> bool {
+        self.places.contains_key(&item)
+    }
+
+    pub fn finish<I: Inspector>(self, results: &Results, inspector: &mut I) -> Result<Listed, I::Error> {
+        let mut listed = Listed::default();
+        for &item in &self.items {
+            let placed = results.placements[item];
+            let neurons = [placed.subclass, placed.part.into(), placed.free];
+            listed.push(inspector.name(item), inspector.mark(item), neurons, [placed.confidence, placed.ground]);
+        }
+        listed.originals = self.originals(inspector, &listed.ids);
+        listed.truth = columns::categories("", self.items.iter().map(|&it| results.fine.get(it).copied().flatten().unwrap_or_default()), usize::from(u16::MAX));
+        listed.columns = columns::telling(inspector.columns(&self.items));
+
+        let names = listed.ids.iter().chain(listed.originals.iter().flat_map(|it| &it.files));
+        let taken = names.map(String::len).sum::<usize>() + self.items.len() * (ITEM_BYTES + 3 * listed.columns.len());
+        let room = ROOM.saturating_sub(taken).clamp(CONTENT_BYTES[0], CONTENT_BYTES[1]);
+        listed.texts = self.texts(inspector, room);
+        listed.pictures = self.pictures(results, inspector, room)?;
+        Ok(listed)
+    }
+
+    /// All are cut short alike, until they fit.
+    fn texts(&self, inspector: &impl Inspector, room: usize) -> Vec<String> {
+        let mut texts: Vec<_> = self.items.iter().map_while(|&it| inspector.excerpt(it, CHARACTERS)).collect();
+        // Escapes take bytes too.
+        let bytes = |text: &str| text.len() + 5 * text.matches('<').count() + text.matches(['"', '\\']).count() + 6;
+        let fits = |most: usize| texts.iter().map(|it| bytes(&it[..it.floor_char_boundary(most)])).sum::<usize>() <= room;
+        let most = [4 * CHARACTERS, 400, 300, 200, 150, 100, 80, 60, 40].into_iter().find(|&most| fits(most)).unwrap_or(20);
+        let mut is_featured = vec![false; self.items.len()];
+        self.featured.iter().for_each(|&place| is_featured[place] = true);
+        for (text, _) in texts.iter_mut().zip(is_featured).filter(|(text, is_featured)| !is_featured && text.len() > most) {
+            *text = format!("{}…", &text[..text.floor_char_boundary(most)]);
+        }
+        texts
+    }
+
+    /// The featured items come first, and then each neuron's in turn.
+    fn pictures<I: Inspector>(&self, results: &Results, inspector: &mut I, mut room: usize) -> Result<Vec<String>, I::Error> {
+        let mut seen = vec![0; results.groups.width()];
+        let mut turn = |&item: &usize| {
+            seen[results.placements[item].subclass as usize] += 1;
+            seen[results.placements[item].subclass as usize]
         };
-        Ok(self.items.iter().enumerate().map(describe).collect())
+        let mut turns: Vec<_> = self.items.iter().map(&mut turn).collect();
+        self.featured.iter().for_each(|&place| turns[place] = 0);
+        let (mut order, mut pictures) = (Vec::from_iter(0..turns.len()), vec![String::new(); turns.len()]);
+        order.sort_by_key(|&place| turns[place]);
+        let side = if order.len() <= FEW { 2 * SMALL } else { SMALL };
+        for places in order.chunks(PICTURES_AT_ONCE) {
+            let items: Vec<_> = places.iter().map(|&place| self.items[place]).collect();
+            let Some(images) = inspector.pictures(&items, side)? else { return Ok(Vec::new()) };
+            let encoded: Vec<_> = (0..items.len()).into_par_iter().map(|at| jpeg(images.image(at), images.shape(), side)).collect();
+            for (&place, picture) in places.iter().zip(encoded) {
+                let Some(left) = room.checked_sub(picture.len()) else { return Ok(pictures) };
+                (room, pictures[place]) = (left, picture);
+            }
+        }
+        Ok(pictures)
     }
-}
 
-/// A photo as a data address.
-pub(super) fn jpeg(pixels: &[u8], shape: [usize; 3]) -> String {
-    let mut bytes = Vec::new();
-    let encoder = JpegEncoder::new_with_quality(&mut bytes, JPEG_QUALITY);
-    small(pixels, shape).write_with_encoder(encoder).expect("a small image fits in memory");
-    format!("data:image/jpeg;base64,{}", BASE64_STANDARD.encode(bytes))
-}
-
-/// A picture whose every pixel counts, as a data address.
-pub(super) fn png(pixels: &[u8], shape: [usize; 3]) -> String {
-    let mut bytes = Vec::new();
-    let encoder = PngEncoder::new(&mut bytes);
-    small(pixels, shape).write_with_encoder(encoder).expect("a small image fits in memory");
-    format!("data:image/png;base64,{}", BASE64_STANDARD.encode(bytes))
-}
-
-fn small(pixels: &[u8], [height, width, channels]: [usize; 3]) -> RgbImage {
-    let image = RgbImage::from_fn(width as u32, height as u32, |x, y| {
-        let pixel = &pixels[(y as usize * width + x as usize) * channels..][..channels];
-        Rgb(colour_of(pixel))
-    });
-    match image.width().max(image.height()) > MAX_SIDE {
-        true => thumbnail(&image, MAX_SIDE, MAX_SIDE),
-        false => image,
+    fn originals(&self, inspector: &impl Inspector, ids: &[String]) -> Option<Originals> {
+        let paths = self.items.iter().map(|&item| path::absolute(inspector.file(item)?).ok());
+        let paths: Vec<_> = paths.collect::<Option<_>>()?;
+        let by_id = paths[0].ancestors().nth(Path::new(&ids[0]).components().count());
+        if let Some(folder) = by_id.filter(|folder| paths.iter().zip(ids).all(|(path, id)| *path == folder.join(id) && !id.contains('\\'))) {
+            return Some(Originals { folder: folder.to_str()?.into(), files: Vec::new() });
+        }
+        let folder = paths[0].ancestors().skip(1).find(|folder| paths.iter().all(|it| it.starts_with(folder)))?;
+        let file = |path: &Path| Some(path.strip_prefix(folder).ok()?.to_str()?.replace(path::MAIN_SEPARATOR, "/"));
+        Some(Originals { folder: folder.to_str()?.into(), files: paths.iter().map(|it| file(it).unwrap_or_default()).collect() })
     }
 }

@@ -2,15 +2,17 @@
 
 mod analyses;
 mod classes;
+mod columns;
 mod filters;
 mod gallery;
+mod pictures;
 mod saliency;
 
 use gsmax_analysis::Placement;
 
 use self::gallery::Gallery;
-use crate::contents::{Contents, Report};
-use crate::{Inspector, Results};
+use crate::contents::Contents;
+use crate::{Inspector, Report, Results};
 
 /// The analyses look at this many sub-classes, the largest.
 const MAX_NEURONS: usize = 200;
@@ -19,17 +21,21 @@ impl Results<'_> {
     /// Goes through all the items once, and runs the network on a sample of them. `model` is
     /// what tells the run's model from any other.
     pub fn report<I: Inspector>(&self, model: &str, inspector: &mut I) -> Result<Report, I::Error> {
-        let (members, mut gallery) =
-            (Placement::members(self.placements, self.groups), Gallery::default());
+        let members = Placement::members(self.placements, self.groups);
+        let mut gallery = Gallery::new(&members);
         let mut largest: Vec<_> =
             (0..members.len()).filter(|&it| !members[it].is_empty()).collect();
         largest.sort_by_key(|&neuron| std::cmp::Reverse(members[neuron].len()));
         largest.truncate(MAX_NEURONS);
 
-        let classes = self.classes(&members, &mut gallery);
+        self.feature(&members, &mut gallery);
+        let mut failures = self.failures(&mut gallery);
         let (suspects, suspect_count) = self.suspects(&mut gallery);
         let analyses = self.analyses(inspector, &members, &largest, &mut gallery)?;
         let saliency = self.saliency(inspector, &members, &largest, &mut gallery)?;
+        if let Some((failures, (_, guesses))) = failures.as_mut().zip(self.failures.as_ref()) {
+            failures.guesses = gallery.items().iter().map(|&item| guesses[item]).collect();
+        }
         let right = self
             .placements
             .iter()
@@ -42,7 +48,9 @@ impl Results<'_> {
             kind: self.items.into(),
             coarse_accuracy: right.count() as f64 / self.placements.len() as f64,
             warnings: self.warnings.clone(),
-            classes,
+            changes: self.changes.clone(),
+            classes: self.classes(&members, &gallery),
+            failures,
             suspects,
             suspect_count,
             scores: self.scores,
@@ -51,7 +59,7 @@ impl Results<'_> {
             filters: self.filters.as_ref().and_then(|layer| filters::describe(layer, self.seed)),
             analyses,
             saliency,
-            gallery: gallery.finish(self, inspector)?,
+            listed: gallery.finish(self, inspector)?,
         }))
     }
 }

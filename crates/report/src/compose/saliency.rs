@@ -2,7 +2,8 @@
 
 use gsmax_analysis::saliency_map;
 
-use super::gallery::{Gallery, jpeg, png};
+use super::gallery::Gallery;
+use super::pictures::{SMALL, jpeg, png};
 use crate::contents::Saliency;
 use crate::{Gradients, Inspector, Results};
 
@@ -26,7 +27,7 @@ impl Results<'_> {
         for (at, (&(item, neuron), gradient)) in
             pairs.iter().zip(gradients.chunks(size)).enumerate()
         {
-            let mut saliency = Saliency { neuron, item: gallery.add(item), ..Saliency::default() };
+            let mut saliency = Saliency { neuron, item: gallery.feature(item), ..Saliency::default() };
             if let Some(shape @ [height, width, _]) = image {
                 let map: Vec<_> = saliency_map(gradient, shape)?
                     .iter()
@@ -36,7 +37,7 @@ impl Results<'_> {
                 saliency.exciting = exciting.as_ref().map(|all| {
                     let pixels =
                         all[at * size..][..size].iter().map(|it| (128.0 + 60.0 * it) as u8);
-                    jpeg(&pixels.collect::<Vec<_>>(), shape)
+                    jpeg(&pixels.collect::<Vec<_>>(), shape, SMALL)
                 });
             } else {
                 saliency.features = strongest(gradient);

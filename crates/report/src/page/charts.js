@@ -23,7 +23,7 @@ function curve(values) {
   const last = values.length - 1;
   return svg(
     "svg",
-    { viewBox: "0 0 480 202" },
+    { viewBox: "0 0 480 202", role: "img", "aria-label": `From ${values[0].toPrecision(3)} to ${values[last].toPrecision(3)}` },
     [0, highest / 2, highest].map(level),
     svg("polyline", { class: "curve", points: values.map((value, at) => [x(at), y(value)]).join(" ") }),
     svg("circle", { class: "curve", cx: x(last), cy: y(values[last]), r: 2 }),

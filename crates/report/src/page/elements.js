@@ -1,35 +1,38 @@
-// The run's contents, and the small parts that every section is built from.
+// The small parts that every section is built from.
 
-const [run, givenNames] = JSON.parse(document.getElementById("data").textContent);
-const neurons = run.classes.flatMap((owner) =>
-  owner.neurons.map((neuron, place) => Object.assign(neuron, { owner, place })),
-);
-neurons.forEach((neuron, id) => (neuron.id = id));
-const hasPictures = run.gallery.some((item) => item.picture);
-const hasTexts = run.gallery.some((item) => "text" in item);
-
+const byId = (id) => document.getElementById(id);
 const sum = (numbers) => numbers.reduce((total, number) => total + number, 0);
+const range = (length) => Array.from({ length }, (_, at) => at);
 const percent = (fraction, digits = 0) => `${(100 * fraction).toFixed(digits)}%`;
-const whole = (count) => count.toLocaleString("en");
+const formatter = new Intl.NumberFormat("en");
+const whole = (count) => formatter.format(count);
 const counted = (count, one, many = `${one}s`) => `${whole(count)} ${count === 1 ? one : many}`;
-const sizeOf = (owner) => (owner.items ??= sum(owner.neurons.map((neuron) => neuron.items)));
+const someOf = (names, most = 6) => names.slice(0, most).join(", ") + (names.length > most ? ` and ${names.length - most} more` : "");
 
 // Children that are strings become text nodes, so no label is ever parsed as markup.
 function fill(element, attributes, children) {
   for (const [name, value] of Object.entries(attributes)) {
     if (name.startsWith("on")) element[name] = value;
-    else element.setAttribute(name, value);
+    else if (value !== false) element.setAttribute(name, value === true ? "" : value);
   }
-  for (const child of children.flat(2)) if (child || child === 0) element.append(child);
+  for (const child of children.flat(3)) if (child || child === 0) element.append(child);
   return element;
+}
+
+function refill(element, ...children) {
+  element.replaceChildren();
+  return fill(element, {}, children);
 }
 
 const h = (tag, attributes, ...children) => fill(document.createElement(tag), attributes, children);
 const svg = (tag, attributes, ...children) =>
   fill(document.createElementNS("http://www.w3.org/2000/svg", tag), attributes, children);
 const card = (...children) => h("div", { class: "card" }, ...children);
-const note = (text) => h("p", { class: "note" }, text);
+const note = (...text) => h("p", { class: "note" }, ...text);
+const button = (id, text, onclick, more = {}) => h("button", { type: "button", id, onclick, ...more }, text);
 const grid = (cell, cards) => h("div", { class: "grid", style: `--cell: ${cell}px` }, cards);
+/** A card that may be wider than the page. The keyboard can scroll it. */
+const wide = (label, ...children) => h("div", { class: "card scroll", tabindex: 0, role: "group", "aria-label": label }, ...children);
 /** A grid that shows only its first cards until it is asked for more. */
 const folded = (cell, cards, shown) =>
   h(
@@ -38,26 +41,24 @@ const folded = (cell, cards, shown) =>
     grid(cell, cards.slice(0, shown)),
     cards.length > shown && h("details", {}, h("summary", {}, `${cards.length - shown} more`), grid(cell, cards.slice(shown))),
   );
-/** One line, which shows in full when it is pointed at. */
-function line(...children) {
-  const element = h("div", { class: "line" }, ...children);
-  element.title = element.textContent;
+const line = (...children) => h("div", { class: "line" }, ...children);
+const dot = (colour) => h("span", { class: "dot", style: `background: ${colour}` });
+
+/**
+ * Gives an element a text that follows a name as it is typed. Nothing is drawn anew for that, since
+ * a click is lost if its button is replaced on the way.
+ */
+function live(element, text) {
+  element.classList.add("live");
+  element.refresh = () => (element.textContent = text());
+  element.refresh();
   return element;
 }
-const dot = (colour) => h("span", { class: "dot", style: `background: ${colour}` });
+
+const refreshTexts = () => document.querySelectorAll(".live").forEach((element) => element.refresh());
+
+/** Tells the user, and their screen reader, what has happened. */
+const announce = (text) => document.querySelectorAll("[role=status]").forEach((element) => (element.textContent = text));
 
 const PALETTE = ["#3f76d8", "#ee8a2d", "#2fa36b", "#d9505b", "#9266cc", "#22a7bd", "#c9a514", "#d667b0"];
 const colourAt = (place) => PALETTE[place] ?? `hsl(${(place * 137.5) % 360} 55% 52%)`;
-
-/** An item of the gallery: its picture, its text, or else its name. */
-function thumbnail(place) {
-  const item = run.gallery[place];
-  const title = `${item.name}\nconfidence ${percent(item.confidence)}, ground ${percent(item.ground)}`;
-  if (hasTexts) {
-    const text = item.text || "(an empty text)";
-    return h("div", { class: "text", dir: "auto", title: `${text}\n\nitem ${title}` }, text);
-  }
-  return item.picture
-    ? h("img", { class: "item", src: item.picture, alt: item.name, title })
-    : h("span", { class: "item", title }, item.name);
-}

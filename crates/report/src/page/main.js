@@ -1,37 +1,61 @@
 // Puts the sections in the page.
 
-const byId = (id) => document.getElementById(id);
-
 /** Replaces what stands below a section's heading and its line of advice. */
-function draw(id, contents) {
-  const section = byId(id);
-  section.hidden = !contents;
-  section.replaceChildren(section.children[0], section.children[1]);
-  fill(section, {}, contents || []);
-}
-
-function drawNamedSections() {
-  for (const [id, section] of Object.entries({ scores, saliency, components, hierarchy, map: topography })) {
-    draw(id, section());
+function draw(sections) {
+  for (const [id, contents] of Object.entries(sections)) {
+    const [section, drawn] = [byId(id), contents()];
+    section.hidden = !drawn;
+    refill(section, section.children[0], section.children[1], drawn);
   }
 }
 
-const found = counted(neurons.filter(({ items }) => items).length, "sub-class", "sub-classes");
+/** Draws, and gives the focus to the control of this id, or back to the one that had it. */
+function keepingFocus(id, drawing) {
+  const before = document.activeElement.id;
+  drawing();
+  byId(id ?? before)?.focus({ preventScroll: !id });
+}
+
+function redraw(focus) {
+  keepingFocus(focus, () => {
+    regroup();
+    drawHeader();
+    drawClasses();
+    draw({ slices, suspects, scores, saliency, components, hierarchy, map: topography });
+    drawDialog();
+  });
+}
+
 document.title = `${run.title} – gsmax report`;
-byId("title").textContent = `${found} in ${counted(run.classes.length, "class", "classes")}`;
 byId("lead").textContent = `${run.title}: the kinds of item that hide inside each label, among ${counted(run.items, run.kind)}.`;
-fill(byId("figures"), {}, figures());
-fill(byId("warnings"), {}, warnings().map((warning) => h("li", {}, warning)));
+redraw();
+draw({ training, filters, separability, generalisation });
+drawToolbar();
 
-draw("subclasses", run.classes.map(classCard));
-for (const [id, section] of Object.entries({ suspects, training, filters, separability, generalisation })) {
-  draw(id, section());
+for (const { id, dataset, firstElementChild } of document.querySelectorAll("section:not([hidden])")) {
+  byId("links").append(link(id, dataset.link ?? firstElementChild.textContent));
 }
-drawNamedSections();
-
-const LINKS = { suspects: "Label errors", training: "Training", filters: "Filters", separability: "Separability", components: "PCA", hierarchy: "Hierarchy", map: "Map" };
-for (const { id, firstElementChild } of document.querySelectorAll("section:not([hidden])")) {
-  byId("links").append(h("a", { href: `#${id}` }, LINKS[id] ?? firstElementChild.textContent));
+for (const [id, onclick] of Object.entries({ undo, redo, save, open: () => byId("file").click(), close: () => byId("dialog").close() })) {
+  byId(id).onclick = onclick;
 }
-byId("save").onclick = saveNames;
-window.onbeforeunload = (event) => void (hasUnsavedNames && event.preventDefault());
+byId("file").onchange = openFile;
+byId("search").oninput = search;
+byId("dialog").onclose = ({ target }) => {
+  if (target.open) return;
+  byId(browsing?.opener)?.focus({ preventScroll: true });
+  browsing = null;
+};
+document.onkeydown = (event) => {
+  const isOurs = (event.ctrlKey || event.metaKey) && !event.target.matches("input:not([type=checkbox])");
+  const action = { z: event.shiftKey ? redo : undo, y: redo }[event.key.toLowerCase()];
+  if (isOurs && action) event.preventDefault(), action();
+};
+// Another tab with the same page has made an edit.
+window.onstorage = ({ key }) => {
+  if (key !== STORE) return;
+  ({ past, now, future, saved } = recalled());
+  edits = editsOf(JSON.parse(now));
+  drawToolbar();
+  redraw();
+};
+window.onbeforeunload = (event) => void (!isStored && now !== saved && event.preventDefault());

@@ -1,150 +1,137 @@
-// The top of the page: the summary, each class's sub-classes, and the likely label errors.
+// The index of classes, and each class's sub-classes with the controls to edit them.
 
-const STABLE = 0.8;
-const ARBITRARY = 0.6;
-const isDead = ({ items, owner }) => sizeOf(owner) > 0 && items < sizeOf(owner) / 100;
+/** So many sub-classes are drawn at first, and at each request for more. */
+const ROWS = 200;
+/** A longer menu is filled only when it is used. */
+const SHORT_MENU = 40;
+const view = { query: "", only: null, rows: ROWS };
 
-function listed(owners) {
-  const shown = owners.slice(0, 6).map(({ name }) => name).join(", ");
-  return owners.length > 6 ? `${shown} and ${owners.length - 6} more` : shown;
+function trust(group) {
+  const [stability, pill] = [stabilityOf(group), (grade, text) => h("span", { class: `pill ${grade}` }, text)];
+  const merged = group.pieces.length > 1 && pill("plain", `merged: ${group.pieces.map(([{ number }]) => number).join(", ")}`);
+  if (stability === null) return [merged, isSplit(group) ? pill("plain", "split by you") : isNearlyEmpty(group) && pill("poor", "nearly empty")];
+  const isWhole = group.owner.neurons.length === 1;
+  const [grade, word] = stability >= STABLE ? ["good", "stable"] : stability >= ARBITRARY ? ["fair", "fairly stable"] : ["poor", "unstable"];
+  return [merged, pill(grade, `${isWhole ? (grade === "poor" ? "may have parts" : "whole") : word} ${stability.toFixed(2)}`)];
 }
 
-function warnings() {
-  const dead = neurons.filter(isDead);
-  const doubted = run.classes.filter((owner) => owner.doubt);
-  const empty = run.classes.filter((owner) => sizeOf(owner) === 0);
-  return [
-    ...run.warnings,
-    dead.length > 0 &&
-      `${dead.length} of ${counted(neurons.length, "neuron")} ${dead.length === 1 ? "is" : "are"} dead, ` +
-        `with under 1% of a class’s items: in ${listed([...new Set(dead.map(({ owner }) => owner))])}.`,
-    doubted.length > 0 && `Not every sub-class can be trusted in ${listed(doubted)}.`,
-    empty.length > 0 && `None of these items is of ${listed(empty)}.`,
-  ].filter(Boolean);
-}
-
-function figures() {
-  const stable = neurons.filter(({ stability }) => stability >= STABLE).length;
-  return [
-    neurons[0].stability === null
-      ? [`${neurons.filter((neuron) => neuron.items && !isDead(neuron)).length} of ${neurons.length}`, "neurons are alive"]
-      : [`${stable} of ${neurons.length}`, "are stable across seeds"],
-    run.classes.length > 1 && [percent(run.coarse_accuracy, 1), "get their own class"],
-    [whole(run.suspect_count), "look like another class, or none"],
-    run.scores && [percent(run.scores[0].masked_match, 1), "match the fine labels"],
-  ]
-    .filter(Boolean)
-    .map(([figure, meaning]) => card(h("b", {}, figure), note(meaning)));
-}
-
-function trust(parts) {
-  if (parts.length > 1) return h("span", { class: "pill good" }, `merged: ${parts.map(({ id }) => id).join(", ")}`);
-  const [{ stability, owner }] = parts;
-  if (isDead(parts[0])) return h("span", { class: "pill poor" }, "dead");
-  if (stability === null) return null;
-  if (owner.neurons.length === 1) {
-    const title = "How sure the search is that this class has no sub-classes, from 0 to 1";
-    return h("span", { class: `pill ${stability >= ARBITRARY ? "good" : "fair"}`, title }, `whole ${stability.toFixed(2)}`);
-  }
-  const [grade, word] =
-    stability >= STABLE ? ["good", "stable"] : stability >= ARBITRARY ? ["fair", "fairly stable"] : ["poor", "unstable"];
-  const title = "How nearly other seeds, on other items, find the same sub-class, from 0 to 1";
-  return h("span", { class: `pill ${grade}`, title }, `${word} ${stability.toFixed(2)}`);
-}
-
-/** The fine labels of some neurons with their counts, the commonest first. */
-function fineCounts(parts) {
-  const counts = new Map();
-  for (const [label, count] of parts.flatMap(({ fine }) => fine)) counts.set(label, (counts.get(label) ?? 0) + count);
-  return [...counts].sort((a, b) => b[1] - a[1]);
-}
-
-function mergeMenu(leader, redraw) {
-  const others = () => leadersIn(leader.owner).filter((other) => other !== leader);
-  const options = () => [
-    h("option", { value: "" }, "merge…"),
-    ...others().map((other) => h("option", { value: other.id }, `with ${shortName(other)}`)),
-    ...(partsOf(leader).length > 1 ? [h("option", { value: "split" }, "undo the merge")] : []),
-  ];
-  const onchange = ({ target: { value } }) => {
-    if (value === "split") split(leader);
-    else if (value) merge(leader, neurons[value]);
-    redraw();
+/** Choosing in the menu does nothing by itself, since the arrow keys choose too. */
+function merger(group) {
+  const { number, owner } = group;
+  const option = (other) => live(h("option", { value: other.number }), () => shortName(other));
+  const complete = () => menu.length === 1 && fill(menu, {}, owner.groups.filter((other) => other !== group).map(option));
+  const menu = h("select", { id: `into-${number}`, "aria-label": `Merge sub-class ${number} into`, onfocus: complete }, h("option", { value: "" }, "into…"));
+  if (owner.groups.length <= SHORT_MENU) complete();
+  const onclick = () => {
+    if (!menu.value) return menu.focus(), announce("Choose the sub-class to merge it into.");
+    const into = groups.get(+menu.value);
+    edit(`Merged ${shortName(group)} into ${shortName(into)}.`, () => `name-${merge(group, into)}`);
   };
-  const onfocus = ({ target }) => target.replaceChildren(...options());
-  return h("select", { "aria-label": `Merge sub-class ${leader.id}`, onchange, onfocus }, options());
+  return [menu, button(`merge-${number}`, "Merge", onclick, { "aria-label": `Merge sub-class ${number}` })];
 }
 
-function subclassRow(leader, redraw) {
-  const parts = partsOf(leader);
-  const items = sum(parts.map((part) => part.items));
-  const [commonest] = fineCounts(parts);
-  const strip = (key, most) => {
-    const turns = Array.from({ length: most }, (_, turn) => parts.map((part) => part[key][turn]));
-    const places = turns.flat().filter((place) => place !== undefined);
-    return h("div", { class: `strip ${hasPictures ? key : hasTexts ? "texts" : "words"}` }, places.slice(0, most).map(thumbnail));
+function splitter(group) {
+  const [word, { number }] = [group.pieces.length > 1 ? "Unmerge" : "Split", group];
+  const onclick = () => edit(`Split ${shortName(group)}.`, () => (split(group), `name-${number}`));
+  return cutsOf(group).length > 0 && button(`split-${number}`, word, onclick, { "aria-label": `${word} sub-class ${number}` });
+}
+
+/** A group's items from the most typical down. Those of merged sub-classes take turns. */
+function inOrder({ places, pieces }) {
+  const lists = [...Map.groupBy(places, (place) => (movedTo(place) === undefined ? listed.neurons[place] : -1))];
+  const [moved, own] = [true, false].map((isMoved) => lists.filter(([neuron]) => neuron < 0 === isMoved).map(([, list]) => list));
+  const turns = pieces.length > 1 ? range(Math.max(0, ...own.map(({ length }) => length))).flatMap((turn) => own.flatMap((list) => list[turn] ?? [])) : own.flat();
+  return [...turns, ...moved.flat()];
+}
+
+function subclassRow(group) {
+  const { number, items, errors, owner, places } = group;
+  const [commonest] = fineCounts(group);
+  const judged = places.filter((place) => (run.failures?.guesses[place] ?? null) !== null);
+  const facts = [
+    items ? `${counted(items, "item")} (${percent(items / owner.items)})` : "no items",
+    ...trust(group),
+    items > 0 && run.classes.length > 1 && `${percent(errors / items)} look like another class`,
+    judged.length > 0 && `your classifier fails on ${percent(judged.filter((place) => run.failures.guesses[place] !== owner.id).length / judged.length)}`,
+    commonest && items > 0 && `${percent(commonest[1] / items)} ${commonest[0]}`,
+  ];
+  const open = (place) => {
+    const current = () => groups.get(number) ?? { ...group, places: [] };
+    browse(() => fullName(current()), () => inOrder(current()), place);
   };
   const input = h("input", {
-    value: names[leader.id],
-    placeholder: `sub-class ${leader.id}`,
-    "aria-label": `Name of sub-class ${leader.id}`,
-    oninput: ({ target }) => rename(leader, target.value),
-    onchange: drawNamedSections,
+    id: `name-${number}`,
+    value: nameOf(group),
+    placeholder: `sub-class ${number}`,
+    autocomplete: "off",
+    "aria-label": `Name of sub-class ${number}`,
+    oninput: ({ target }) => rename(group, target.value),
+    onblur: () => (typing = null),
   });
-  const facts = [
-    items ? `${counted(items, "item")} (${percent(items / sizeOf(leader.owner))})` : "no items",
-    trust(parts),
-    items > 0 && run.classes.length > 1 && `${percent(sum(parts.map(({ errors }) => errors)) / items)} taken for another class`,
-    commonest && `${percent(commonest[1] / items)} ${commonest[0]}`,
-  ];
+  const ordered = inOrder(group).filter((place) => !hasPictures || listed.pictures[place]);
+  const typical = ordered.splice(0, hasTexts ? 5 : 8);
+  const borderline = ordered.reverse().sort((a, b) => listed.confidences[a] - listed.confidences[b]).slice(0, hasTexts ? 3 : 4);
   return h(
     "div",
-    { class: "row" },
+    { class: "row", "data-subclass": number },
     h(
       "div",
       {},
-      h("div", { class: "naming" }, dot(colourOf(leader)), input, leader.owner.neurons.length > 1 && mergeMenu(leader, redraw)),
+      h("div", { class: "naming" }, dot(group.colour), h("span", { class: "note" }, number), input),
       h("div", { class: "facts" }, facts.filter(Boolean).map((fact) => h("span", {}, fact))),
+      description(wordsOf(group), places, owner),
+      h(
+        "div",
+        { class: "tools" },
+        button(`all-${number}`, "See all", () => open(null), { "aria-label": `See all items of sub-class ${number}` }),
+        splitter(group),
+        owner.groups.length > 1 && merger(group),
+      ),
     ),
-    strip("typical", hasTexts ? 5 : 8),
-    strip("borderline", hasTexts ? 3 : 4),
+    strip(typical, open),
+    strip(borderline, open, "borderline"),
   );
 }
 
-function classCard(owner) {
-  const leaders = leadersIn(owner);
-  const redraw = () => {
-    element.replaceWith(classCard(owner));
-    drawNamedSections();
-  };
-  const share = (leader) =>
-    h("div", { style: `flex: ${sum(partsOf(leader).map(({ items }) => items))}; background: ${colourOf(leader)}` });
-  const split = leaders.length > 1 ? counted(leaders.length, "sub-class", "sub-classes") : "not split";
-  const element = h(
+function classCard([owner, shown]) {
+  const split = owner.groups.length > 1 ? counted(owner.groups.length, "sub-class", "sub-classes") : "not split";
+  return h(
     "article",
     { class: "card class" },
-    h("div", { class: "class-head" }, h("h3", {}, owner.name), note(`${counted(sizeOf(owner), "item")}, ${split}`)),
-    owner.doubt && h("p", { class: "doubt" }, `Take care: ${owner.doubt}.`),
+    h("div", { class: "class-head" }, h("h3", {}, owner.name), note(`${counted(owner.items, "item")}, ${split}`)),
+    owner.doubt && owner.items > 0 && h("p", { class: "doubt" }, `Take care: ${owner.doubt}.`),
     owner.alternatives.length > 0 && note(`Other counts that fit this class: ${owner.alternatives.join(", ")}.`),
-    h("div", { class: "shares" }, leaders.map(share)),
-    h("div", { class: "row heads" }, ["", "most typical", "borderline"].map((head) => h("span", {}, head))),
-    leaders.map((leader) => subclassRow(leader, redraw)),
+    h("div", { class: "shares" }, owner.groups.map(({ items, colour }) => h("div", { style: `flex: ${items}; background: ${colour}` }))),
+    h("div", { class: "row heads" }, ["", "most typical", "least clear"].map((head) => h("span", {}, head))),
+    shown.map(subclassRow),
   );
-  return element;
 }
 
-function suspects() {
-  if (run.suspects.length === 0) return [card("No item is claimed by another class or by the ground state.")];
-  const tile = (place) => {
-    const { neuron, predicted, ground, name } = run.gallery[place];
-    const [own, other] = [neurons[neuron].owner, run.classes[predicted]];
-    const lines = [
-      line(h("b", {}, percent(ground)), ` not ${own.name}`),
-      line(other === own ? "like no other class" : `like ${other.name}`),
-      line(note(/^\d+$/.test(name) ? `item ${name}` : name)),
-    ];
-    return h("div", { class: "card tile suspect" }, hasPictures && thumbnail(place), h("div", {}, hasTexts && thumbnail(place), lines));
+function drawClasses() {
+  const has = (text) => text.toLowerCase().includes(view.query);
+  const fits = (group) => has(group.owner.name) || has(shortName(group)) || wordsOf(group).some(has);
+  const matches = run.classes.map((owner) => [owner, view.query ? owner.groups.filter(fits) : owner.groups]).filter(([, own]) => own.length);
+  const change = (changes) => {
+    Object.assign(view, changes);
+    keepingFocus(null, drawClasses);
   };
-  const rest = `These are the first ${run.suspects.length} of ${whole(run.suspect_count)}. For all, sort assignments.csv by its ground column.`;
-  return [folded(260, run.suspects.map(tile), 16), run.suspect_count > run.suspects.length && note(rest)];
+  const chip = ([owner]) =>
+    button(`class-${owner.id}`, [owner.name, " ", h("span", { class: "note" }, owner.groups.length)], () => change({ only: view.only === owner ? null : owner }), { "aria-pressed": `${view.only === owner}` });
+  const wanted = matches.filter(([owner]) => !view.only || owner === view.only);
+  let rows = 0;
+  const drawn = wanted.filter(([, own]) => (rows += own.length) - own.length < view.rows);
+  const items = view.query ? range(listed.ids.length).filter((place) => has(captionOf(place)) || has(listed.texts[place] ?? "")) : [];
+  refill(byId("index"), matches.map(chip));
+  refill(byId("found"), view.query && button("matches", `${counted(items.length, "matching item")}`, () => browse(() => `“${view.query}”`, () => items)));
+  refill(
+    byId("classes"),
+    drawn.map(classCard),
+    wanted.length === 0 && card("No class or sub-class matches."),
+    drawn.length < wanted.length && button("more-classes", `Show more of the other ${counted(wanted.length - drawn.length, "class", "classes")}`, () => change({ rows: view.rows + ROWS })),
+  );
+}
+
+function search({ target }) {
+  Object.assign(view, { query: target.value.trim().toLowerCase(), only: null, rows: ROWS });
+  drawClasses();
 }

@@ -1,31 +1,31 @@
 // The scores, the curves and the first filters. A section that gives nothing is left out.
 
 function countsTable(owner) {
-  const labels = fineCounts(owner.neurons).map(([label]) => label);
-  const unlisted = (parts) => sum(parts.map(({ items, fine }) => items - sum(fine.map(([, count]) => count))));
-  const hasOthers = unlisted(owner.neurons) > 0;
-  const row = (leader) => {
-    const parts = partsOf(leader);
-    const [counts, items] = [new Map(fineCounts(parts)), sum(parts.map((part) => part.items))];
-    const cell = (count = 0) => h("td", { style: `background: rgb(63 118 216 / ${(0.6 * count) / (items || 1)})` }, count);
-    return h("tr", {}, h("th", {}, shortName(leader)), labels.map((label) => cell(counts.get(label))), hasOthers && cell(unlisted(parts)));
+  const counts = owner.groups.map((group) => new Map(fineCounts(group)));
+  const total = (label) => sum(counts.map((own) => own.get(label) ?? 0));
+  const labels = [...new Set(counts.flatMap((own) => [...own.keys()]))].map((label) => [label, total(label)]).sort((a, b) => b[1] - a[1]).slice(0, 24).map(([label]) => label);
+  const hasOthers = sum(labels.map(total)) < owner.items;
+  const row = (group, at) => {
+    const cells = labels.map((label) => counts[at].get(label) ?? 0);
+    const cell = (count) => h("td", { style: `background: rgb(63 118 216 / ${(0.5 * count) / (group.items || 1)})` }, count);
+    return h("tr", {}, live(h("th", {}), () => shortName(group)), cells.map(cell), hasOthers && cell(Math.max(0, group.items - sum(cells))));
   };
-  const head = h("tr", {}, ["", ...labels, ...(hasOthers ? ["other or none"] : [])].map((label) => h("th", {}, label)));
-  return labels.length > 0 && h("div", { class: "card scroll" }, h("h3", {}, owner.name), h("table", { class: "counts" }, head, leadersIn(owner).map(row)));
+  const head = h("tr", {}, h("td", {}), [...labels, ...(hasOthers ? ["other or none"] : [])].map((label) => h("th", {}, label)));
+  return labels.length > 0 && wide(owner.name, h("h3", {}, owner.name), h("table", { class: "counts" }, head, owner.groups.map(row)));
 }
+
+let showsCounts = run.classes.length <= 6;
 
 function scores() {
   if (!run.scores) return null;
-  const heads = ["", "masked match", "masked vote", "free match", "free vote", "ARI", "NMI"];
-  const row = (scores, at) => {
-    const accuracies = [scores.masked_match, scores.masked_vote, scores.free_match, scores.free_vote];
-    const cells = [...accuracies.map((it) => percent(it, 1)), scores.ari.toFixed(3), scores.nmi.toFixed(3)];
-    const name = ["these sub-classes", "k-means", "chance"][at];
-    return h("tr", { style: at ? "" : "font-weight: 700" }, [name, ...cells].map((cell) => h("td", {}, cell)));
-  };
+  const row = (scores, at) =>
+    h("tr", { style: at ? false : "font-weight: 700" }, h("th", {}, ["these sub-classes", "k-means, a plain method", "chance"][at]), [scores.masked_match, scores.free_match].map((it) => h("td", {}, percent(it, 1))));
+  const head = h("tr", {}, h("td", {}), ["given the item’s class", "with its class predicted too"].map((it) => h("th", {}, it)));
+  const tables = h("div", {}, showsCounts && grid(480, run.classes.map(countsTable)));
+  const ontoggle = ({ target }) => target.open !== showsCounts && refill(tables, (showsCounts = target.open) && grid(480, run.classes.map(countsTable)));
   return [
-    h("div", { class: "card scroll" }, h("table", {}, h("tr", {}, heads.map((head) => h("th", {}, head))), run.scores.map(row))),
-    h("details", run.classes.length > 6 ? {} : { open: "" }, h("summary", {}, "Each sub-class’s items by fine label"), grid(480, run.classes.map(countsTable))),
+    wide("Scores", h("table", {}, head, run.scores.map(row))),
+    h("details", { open: showsCounts, ontoggle }, h("summary", {}, "Each sub-class’s items by fine label"), tables),
   ];
 }
 

@@ -1,6 +1,6 @@
 use std::io::{self, Write};
 
-use gsmax_report::{Assignment, Assignments};
+use gsmax_report::{Assignment, Assignments, Layout, Names};
 
 fn row(text: &str) -> Assignment<'_> {
     let (item, label) = (text.to_owned(), Some(text));
@@ -8,7 +8,8 @@ fn row(text: &str) -> Assignment<'_> {
 }
 
 fn write(out: &mut dyn Write, rows: &[Assignment]) -> io::Result<()> {
-    Assignments { len: rows.len(), row: &|at| rows[at].clone(), items: None, names: None }.write_csv(out)
+    let names = &Names::none(Layout::default());
+    Assignments { len: rows.len(), row: &|at| rows[at].clone(), items: None, slices: None, names }.write_csv(out)
 }
 
 fn written<'a>(rows: impl IntoIterator<Item = Assignment<'a>>) -> String {

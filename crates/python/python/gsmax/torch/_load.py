@@ -67,10 +67,12 @@ class Model(nn.Module):
     """A run's model: `features` and then `head`, which gives a logit for each sub-class.
 
     `classes` are the coarse classes' names, and `groups` has the number of sub-classes in each.
-    `image` is the channels, height and width that it takes, or None for embeddings.
+    `image` is the channels, height and width that it takes, or None for embeddings. `numbers` has
+    each logit's sub-class.
     """
 
     owners: Tensor
+    numbers: Tensor
 
     def __init__(
         self,
@@ -85,6 +87,7 @@ class Model(nn.Module):
         self.groups: list[int] = description["groups"]
         owners = torch.arange(len(self.groups)).repeat_interleave(torch.tensor(self.groups))
         self.register_buffer("owners", owners)
+        self.register_buffer("numbers", torch.tensor(description.get("numbers", range(len(owners)))))
         settings = description.get("head", {"kind": "discover", "temperature": 1.0})
         self._kind = settings["kind"]
         self._temperature = settings.get("temperature") or (0.25 if self._kind == "discover" else 1)
@@ -109,9 +112,10 @@ class Model(nn.Module):
         return torch.cat([group.softmax(1) for group in groups], 1)
 
     def subclass(self, logits: Tensor, labels: Tensor | None = None) -> Tensor:
-        """What `gsmax predict` gives: the best sub-class of the labelled or else the predicted class."""
+        """The number of the best sub-class in the labelled or else the predicted class, unedited."""
         classes = self.predicted(logits) if labels is None else labels
-        return logits.masked_fill(self.owners != classes[:, None], -torch.inf).argmax(1)
+        inside = logits.masked_fill(self.owners != classes[:, None], -torch.inf)
+        return self.numbers[inside.argmax(1)]
 
 
 def load(run: str | os.PathLike[str]) -> Model:

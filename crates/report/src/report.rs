@@ -1,0 +1,65 @@
+//! All that a run's page shows, and its file `report.json`.
+
+use serde::{Deserialize, Serialize};
+use serde_json::Value;
+
+use crate::contents::Contents;
+use crate::{Error, Layout, migrate};
+
+const VERSION: u32 = 2;
+
+/// All that a run's page shows.
+#[derive(Debug, Clone)]
+pub struct Report(pub(crate) Contents);
+
+#[derive(Serialize)]
+struct Stored<'a> {
+    version: u32,
+    #[serde(flatten)]
+    contents: &'a Contents,
+}
+
+#[derive(Deserialize)]
+struct Version {
+    version: u32,
+}
+
+impl Report {
+    /// The text of `report.json`.
+    pub fn to_json(&self) -> String {
+        serde_json::to_string(&Stored { version: VERSION, contents: &self.0 }).expect("it is plain data")
+    }
+
+    /// The reverse of [`to_json`](Self::to_json), for the file of any release. The first one listed
+    /// only some items, and takes the rest from the text of the run's `assignments`, if there is one.
+    pub fn from_json(json: &str, assignments: impl FnOnce() -> Option<String>) -> Result<Self, Error> {
+        let damaged = |error: serde_json::Error| Error::Damaged(error.to_string());
+        let contents: Contents = match serde_json::from_str::<Version>(json).map_err(damaged)?.version {
+            1 => migrate::from_1(serde_json::from_str::<Value>(json).map_err(damaged)?, assignments()).map_err(damaged)?,
+            VERSION => serde_json::from_str(json).map_err(damaged)?,
+            found => return Err(Error::Version { found, known: VERSION }),
+        };
+        contents.is_whole().then_some(Self(contents)).ok_or_else(|| Error::Damaged("its lists do not fit together".into()))
+    }
+
+    /// What tells the run's model from any other.
+    pub fn model(&self) -> &str {
+        &self.0.model
+    }
+
+    /// The names of the classes.
+    pub fn classes(&self) -> Vec<String> {
+        self.0.classes.iter().map(|class| class.name.clone()).collect()
+    }
+
+    /// The model's sub-classes.
+    pub fn layout(&self) -> Layout {
+        let numbers: Vec<_> = self.0.neurons().map(|it| it.number).collect();
+        Layout::new(self.0.classes.iter().map(|class| class.neurons.len()), &numbers)
+    }
+
+    /// That of each neuron; 0 where it is not known.
+    pub fn stability(&self) -> Vec<f32> {
+        self.0.neurons().map(|it| it.stability.unwrap_or(0.0)).collect()
+    }
+}

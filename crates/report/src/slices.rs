@@ -1,0 +1,59 @@
+//! Where a user's classifier fails, and `slices.csv`.
+
+use std::io::{self, Write};
+
+use gsmax_data::guarded;
+use serde::{Deserialize, Serialize};
+
+/// How a classifier fares on the items.
+#[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
+pub struct Slices {
+    /// The labelled items that have a prediction.
+    pub items: usize,
+    /// How many of them it gets wrong.
+    pub errors: usize,
+    /// The groups in which it fails more often than chance explains, from the highest `low` down.
+    pub slices: Vec<Slice>,
+}
+
+/// Similar items of one class, on which a classifier fails unusually often.
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+pub struct Slice {
+    /// Their class.
+    pub label: String,
+    /// How many there are.
+    pub items: usize,
+    /// How many of them it gets wrong.
+    pub errors: usize,
+    /// The least error rate that fits that at 95%, given that the slice was searched for.
+    pub low: f64,
+    /// The greatest.
+    pub high: f64,
+    /// The error rate of the whole class.
+    pub usual_rate: f64,
+    /// The classes that they were taken for, with their counts, the commonest first.
+    pub taken_for: Vec<(String, usize)>,
+    /// Their places among the labelled items, the most typical first.
+    #[serde(skip)]
+    pub members: Vec<usize>,
+}
+
+impl Slice {
+    /// The share of its items that the classifier gets wrong.
+    pub fn error_rate(&self) -> f64 {
+        self.errors as f64 / self.items as f64
+    }
+}
+
+impl Slices {
+    /// Writes `slices.csv`.
+    pub fn write_csv(&self, out: &mut dyn Write) -> io::Result<()> {
+        let mut table = csv::Writer::from_writer(out);
+        table.write_record(["slice", "label", "items", "errors", "error_rate", "low", "high"])?;
+        for (number, slice) in self.slices.iter().enumerate() {
+            let rates = [slice.error_rate(), slice.low, slice.high].map(|it| it as f32);
+            table.serialize((number, guarded(&slice.label), slice.items, slice.errors, rates))?;
+        }
+        table.flush()
+    }
+}

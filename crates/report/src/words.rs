@@ -1,0 +1,82 @@
+//! The words that set some texts apart, by class-based TF-IDF.
+
+use std::collections::HashMap;
+
+use rayon::prelude::*;
+use unicode_segmentation::UnicodeSegmentation;
+
+/// So many texts stand for all.
+const SAMPLE: usize = 200_000;
+const SHOWN: usize = 6;
+/// A word must be so many times commoner among the texts than in the rest of their class.
+const CONTRAST: f64 = 1.5;
+
+/// Which words each of a run's texts has.
+#[derive(Debug)]
+pub struct Words {
+    vocabulary: Vec<String>,
+    /// For every `step`th text, its distinct words.
+    texts: Vec<Vec<u32>>,
+    step: usize,
+    /// For each class and then for all: its texts, and how many of them have each word.
+    counts: Vec<Counts>,
+    /// The words of a sub-class, in the mean.
+    usual: f64,
+}
+
+#[derive(Debug, Default)]
+struct Counts {
+    texts: usize,
+    words: HashMap<u32, usize>,
+}
+
+impl Counts {
+    fn add(&mut self, text: &[u32]) {
+        self.texts += 1;
+        text.iter().for_each(|&word| *self.words.entry(word).or_default() += 1);
+    }
+}
+
+impl Words {
+    /// Reads the `text` of items with these `labels`, which are in so many `subclasses`.
+    pub fn new(text: &(dyn Fn(usize) -> String + Sync), labels: &[u32], subclasses: usize) -> Self {
+        let step = labels.len().div_ceil(SAMPLE).max(1);
+        let lowered: Vec<_> = (0..labels.len()).into_par_iter().step_by(step).map(|it| text(it).to_lowercase()).collect();
+        let (mut numbers, mut vocabulary, mut texts) = (HashMap::new(), Vec::new(), Vec::new());
+        for text in &lowered {
+            let mut number = |word| {
+                *numbers.entry(word).or_insert_with(|| {
+                    vocabulary.push(String::from(word));
+                    vocabulary.len() as u32 - 1
+                })
+            };
+            let mut own: Vec<_> = text.unicode_words().filter(|it| it.len() > 1 && it.len() <= 40).map(&mut number).collect();
+            own.sort_unstable();
+            own.dedup();
+            texts.push(own);
+        }
+        let classes = labels.iter().max().map_or(0, |&last| last as usize + 1);
+        let mut counts: Vec<_> = (0..=classes).map(|_| Counts::default()).collect();
+        for (text, &class) in texts.iter().zip(labels.iter().step_by(step)) {
+            [class as usize, classes].into_iter().for_each(|at| counts[at].add(text));
+        }
+        let usual = texts.iter().map(Vec::len).sum::<usize>() as f64 / subclasses as f64;
+        Self { vocabulary, texts, step, counts, usual }
+    }
+
+    /// A few words for some items of a class, the most telling first.
+    pub fn of(&self, items: impl IntoIterator<Item = usize>, class: usize) -> Vec<String> {
+        let (mut own, all) = (Counts::default(), &self.counts[self.counts.len() - 1]);
+        items.into_iter().filter(|it| it % self.step == 0).for_each(|it| own.add(&self.texts[it / self.step]));
+        let around = self.counts.get(class).filter(|it| it.texts > own.texts).unwrap_or(all);
+        let score = |(&word, &count): (&u32, &usize)| {
+            let share = count as f64 / own.texts as f64;
+            let elsewhere = (around.words[&word] - count) as f64 / (around.texts - own.texts).max(1) as f64;
+            let rarity = (self.usual / all.words[&word] as f64).ln_1p();
+            (count > 1 && share > CONTRAST * elsewhere).then_some(((share - elsewhere) * rarity, word))
+        };
+        let mut scored: Vec<_> = own.words.iter().filter_map(score).collect();
+        scored.sort_by(|a, b| b.0.total_cmp(&a.0).then(a.1.cmp(&b.1)));
+        scored.iter().take(SHOWN).map(|it| self.vocabulary[it.1 as usize].clone()).collect()
+    }
+}
