@@ -9,7 +9,6 @@ use gsmax_run::{Model, files};
 use numpy::PyArray1;
 use pyo3::exceptions::PyValueError;
 use pyo3::prelude::*;
-use pyo3::pybacked::PyBackedBytes;
 use pyo3::types::PyDict;
 use serde::de::DeserializeOwned;
 
@@ -70,7 +69,8 @@ pub(crate) fn search<'py>(
 #[pyfunction]
 pub(crate) fn predict<'py>(
     py: Python<'py>,
-    (model, edits): (PyBackedBytes, Option<String>),
+    model: &[u8],
+    edits: Option<String>,
     source: Source,
     columns: &str,
     device: &str,
@@ -80,7 +80,7 @@ pub(crate) fn predict<'py>(
     let Prediction { items, classes, placements, .. } =
         job::run(py, device, &listener, |device, observer| {
             let predict = Predict::new("the model").columns(columns.clone());
-            let model = Model::decode(Path::new(files::MODEL), &model)?;
+            let model = Model::decode(Path::new(files::MODEL), model)?;
             let names = edits.map_or_else(|| Ok(Names::none(model.layout())), |json| Names::parse(&json, None, model.layout()));
             let names = names.map_err(|cause| gsmax_run::Error::Report { path: files::EDITS.into(), cause })?;
             columns.prefers_content = model.wanted_columns().prefers_content;

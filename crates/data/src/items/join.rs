@@ -50,7 +50,7 @@ impl Items {
         let (labels, labelling) = if kind_of(path)? == Kind::Array {
             let array = Array::open(path)?;
             let labels = match array.shape() {
-                [_, 2..] if role == Role::Prediction => self.likeliest_of_rows(path, array)?,
+                [_, (2..)] if role == Role::Prediction => self.likeliest_of_rows(path, array)?,
                 _ => text::labels(array.labels()?.iter().map(String::as_str)),
             };
             (self.counted(path, labels)?, Labelling::ByRow { file: path.into(), heading: None })

@@ -110,9 +110,8 @@ class Discoverer(ClusterMixin, BaseEstimator):  # type: ignore[misc]
         items = self._items(X, y, reset=False).labelled(y)
         with Progress(self.progress) as listener:
             columns = json.dumps(items.columns)
-            edits = self._files.get("edits.json")
-            model = (self._model, None if edits is None else edits.decode())
-            placed = _native.predict(model, items.source, columns, self.device, listener)
+            edits = self._files.get("edits.json", b"").decode() or None
+            placed = _native.predict(self._model, edits, items.source, columns, self.device, listener)
         return _subclasses(placed, items.rows)
 
     def to_frame(self) -> pd.DataFrame:

@@ -22,7 +22,7 @@ def search(
     source: _Source, settings: str, out: str | None, device: str, listener: object
 ) -> tuple[_Placed, str]: ...
 def predict(
-    model: tuple[bytes, str | None], source: _Source, columns: str, device: str, listener: object
+    model: bytes, edits: str | None, source: _Source, columns: str, device: str, listener: object
 ) -> _Placed: ...
 def embed(
     source: _Source, settings: str, device: str, listener: object
