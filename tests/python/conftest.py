@@ -12,9 +12,22 @@ import numpy as np
 import pytest
 from huggingface_hub.constants import HF_HOME
 from PIL import Image
+from playwright.sync_api import sync_playwright
 
 ROOT = Path(__file__).resolve().parents[2]
 BINARY = os.environ.get("GSMAX", ROOT / "target/debug/gsmax")
+
+# The sections that every page has.
+ALWAYS = [
+    "subclasses",
+    "suspects",
+    "separability",
+    "saliency",
+    "components",
+    "generalisation",
+    "hierarchy",
+    "map",
+]
 
 
 class Desk:
@@ -78,6 +91,41 @@ class Desk:
 @pytest.fixture
 def desk(tmp_path):
     return Desk(tmp_path)
+
+
+@pytest.fixture(scope="session")
+def browser():
+    program = shutil.which("chromium") or shutil.which("chromium-browser")
+    if not program:
+        pytest.skip("Chromium is not on the PATH")
+    with sync_playwright() as playwright:
+        yield playwright.chromium.launch(executable_path=program)
+
+
+@pytest.fixture
+def report(browser, desk):
+    """Opens the run's page, which must never complain, reach off the desk or spill sideways."""
+    faults, page = [], browser.new_page()
+    page.on("console", lambda message: faults.append(message.text))
+    page.on("pageerror", faults.append)
+    page.on("request", lambda it: it.url.startswith(desk.path.as_uri()) or faults.append(it.url))
+
+    def open_page(*sections, run="run"):
+        page.goto((desk / run / "report.html").as_uri())
+        shown = page.locator("section:visible").evaluate_all("all => all.map(it => it.id)")
+        assert sorted(shown) == sorted([*ALWAYS, *sections])
+        markup = page.locator("main").inner_html() + page.locator("header").inner_html()
+        words = page.locator("main, header").all_text_contents()
+        assert not any(it in "".join(words) for it in ("NaN", "undefined", "null", "false"))
+        assert '"NaN' not in markup and "NaN%" not in markup
+        for width in (380, 1300):
+            page.set_viewport_size({"width": width, "height": 800})
+            assert page.evaluate("document.documentElement.scrollWidth") <= width
+        return page
+
+    yield open_page
+    page.close()
+    assert faults == []
 
 
 @pytest.fixture

@@ -1,97 +1,15 @@
 """`report.html` in Chromium."""
 
-import shutil
+import re
 import struct
+from pathlib import Path
 
 import numpy as np
 import pytest
-from playwright.sync_api import sync_playwright
 
 DISCOVER = "discover x.npy --labels labels.txt --out run"
-ALWAYS = [
-    "subclasses",
-    "suspects",
-    "separability",
-    "saliency",
-    "components",
-    "generalisation",
-    "hierarchy",
-    "map",
-]
 MARKUP = "</script><b>x & <img src=x onerror=alert(1)>"
-
-
-@pytest.fixture(scope="module")
-def browser():
-    program = shutil.which("chromium") or shutil.which("chromium-browser")
-    if not program:
-        pytest.skip("Chromium is not on the PATH")
-    with sync_playwright() as playwright:
-        yield playwright.chromium.launch(executable_path=program)
-
-
-@pytest.fixture
-def report(browser, desk):
-    """Opens the run's page, which must never complain, ask for a file or spill sideways."""
-    faults, page = [], browser.new_page()
-    page.on("console", lambda message: faults.append(message.text))
-    page.on("pageerror", faults.append)
-    page.on("request", lambda it: it.is_navigation_request() or faults.append(it.url))
-
-    def open_page(*sections):
-        page.goto((desk / "run/report.html").as_uri())
-        shown = page.locator("section:visible").evaluate_all("all => all.map(it => it.id)")
-        assert sorted(shown) == sorted([*ALWAYS, *sections])
-        markup = page.locator("main").inner_html() + page.locator("header").inner_html()
-        words = page.locator("main, header").all_text_contents()
-        assert not any(it in "".join(words) for it in ("NaN", "undefined", "null", "false"))
-        assert '"NaN' not in markup and "NaN%" not in markup
-        for width in (380, 1300):
-            page.set_viewport_size({"width": width, "height": 800})
-            assert page.evaluate("document.documentElement.scrollWidth") <= width
-        return page
-
-    yield open_page
-    page.close()
-    assert faults == []
-
-
-def test_names_and_merges_are_saved_and_reach_report_and_predict(desk, report):
-    desk.embeddings({MARKUP: [80, 50, 30], "owl": [60]})
-    desk.run(f"{DISCOVER} --truth truth.npy")
-    page = report("scores")
-    assert page.locator("h1").inner_text() == "4 sub-classes in 2 classes"
-    assert page.locator(".class h3").first.inner_text() == MARKUP
-    assert page.locator("main img, h3 b").count() == 0
-
-    page.get_by_label("Name of sub-class 2").fill("=<i>shark")
-    page.get_by_label("Merge sub-class 2").select_option("1")
-    assert page.locator(
-        ".row input"
-    ).count() == 3 and "80 items (50%)merged: 1, 2" in page.text_content("#subclasses")
-    with page.expect_download() as saved:
-        page.click("#save")
-    saved.value.save_as(desk / "names.json")
-    assert desk.json("names.json")["names"] == [{"subclasses": [1, 2], "name": "=<i>shark"}]
-
-    desk.run("report run --names names.json")
-    page = report("scores")
-    assert page.get_by_label("Name of sub-class 1").input_value() == "=<i>shark"
-    page.get_by_label("Merge sub-class 1").select_option("split")
-    assert page.locator(".row input").count() == 4
-
-    # Halfway between the merged clusters, each alone would have half of the confidence.
-    x = np.load(desk / "x.npy")
-    np.save(desk / "new.npy", [x[0], x[150], (x[80:130].mean(0) + x[130:160].mean(0)) / 2])
-    desk.run("predict run new.npy --names names.json --out new.csv")
-    found = [
-        (it["subclass"], it["name"], round(float(it["confidence"]), 2))
-        for it in desk.rows("new.csv")
-    ]
-    assert found == [("0", "", 1), ("1", "'=<i>shark", 1), ("1", "'=<i>shark", 1)]
-
-    desk.run(f"{DISCOVER} --overwrite --subclasses 2")
-    assert "another run" in desk.run("report run --names names.json", 1).stderr
+AXE = Path(__file__).resolve().parents[2] / "target/axe/node_modules/axe-core/axe.min.js"
 
 
 @pytest.mark.parametrize(
@@ -120,7 +38,7 @@ def test_a_folder_s_page_shows_its_pictures_and_what_was_skipped(desk, report, t
     assert page.locator("#saliency .lit").count() == page.locator("#hierarchy image").count() == 4
 
 
-def test_a_training_run_s_page_has_its_curves_and_names_its_dead_neurons(desk, report):
+def test_a_training_run_s_page_has_its_curves_and_names_its_empty_sub_classes(desk, report):
     pixels, labels = (
         np.random.default_rng(0).integers(0, 99, (64, 8, 8), np.uint8),
         np.arange(64, dtype=np.uint8) % 4,
@@ -139,8 +57,8 @@ def test_a_training_run_s_page_has_its_curves_and_names_its_dead_neurons(desk, r
     desk.run("train tiny.toml --data . --out run")
     page = report("scores", "training", "filters")
     dead = 80 - desk.json("run/metrics.json")["neurons_alive"]
-    assert f"{dead} of 80 neurons are dead" in page.inner_text("#warnings")
-    assert page.locator("#training polyline").count() == 2
+    assert f"{dead} of 80 sub-classes are nearly empty" in page.inner_text("#warnings")
+    assert page.locator("#training polyline").count() == 3
 
 
 def test_texts_are_shown_as_text(desk, report, tiny_bert):
@@ -160,3 +78,82 @@ def test_a_vision_transformer_s_page(desk, report, tiny_dinov2):
     desk.photos(each=15)
     desk.run(f"discover photos --backbone {tiny_dinov2} --pixels 28 --out run")
     assert report().locator("#saliency img").count() >= 2
+
+
+def test_every_member_can_be_reached_with_its_file_and_a_larger_picture(desk, report, tiny_resnet):
+    desk.photos(("a #1", "down"), each=140)
+    desk.run(f"discover photos --backbone {tiny_resnet} --pixels 32 --subclasses 2 --out run")
+    assert str(desk.path) not in (desk / "run/report.html").read_text()
+    page = report("filters")
+    page.get_by_label("See all items of sub-class 0").click()
+    seen = page.locator(".members label").all_inner_texts()
+    page.get_by_role("button", name="Next").click()
+    seen += page.locator(".members label").all_inner_texts()
+    assert sorted(seen) == [row["item"] for row in desk.rows() if row["subclass"] == "0"]
+    page.locator(".members button").last.click()
+    assert page.inner_text("#detail a") == seen[-1]
+    page.wait_for_function("() => document.querySelector('#detail img').naturalWidth === 32")
+    assert page.locator("#detail img").bounding_box()["width"] > 300
+
+
+def test_words_and_columns_say_what_a_sub_class_is_and_stay_text(desk, report):
+    desk.embeddings({"bank": [60, 40], "food": [50]})
+    topics = ["lost card", "loan interest", "pasta recipe"]
+    rows = zip(np.load(desk / "truth.npy"), (desk / "labels.txt").read_text().split(), strict=True)
+    desk.table(
+        "t.csv",
+        ["text", "label", MARKUP],
+        *(
+            [f"tell me about the {topics[fine]} {at}", label, MARKUP if fine == 1 or at < 6 else "A"]
+            for at, (fine, label) in enumerate(rows)
+        ),
+    )
+    desk.run("discover x.npy --labels t.csv --out run")
+    names = {row["subclass"]: row["name"] for row in desk.rows()}
+    assert names == {"0": "lost, card", "1": "loan, interest", "2": "pasta, recipe"}
+    page = report()
+    assert page.get_by_label("Name of sub-class 1").input_value() == "loan, interest"
+    traits = page.locator("[data-subclass='1'] .trait").all_inner_texts()
+    assert traits == [f"{MARKUP} {MARKUP}: 100%, against 10%"]
+    assert page.locator("main img, .trait b").count() == 0
+
+    page.get_by_label("Search classes").fill("Pasta")
+    assert page.locator(".class h3").all_inner_texts() == ["food"]
+    page.get_by_role("button", name="50 matching items").click()
+    assert page.locator(".members .text").first.inner_text().startswith("tell me about the pasta")
+
+
+def test_the_page_uses_no_jargon(desk, report):
+    desk.embeddings({"a": [40, 30], "b": [40]})
+    desk.run(f"{DISCOVER} --truth truth.npy")
+    words = report("scores").inner_text("body")
+    assert not re.findall(r"\b(?:ARI|NMI|[Vv]ote|[Bb]orderline|[Nn]eurons?|[Gg]round)\b", words)
+
+
+@pytest.mark.skipif(not AXE.exists(), reason="run: npm install --prefix target/axe axe-core")
+@pytest.mark.parametrize("scheme", ["light", "dark"])
+def test_axe_has_no_serious_finding(desk, report, tiny_resnet, scheme):
+    desk.photos()
+    (desk / "photos/down/00.png").rename(desk / "photos/across/wrong.png")
+    files = sorted(it.relative_to(desk / "photos") for it in (desk / "photos").rglob("*.png"))
+    rows = ([it, it.stem[-1], "down" if it.stem[-1] in "02468" else it.parent] for it in files)
+    desk.table("p.csv", ["path", "truth", "prediction"], *rows)
+    flags = f"--backbone {tiny_resnet} --pixels 32 --predictions p.csv --truth p.csv"
+    desk.run(f"discover photos {flags} --out run")
+    page = report("slices", "scores", "filters")
+    page.emulate_media(color_scheme=scheme)
+    page.evaluate(AXE.read_text())
+
+    def findings():
+        found = page.evaluate("axe.run()")["violations"]
+        serious = (it for it in found if it["impact"] in ("serious", "critical"))
+        return [(it["id"], it["nodes"][0]["html"]) for it in serious]
+
+    page.get_by_role("button", name="Keep").first.click()
+    page.locator("#index button").first.click()
+    assert findings() == []
+    page.set_viewport_size({"width": 380, "height": 700})
+    assert findings() == []
+    page.click("#slice-0")
+    page.locator(".members button").first.click()
+    assert findings() == []
