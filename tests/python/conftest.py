@@ -112,6 +112,7 @@ def report(browser, desk):
 
     def open_page(*sections, run="run"):
         page.goto((desk / run / "report.html").as_uri())
+        assert faults == []
         shown = page.locator("section:visible").evaluate_all("all => all.map(it => it.id)")
         assert sorted(shown) == sorted([*ALWAYS, *sections])
         markup = page.locator("main").inner_html() + page.locator("header").inner_html()

@@ -161,7 +161,7 @@ def test_embeddings_are_shown_by_the_paths_or_texts_beside_them(desk, frame):
     desk.table("paths.csv", ["path", "label"], *zip(paths, frame["label"], strict=True))
     desk.run("discover x.npy --labels paths.csv --out run")
     assert "data:image/" in (desk / "run/report.json").read_text()
-    frame.assign(text=[f"a story of {it}" for it in paths]).to_parquet(desk / "texts.parquet")
+    frame.assign(text=[f"a story of {it} and more" for it in paths]).to_parquet(desk / "texts.parquet")
     desk.run("discover texts.parquet --out texts")
     assert "a story of photos/cat" in (desk / "texts/report.json").read_text()
 

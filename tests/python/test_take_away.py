@@ -38,7 +38,8 @@ def assert_agrees(desk, run, source, items):
     torch.onnx.export(model, (items[:3],), desk / "m.onnx", dynamic_shapes=batch, verbose=False)
     session = onnxruntime.InferenceSession(desk / "m.onnx")
     (exported,) = session.run(None, {session.get_inputs()[0].name: items.numpy()})
-    np.testing.assert_allclose(exported, logits, atol=1e-3)
+    # These classes lie so far apart that a search's logits pass 1,000, where floats are 1e-4 apart.
+    np.testing.assert_allclose(exported, logits, atol=max(1e-3, 1e-5 * float(logits.abs().max())))
 
 
 @pytest.mark.parametrize("run", ["backbone", "own-network", "trained", *NEW])

@@ -27,7 +27,7 @@ impl Discover {
     /// Gives the items their [predictions](Self::predictions), unless they have some.
     pub(crate) fn join_predictions(&self, items: &mut Items, observer: &dyn Observer) -> Result<()> {
         match (&self.predictions, self.columns.prediction.as_deref()) {
-            _ if !items.predictions().is_empty() => {}
+            _ if !items.predictions().is_blank() => {}
             (Some(file), column) => {
                 let labelling = items.join_column(file, Role::Prediction, column)?;
                 observer.on(Event::Note(&format!("predictions {labelling}")));

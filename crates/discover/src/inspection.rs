@@ -65,11 +65,15 @@ impl Inspector for Inspection<'_> {
 
     fn layers(&mut self, places: &[usize]) -> Result<Vec<(String, Vec<f32>)>> {
         let items = self.items_at(places.to_vec());
-        if let Some(encoder) = self.encoder {
-            return Ok(gsmax_encode::layers(&mut **encoder, self.items.select(&items))?);
-        }
+        let layers = self.encoder.as_mut().map(|it| gsmax_encode::layers(&mut **it, self.items.select(&items)));
+        // A file that has broken since it was encoded costs only an analysis, not the run.
+        let name = match layers {
+            None => "embeddings",
+            Some(Err(gsmax_encode::Error::Changed | gsmax_encode::Error::Data(_))) => "features",
+            Some(layers) => return Ok(layers?),
+        };
         Ok(vec![(
-            "embeddings".into(),
+            name.into(),
             items.iter().flat_map(|&it| self.row(it)).copied().collect(),
         )])
     }
@@ -81,8 +85,8 @@ impl Inspector for Inspection<'_> {
         let seeds = slopes.collect::<Result<Vec<_>, _>>()?.concat();
         if let Some(encoder) = self.encoder
             && let Input::Pictures(shape) = encoder.input()
-            && let Some(values) = encoder
-                .input_gradients(Batch::Pictures(&self.items.pictures(&items, shape)?), &seeds)?
+            && let Ok(pictures) = self.items.pictures(&items, shape)
+            && let Some(values) = encoder.input_gradients(Batch::Pictures(&pictures), &seeds)?
         {
             return Ok(Gradients { values, image: Some(shape) });
         }

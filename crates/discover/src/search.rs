@@ -132,7 +132,7 @@ impl Discover {
             images_per_second,
             held_out: encoded.held_out,
             skipped: listed - items.len(),
-            classifier: (!items.predictions().is_empty()).then(failures).transpose()?,
+            classifier: (!items.predictions().is_blank()).then(failures).transpose()?,
             changes: earlier.map(|(places, it)| it.changes(&placements, &places, &names, classes.names())),
             ..Findings::new(&found, &items, &classes, rows, self.seed)?
         };

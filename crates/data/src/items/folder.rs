@@ -59,6 +59,7 @@ pub(super) fn read(root: &Path) -> Result<Found> {
     }
     // A data set may come with a note, or with a picture for its card.
     if !shards.is_empty() && files.len().max(texts.len()) <= broken + STRAYS {
+        shards.sort_by_cached_key(|it| by_number(&it.to_string_lossy()));
         return Ok(Found::Shards(shards));
     }
     // Texts beside pictures are captions or notes, unless they far outnumber them.
@@ -78,4 +79,10 @@ pub(super) fn read(root: &Path) -> Result<Found> {
     let ids = paths.iter().map(|path| path.join("/")).collect();
     let content = if are_texts { Content::TextFiles(files) } else { Content::Pictures(files) };
     Ok(Found::Items(Items { labels, labelling, ..Items::new(ids, content) }.into(), metadata))
+}
+
+/// Puts `part-2` before `part-10`, as Dask and DuckDB number their shards.
+fn by_number(name: &str) -> Vec<(usize, Vec<u8>)> {
+    let runs = name.as_bytes().chunk_by(|a, b| a.is_ascii_digit() == b.is_ascii_digit());
+    runs.map(|run| (if run[0].is_ascii_digit() { run.len() } else { usize::MAX }, run.into())).collect()
 }

@@ -98,6 +98,9 @@ impl Items {
             let (id, label) = (self.ids.cell(item), predictions.cell(item));
             refuse!(path, "it predicts {label:?} for item {id:?}, which is none of the {}", classes.summary());
         }
+        if predictions.is_blank() {
+            refuse!(path, "it has a prediction for none of the items");
+        }
         self.predictions = predictions;
         Ok(())
     }
