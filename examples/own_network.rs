@@ -44,7 +44,8 @@ fn pyramid(builder: &mut Builder, [_, _, mut channels]: [usize; 3]) -> Outcome<B
 
 /// The share of the test pictures whose coarse class the loaded network gets right.
 pub fn train(device: &Device, epochs: u32, file: &Path) -> Result<f64, Box<dyn Error>> {
-    let (recipe, data) = (Recipe::load("demo", &[Override::new("epochs", epochs)])?, Dataset::sample());
+    let (recipe, data) =
+        (Recipe::load("demo", &[Override::new("epochs", epochs)])?, Dataset::sample());
     let test = data.test.coarse.clone();
     let fitted = fit_design(&pyramid, &recipe, device, data, &())?;
     save(&fitted.classifier, file)?;

@@ -61,7 +61,9 @@ def main() -> None:
     for workers in (0, 2):
         seconds[f"PyTorch, {workers} workers"] = theirs(pictures, options.epochs, workers)
     for name, time_taken in seconds.items():
-        print(f"{name}: {len(pictures) // BATCH * BATCH * options.epochs / time_taken:.1f} images/s")
+        print(
+            f"{name}: {len(pictures) // BATCH * BATCH * options.epochs / time_taken:.1f} images/s"
+        )
 
 
 if __name__ == "__main__":

@@ -21,6 +21,8 @@ from sklearn.preprocessing import normalize
 
 Array = NDArray[Any]
 FOLDS, RARE, TOP, SLICES = 3, 0.05, 10, 3
+# A classifier often gets a hidden class right anyway. A trial counts if its error rate rises so far.
+HARM = 0.25
 
 
 def predictions(x: Array, labels: Array, is_seen: Array) -> Array:
@@ -39,8 +41,12 @@ def ours(binary: str, features: Path, labels: Array, guesses: Array) -> list[Arr
     with tempfile.TemporaryDirectory() as folder:
         np.save(f"{folder}/labels.npy", labels)
         np.save(f"{folder}/guesses.npy", guesses)
-        flags = f"--labels {folder}/labels.npy --predictions {folder}/guesses.npy --out {folder}/run"
-        subprocess.run([binary, "discover", features, *flags.split()], check=True, capture_output=True)
+        flags = (
+            f"--labels {folder}/labels.npy --predictions {folder}/guesses.npy --out {folder}/run"
+        )
+        subprocess.run(
+            [binary, "discover", features, *flags.split()], check=True, capture_output=True
+        )
         report = json.loads(Path(f"{folder}/run/report.json").read_text())
     rows = np.array(report["listed"]["ids"], int)
     return [rows[places] for places in report["failures"]["members"]]
@@ -89,22 +95,35 @@ def main() -> None:
     x = normalize(features - features.mean(0))
     clusters, reduced = k_means(x, labels, truth), PCA(128, random_state=0).fit_transform(x)
 
-    random, results = np.random.default_rng(0), []
-    for trial, hidden in enumerate(random.permutation(truth.max() + 1)[: options.trials]):
+    random, results, harmless = np.random.default_rng(0), list[dict[str, float]](), 0
+    was_wrong = predictions(x, labels, np.ones(len(x), bool)).argmax(1) != labels
+    for hidden in random.permutation(truth.max() + 1):
+        if (trial := len(results)) == options.trials:
+            break
         is_seen = (truth != hidden) | (random.random(len(x)) < RARE * (trial % 2))
         chances = predictions(x, labels, is_seen)
         is_wrong = chances.argmax(1) != labels
+        if is_wrong[truth == hidden].mean() < was_wrong[truth == hidden].mean() + HARM:
+            harmless += 1
+            continue
         found = {"gsmax": ours(options.binary, options.features, labels, chances.argmax(1))}
         peers = {"k-means": clusters, "mixture": mixture(reduced, labels, chances, clusters)}
         for name, slices in peers.items():
             large = [rows for rows in slices if len(rows) >= TOP]
             found[name] = [large[at] for at in np.argsort([-is_wrong[it].mean() for it in large])]
         precisions = {
-            name: max([(truth[rows[:TOP]] == hidden).sum() / TOP for rows in slices[:SLICES]] or [0])
+            name: max(
+                [(truth[rows[:TOP]] == hidden).sum() / TOP for rows in slices[:SLICES]] or [0]
+            )
             for name, slices in found.items()
         }
         results.append({"its error rate": is_wrong[truth == hidden].mean()} | precisions)
-        print(f"trial {trial}:", {name: round(float(it), 2) for name, it in results[-1].items()}, flush=True)
+        print(
+            f"trial {trial}:",
+            {name: round(float(it), 2) for name, it in results[-1].items()},
+            flush=True,
+        )
+    print(f"{len(results)} trials, and {harmless} that did the classifier no harm")
     print(pd.DataFrame(results).mean().round(2).to_string())
 
 

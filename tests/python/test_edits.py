@@ -258,7 +258,9 @@ def act_at_random(page, dice):
 
     rows = page.locator("[data-subclass]").evaluate_all("all => all.map(it => it.dataset.subclass)")
     number = dice.choice(rows)
-    match dice.choice(["name", "merge", "merge", "split", "split", "move", "judge", "undo", "other"]):
+    match dice.choice(
+        ["name", "merge", "merge", "split", "split", "move", "judge", "undo", "other"]
+    ):
         case "name":
             name(page, number).fill(dice.choice(["", "shark", 'é, "x"', MARKUP]))
         case "merge" if page.locator(f"#into-{number}").count():

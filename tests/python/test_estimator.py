@@ -54,7 +54,10 @@ def test_gaps_are_placed_and_a_given_class_is_kept_to(data):
 
 def test_python_and_the_command_open_each_other_s_runs(desk, data):
     x, labels, _ = data
-    model, new = gsmax.Discoverer().fit(x, labels), 6 * np.random.default_rng(1).normal(size=x.shape)
+    model, new = (
+        gsmax.Discoverer().fit(x, labels),
+        6 * np.random.default_rng(1).normal(size=x.shape),
+    )
     np.save(desk / "new.npy", new)
     model.save(desk / "saved")
     desk.run("report saved")

@@ -85,13 +85,17 @@ def test_python_goes_on_from_a_model(desk, days):
     assert (second.subclass_classes_[second.labels_] == labels).all()
 
 
-@pytest.mark.parametrize(("run", "items"), [("run", "run/x.npy --labels l.txt"), ("backbone", "photos")])
+@pytest.mark.parametrize(
+    ("run", "items"), [("run", "run/x.npy --labels l.txt"), ("backbone", "photos")]
+)
 def test_a_released_run_is_carried_on(stored, run, items):
     (stored / "l.txt").write_text("\n".join(row["label"] for row in stored.rows()))
     stored.run(f"discover {items} --from {run} --names {run}/names.json --out new")
     stored.run(f"report {run} --names {run}/names.json")
     now, before = (stored.rows(f"{it}/assignments.csv") for it in ("new", run))
-    assert [(it["subclass"], it["name"]) for it in now] == [(it["subclass"], it["name"]) for it in before]
+    assert [(it["subclass"], it["name"]) for it in now] == [
+        (it["subclass"], it["name"]) for it in before
+    ]
 
 
 def test_what_cannot_be_carried_on_is_refused(stored):

@@ -11,7 +11,6 @@ import numpy as np
 import pytest
 
 
-
 def assert_same_rows(desk, found, expected):
     for ours, theirs in zip(desk.rows(found), desk.rows(expected), strict=True):
         # Other processors round differently.

@@ -104,7 +104,11 @@ def test_words_and_columns_say_what_a_sub_class_is_and_stay_text(desk, report):
         "t.csv",
         ["text", "label", MARKUP],
         *(
-            [f"tell me about the {topics[fine]} {at}", label, MARKUP if fine == 1 or at < 6 else "A"]
+            [
+                f"tell me about the {topics[fine]} {at}",
+                label,
+                MARKUP if fine == 1 or at < 6 else "A",
+            ]
             for at, (fine, label) in enumerate(rows)
         ),
     )

@@ -32,7 +32,10 @@ def test_a_small_group_of_failures_is_the_first_slice_and_opens_the_page(desk, f
     (worst,) = pd.read_csv(desk / "run/slices.csv").to_dict("records")
     assert list(worst) == ["slice", "label", "items", "errors", "error_rate", "low", "high"]
     assert 0.2 < worst["low"] < worst["error_rate"] < worst["high"] < 1
-    for table in (pd.read_csv(desk / "run/assignments.csv"), pd.read_parquet(desk / "run/assignments.parquet")):
+    for table in (
+        pd.read_csv(desk / "run/assignments.csv"),
+        pd.read_parquet(desk / "run/assignments.parquet"),
+    ):
         inside = frame[table["slice"] == 0]
         assert (len(inside), (inside["guess"] != "cat").sum()) == (worst["items"], worst["errors"])
         assert len(inside) > 20 and inside["hidden"].mean() > 0.9
@@ -50,11 +53,20 @@ def test_every_form_of_predictions_gives_the_same_slices(desk, frame):
     chances(shuffled).assign(id=shuffled["id"]).to_parquet(desk / "chances.parquet")
     np.save(desk / "chances.npy", chances(frame).to_numpy())
     (desk / "lines.txt").write_text("\n".join(frame["guess"].str.upper()))
-    pd.read_parquet(desk / "t.parquet").assign(mine=frame["guess"]).to_parquet(desk / "with.parquet")
+    pd.read_parquet(desk / "t.parquet").assign(mine=frame["guess"]).to_parquet(
+        desk / "with.parquet"
+    )
 
     desk.run("discover with.parquet --prediction-column mine --out run")
     expected = (desk / "run/slices.csv").read_text()
-    for file in ("keyed.csv", "chances.csv", "rows.csv", "chances.parquet", "chances.npy", "lines.txt"):
+    for file in (
+        "keyed.csv",
+        "chances.csv",
+        "rows.csv",
+        "chances.parquet",
+        "chances.npy",
+        "lines.txt",
+    ):
         desk.run(f"discover t.parquet --predictions {file} --out run --overwrite")
         assert (desk / "run/slices.csv").read_text() == expected, file
     for given in (frame["guess"], chances(frame), chances(frame).to_numpy(), desk / "lines.txt"):
@@ -65,7 +77,10 @@ def test_every_form_of_predictions_gives_the_same_slices(desk, frame):
 
 def test_missing_rows_are_counted_where_there_is_a_key(desk, frame):
     frame[["id", "guess"]][7:].to_csv(desk / "p.csv", index=False)
-    assert "no prediction for 7 more" in desk.run("discover t.parquet --predictions p.csv --out run").stdout
+    assert (
+        "no prediction for 7 more"
+        in desk.run("discover t.parquet --predictions p.csv --out run").stdout
+    )
 
 
 @pytest.mark.parametrize(
@@ -87,8 +102,14 @@ def test_predictions_that_do_not_fit_are_refused_by_name(desk, frame, table, wor
 def test_errors_at_random_make_no_slice(desk, frame):
     x, called = np.load(desk / "x.npy"), 0
     for seed in range(20):
-        is_wrong = np.random.default_rng(seed).random(len(x)) < np.where(frame["label"] == "cat", 0.3, 0.1)
-        guesses = np.where(is_wrong, frame["label"].map(dict(zip(CLASSES, np.roll(CLASSES, 1), strict=True))), frame["label"])
+        is_wrong = np.random.default_rng(seed).random(len(x)) < np.where(
+            frame["label"] == "cat", 0.3, 0.1
+        )
+        guesses = np.where(
+            is_wrong,
+            frame["label"].map(dict(zip(CLASSES, np.roll(CLASSES, 1), strict=True))),
+            frame["label"],
+        )
         model = gsmax.Discoverer(seed=seed).fit(x, frame["label"], predictions=guesses)
         called += len(model.slices_) > 0
     assert called <= 1

@@ -135,7 +135,9 @@ def test_the_user_s_columns_follow_ours_and_keep_their_types(desk, frame):
         assert list(texts[0]) == typed.column_names == OURS + names
         assert [row["note"] for row in texts[:4]] == ["'=1+1", "'+A1", "'@b", "<b>é"]
         assert (texts[1]["item"], texts[1]["day"]) == (str(2**60 + 1), "2024-01-02")
-        assert [typed[name].to_pylist() for name in names] == [it.to_pylist() for it in own.values()]
+        assert [typed[name].to_pylist() for name in names] == [
+            it.to_pylist() for it in own.values()
+        ]
         assert [typed[name].type for name in names] == [it.type for it in own.values()]
         assert typed["subclass"].to_pylist() == [int(row["subclass"]) for row in texts]
 
@@ -161,7 +163,9 @@ def test_embeddings_are_shown_by_the_paths_or_texts_beside_them(desk, frame):
     desk.table("paths.csv", ["path", "label"], *zip(paths, frame["label"], strict=True))
     desk.run("discover x.npy --labels paths.csv --out run")
     assert "data:image/" in (desk / "run/report.json").read_text()
-    frame.assign(text=[f"a story of {it} and more" for it in paths]).to_parquet(desk / "texts.parquet")
+    frame.assign(text=[f"a story of {it} and more" for it in paths]).to_parquet(
+        desk / "texts.parquet"
+    )
     desk.run("discover texts.parquet --out texts")
     assert "a story of photos/cat" in (desk / "texts/report.json").read_text()
 
@@ -220,4 +224,6 @@ def test_a_doubt_lists_the_columns_and_the_flag(desk, frame):
     desk.run("discover t.parquet --embedding-column new --id-column key --out run")
     desk.run("predict run t.parquet --out new.csv")
     assert desk.rows()[5]["item"] == desk.rows("new.csv")[5]["item"] == "k5"
-    assert "id of its own" in desk.run("predict run t.parquet --id-column label --out n.csv", 1).stderr
+    assert (
+        "id of its own" in desk.run("predict run t.parquet --id-column label --out n.csv", 1).stderr
+    )

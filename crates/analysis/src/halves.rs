@@ -29,7 +29,8 @@ impl Halves {
         let (width, mut members) = (points.width(), vec![Vec::new(); count]);
         neurons.iter().zip(0..).for_each(|(&neuron, item)| members[neuron as usize].push(item));
         let planes = |(neuron, items): (usize, Vec<u32>)| {
-            let some: Vec<_> = items.iter().copied().step_by(items.len().div_ceil(SAMPLE).max(1)).collect();
+            let some: Vec<_> =
+                items.iter().copied().step_by(items.len().div_ceil(SAMPLE).max(1)).collect();
             let (own, rng) = (points.directions(&some, &vec![0.0; width]), rng.fork(neuron as u64));
             let first = plane(&own, width, rng.fork(2));
             let second = |side: u8| {
@@ -56,10 +57,12 @@ impl Halves {
     /// Gives each placement the part that its point lies in.
     pub fn divide(&self, points: Rows, placements: &mut [Placement]) {
         let len = points.width() + 1;
-        for (point, placement) in points.iter().zip(placements).filter(|_| !self.planes.is_empty()) {
+        for (point, placement) in points.iter().zip(placements).filter(|_| !self.planes.is_empty())
+        {
             let own = &self.planes[placement.subclass as usize * PLANES * len..];
             let half = side_of(&own[..len], point);
-            placement.part = 2 * half + side_of(&own[(1 + usize::from(half)) * len..][..len], point);
+            placement.part =
+                2 * half + side_of(&own[(1 + usize::from(half)) * len..][..len], point);
         }
     }
 }
@@ -74,7 +77,8 @@ fn plane(points: &[f32], width: usize, rng: Rng) -> Vec<f32> {
         return vec![0.0; width + 1];
     }
     let centres = Centres::fit(points, width, 2, STARTS, rng);
-    let smaller = usize::from(2 * centres.nearest(points).iter().sum::<usize>() * width <= points.len());
+    let smaller =
+        usize::from(2 * centres.nearest(points).iter().sum::<usize>() * width <= points.len());
     let (to, from) = (centres.centre(smaller), centres.centre(1 - smaller));
     let threshold = (squared_length(to) - squared_length(from)) / 2.0;
     to.iter().zip(from).map(|(to, from)| to - from).chain([threshold]).collect()

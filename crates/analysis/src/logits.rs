@@ -70,7 +70,8 @@ impl<'a> Logits<'a> {
         let range = self.groups.range(class);
         let neuron = range.start + first_largest(&row[range.clone()]);
         let (top, temperature) = (f64::from(row[neuron]), f64::from(self.temperature.get()));
-        let sum: f64 = row[range].iter().map(|&it| ((f64::from(it) - top) / temperature).exp()).sum();
+        let sum: f64 =
+            row[range].iter().map(|&it| ((f64::from(it) - top) / temperature).exp()).sum();
         Reading {
             neuron: neuron as u32,
             logit: row[neuron],
@@ -80,10 +81,16 @@ impl<'a> Logits<'a> {
     }
 
     /// The next strongest neurons of the group that an item was `read` in, with their shares.
-    pub(crate) fn rivals<const N: usize>(&self, item: usize, class: u32, read: Reading) -> [(u32, f32); N] {
+    pub(crate) fn rivals<const N: usize>(
+        &self,
+        item: usize,
+        class: u32,
+        read: Reading,
+    ) -> [(u32, f32); N] {
         let (row, mut rivals) = (self.rows.row(item), [(read.neuron, 0.0); N]);
         for other in self.groups.range(class as usize).filter(|&it| it != read.neuron as usize) {
-            let share = read.confidence * ((row[other] - read.logit) / self.temperature.get()).exp();
+            let share =
+                read.confidence * ((row[other] - read.logit) / self.temperature.get()).exp();
             if let Some(at) = rivals.iter().position(|it| it.1 < share) {
                 rivals[at..].rotate_right(1);
                 rivals[at] = (other as u32, share);

@@ -52,9 +52,19 @@ impl Placement {
     /// Its fields, for a file.
     pub fn to_words(self) -> [u32; 15] {
         let Self { predicted, free, subclass, logit, confidence, ground, part, rivals } = self;
-        let own = [predicted, free, subclass, part.into(), logit.to_bits(), confidence.to_bits(), ground.to_bits()];
+        let own = [
+            predicted,
+            free,
+            subclass,
+            part.into(),
+            logit.to_bits(),
+            confidence.to_bits(),
+            ground.to_bits(),
+        ];
         let rivals = rivals.map(|(neuron, share)| [neuron, share.to_bits()]);
-        std::array::from_fn(|at| own.get(at).copied().unwrap_or_else(|| rivals.as_flattened()[at - own.len()]))
+        std::array::from_fn(|at| {
+            own.get(at).copied().unwrap_or_else(|| rivals.as_flattened()[at - own.len()])
+        })
     }
 
     /// The reverse of [`to_words`](Self::to_words).
@@ -80,16 +90,17 @@ impl Logits<'_> {
             .map(|(label, &guess)| label.unwrap_or(guess))
             .collect();
         let readings = self.read(&inside)?.into_iter().zip(self.read(predicted)?).zip(predicted);
-        let placements = readings.enumerate().map(|(item, ((masked, free), &predicted))| Placement {
-            predicted,
-            free: free.neuron,
-            subclass: masked.neuron,
-            logit: masked.logit,
-            confidence: masked.confidence,
-            ground: calibration.ground(masked.log_odds) as f32,
-            part: 0,
-            rivals: self.rivals(item, inside[item], masked),
-        });
+        let placements =
+            readings.enumerate().map(|(item, ((masked, free), &predicted))| Placement {
+                predicted,
+                free: free.neuron,
+                subclass: masked.neuron,
+                logit: masked.logit,
+                confidence: masked.confidence,
+                ground: calibration.ground(masked.log_odds) as f32,
+                part: 0,
+                rivals: self.rivals(item, inside[item], masked),
+            });
         Ok(placements.collect())
     }
 }

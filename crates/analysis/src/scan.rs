@@ -60,14 +60,21 @@ impl Scan {
         }
         let (all, width) = (Vec::from_iter(0..flags.len() as u32), points.width());
         let directions = points.directions(&all, &points.mean());
-        let (mut balls, rate) = (balls(&directions, width, groups, rng.fork(0)), flagged as f64 / flags.len() as f64);
+        let (mut balls, rate) =
+            (balls(&directions, width, groups, rng.fork(0)), flagged as f64 / flags.len() as f64);
         let (by_chance, mut spots) = (by_chance(&balls, flags, rate, rng.fork(1)), Vec::new());
-        while spots.len() < MAX_SPOTS && let Some(mut spot) = best(&balls, flags, rate) {
+        while spots.len() < MAX_SPOTS
+            && let Some(mut spot) = best(&balls, flags, rate)
+        {
             let mut is_taken = vec![false; flags.len()];
             spot.items.iter().for_each(|&item| is_taken[item as usize] = true);
             balls.iter_mut().for_each(|ball| ball.items.retain(|&item| !is_taken[item as usize]));
             let row = |item: u32| &directions[item as usize * width..][..width];
-            let middle = mean(&directions, width, spot.items.iter().copied().filter(|&it| flags[it as usize]));
+            let middle = mean(
+                &directions,
+                width,
+                spot.items.iter().copied().filter(|&it| flags[it as usize]),
+            );
             spot.items.sort_by(|&a, &b| dot(row(b), &middle).total_cmp(&dot(row(a), &middle)));
             spots.push(spot);
         }
@@ -111,9 +118,9 @@ impl Ball {
         let (len, mut before) = (self.items.len(), 0);
         let first = if self.is_whole { len.max(SMALLEST) } else { SMALLEST };
         let sizes = std::iter::successors(Some(first), |size| Some(size + size / 6));
-        sizes.take_while(move |&size| size <= len).map(move |size| {
-            (size, &self.items[std::mem::replace(&mut before, size)..size])
-        })
+        sizes
+            .take_while(move |&size| size <= len)
+            .map(move |size| (size, &self.items[std::mem::replace(&mut before, size)..size]))
     }
 }
 
@@ -128,11 +135,14 @@ fn balls(directions: &[f32], width: usize, groups: &[u32], rng: Rng) -> Vec<Ball
         centres.par_chunks(PANEL * width).flat_map_iter(panel).collect()
     };
     let seeds = (0..len.min(SEEDS) as u32).map(|at| rng.shuffled(at, len as u32) as usize);
-    let seeds: Vec<_> = seeds.flat_map(|item| &directions[item * width..][..width]).copied().collect();
-    let cores = |near: Vec<u32>| CORES.map(|core| mean(directions, width, near.iter().copied().take(core)));
+    let seeds: Vec<_> =
+        seeds.flat_map(|item| &directions[item * width..][..width]).copied().collect();
+    let cores =
+        |near: Vec<u32>| CORES.map(|core| mean(directions, width, near.iter().copied().take(core)));
     let groups: Vec<_> = members(groups).into_iter().map(|(_, items)| items).collect();
     let centres = around(&seeds, CORES[1]).into_iter().flat_map(cores);
-    let centres = centres.chain(groups.iter().map(|items| mean(directions, width, items.iter().copied())));
+    let centres =
+        centres.chain(groups.iter().map(|items| mean(directions, width, items.iter().copied())));
     let lists = around(&centres.flatten().collect::<Vec<_>>(), (len / 2).clamp(1, LARGEST));
     let whole = groups.into_iter().map(|items| Ball { items, is_whole: true });
     lists.into_iter().map(|items| Ball { items, is_whole: false }).chain(whole).collect()
@@ -158,22 +168,29 @@ fn best(balls: &[Ball], flags: &[bool], rate: f64) -> Option<Spot> {
 fn by_chance(balls: &[Ball], flags: &[bool], rate: f64, rng: Rng) -> Vec<f64> {
     let len = flags.len() as u32;
     let shuffle = |item, turn: usize| flags[rng.fork(turn as u64).shuffled(item, len) as usize];
-    let shuffled: Vec<[bool; SHUFFLES]> =
-        (0..len).into_par_iter().map(|item| std::array::from_fn(|turn| shuffle(item, turn))).collect();
+    let shuffled: Vec<[bool; SHUFFLES]> = (0..len)
+        .into_par_iter()
+        .map(|item| std::array::from_fn(|turn| shuffle(item, turn)))
+        .collect();
     // Among balls of one size, the one with the most flags is the most surprising.
     let mut most = BTreeMap::new();
     for ball in balls {
         let mut counts = [0u32; SHUFFLES];
         for (size, added) in ball.shells() {
             for &item in added {
-                counts.iter_mut().zip(&shuffled[item as usize]).for_each(|(count, &flag)| *count += u32::from(flag));
+                counts
+                    .iter_mut()
+                    .zip(&shuffled[item as usize])
+                    .for_each(|(count, &flag)| *count += u32::from(flag));
             }
             let most = most.entry(size).or_insert(counts);
             most.iter_mut().zip(counts).for_each(|(most, count)| *most = count.max(*most));
         }
     }
     let greatest = |turn: usize| {
-        most.iter().map(|(&size, counts)| surprise(counts[turn] as usize, size, rate)).fold(0.0, f64::max)
+        most.iter()
+            .map(|(&size, counts)| surprise(counts[turn] as usize, size, rate))
+            .fold(0.0, f64::max)
     };
     (0..SHUFFLES).map(greatest).collect()
 }
@@ -199,6 +216,7 @@ fn largest(values: &[f32], count: usize) -> Vec<u32> {
 }
 
 fn mean(points: &[f32], width: usize, items: impl Iterator<Item = u32>) -> Vec<f32> {
-    let rows: Vec<_> = items.flat_map(|item| &points[item as usize * width..][..width]).copied().collect();
+    let rows: Vec<_> =
+        items.flat_map(|item| &points[item as usize * width..][..width]).copied().collect();
     part_means(&rows, width, &vec![0; rows.len() / width], 1).0
 }

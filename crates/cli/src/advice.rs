@@ -59,7 +59,9 @@ fn for_run(error: &Run) -> Option<String> {
     let advice = match error {
         Run::Occupied(_) => "choose another --out, or add --overwrite",
         Run::OtherRun { .. } => "choose another --out, or replace that run with --overwrite",
-        Run::Report { cause: gsmax_run::ReportError::OtherModel, .. } => "to carry names over to new data, search it with discover --from",
+        Run::Report { cause: gsmax_run::ReportError::OtherModel, .. } => {
+            "to carry names over to new data, search it with discover --from"
+        }
         Run::Unfinished(_) => {
             "repeat its train command with --resume, or its discover command with --overwrite"
         }

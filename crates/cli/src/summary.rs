@@ -56,8 +56,9 @@ impl Display for Classes<'_> {
                 write!(f, "  (other counts that fit: {})", others.join(", "))?;
             }
             writeln!(f)?;
-            for Subclass { subclass, name, items, stability, typical, typical_text, mostly, .. } in
-                &class.subclasses
+            for Subclass {
+                subclass, name, items, stability, typical, typical_text, mostly, ..
+            } in &class.subclasses
             {
                 let typical =
                     printable(typical_text.as_deref().or(typical.as_deref()).unwrap_or_default());
@@ -103,7 +104,11 @@ impl Display for Classes<'_> {
     }
 }
 
-fn write_slices(f: &mut Formatter, Slices { items, errors, slices }: &Slices, labelled: usize) -> fmt::Result {
+fn write_slices(
+    f: &mut Formatter,
+    Slices { items, errors, slices }: &Slices,
+    labelled: usize,
+) -> fmt::Result {
     const SHOWN: usize = 10;
     write!(f, "\n\nYour classifier is wrong on {errors} of {items} items.")?;
     if labelled > *items {
@@ -114,9 +119,14 @@ fn write_slices(f: &mut Formatter, Slices { items, errors, slices }: &Slices, la
     }
     write!(f, " Its worst slices:\nslice    items    wrong  at least  usually  class")?;
     for (number, slice) in slices.iter().take(SHOWN).enumerate() {
-        let [rate, low, usual] = [slice.error_rate(), slice.low, slice.usual_rate].map(|it| 100.0 * it);
+        let [rate, low, usual] =
+            [slice.error_rate(), slice.low, slice.usual_rate].map(|it| 100.0 * it);
         let [label, other] = [&slice.label, &slice.taken_for[0].0].map(|it| printable(it));
-        write!(f, "\n{number:5}{:9}{rate:8.0}%{low:9.0}%{usual:8.0}%  {label}, mostly taken for {other}", slice.items)?;
+        write!(
+            f,
+            "\n{number:5}{:9}{rate:8.0}%{low:9.0}%{usual:8.0}%  {label}, mostly taken for {other}",
+            slice.items
+        )?;
     }
     Ok(())
 }

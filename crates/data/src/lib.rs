@@ -44,7 +44,9 @@ mod text;
 mod text_file;
 mod web;
 
-pub use self::parquet::{StoredVectors, Typed, is_parquet_by_gsmax, rewrite_parquet, write_parquet};
+pub use self::parquet::{
+    StoredVectors, Typed, is_parquet_by_gsmax, rewrite_parquet, write_parquet,
+};
 pub use column::Column;
 pub use dataset::{Dataset, Labelled, Split};
 pub use decode::{Levels, decode};

@@ -28,15 +28,24 @@ impl Changes {
     pub fn sentences(&self) -> Vec<String> {
         let Self { old_items, moved_items, new_items, gone_items, added, empty } = self;
         let list = |all: &[(u32, String)]| {
-            let shown = all.iter().take(LISTED).map(|(number, class)| format!("{number} (in {class})"));
+            let shown =
+                all.iter().take(LISTED).map(|(number, class)| format!("{number} (in {class})"));
             let more = (all.len() > LISTED).then(|| format!("and {} more", all.len() - LISTED));
             shown.chain(more).collect::<Vec<_>>().join(", ")
         };
         let mut sentences = vec![
-            format!("Items since the earlier run: {new_items} new, {gone_items} gone, and {old_items} still here, of which {moved_items} changed their sub-class."),
-            if added.is_empty() { "There is no new sub-class.".into() } else { format!("New sub-classes: {}.", list(added)) },
+            format!(
+                "Items since the earlier run: {new_items} new, {gone_items} gone, and {old_items} still here, of which {moved_items} changed their sub-class."
+            ),
+            if added.is_empty() {
+                "There is no new sub-class.".into()
+            } else {
+                format!("New sub-classes: {}.", list(added))
+            },
         ];
-        sentences.extend((!empty.is_empty()).then(|| format!("Sub-classes with no items now: {}.", list(empty))));
+        sentences.extend(
+            (!empty.is_empty()).then(|| format!("Sub-classes with no items now: {}.", list(empty))),
+        );
         sentences
     }
 }

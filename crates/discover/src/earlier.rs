@@ -33,16 +33,29 @@ impl Earlier {
         observer: &dyn Observer,
     ) -> Result<(Self, Encoded)> {
         let (model, id) = Model::open(run)?;
-        let Kind::Searched(searched) = &model.kind else { return Err(Error::NotASearch(run.into())) };
-        let damaged = |cause: &dyn ToString| gsmax_run::Error::damaged(&run.join(files::MODEL), cause.to_string());
+        let Kind::Searched(searched) = &model.kind else {
+            return Err(Error::NotASearch(run.into()));
+        };
+        let damaged = |cause: &dyn ToString| {
+            gsmax_run::Error::damaged(&run.join(files::MODEL), cause.to_string())
+        };
         let layer = searched.layer(&model.tensors).map_err(|it| damaged(&it))?;
         let names = names_of(run, names, &id.0, model.layout())?;
-        let (placed, mut stability) = (Placed::open(run, &model.classes, &names)?, read_report(run)?.stability());
+        let (placed, mut stability) =
+            (Placed::open(run, &model.classes, &names)?, read_report(run)?.stability());
         stability.resize(layer.groups().width(), 0.0);
 
         items.use_levels(model.levels);
-        let encoder = searched.encoder.as_ref().map(|it| gsmax_encode::restore(device, it, &model.tensors)).transpose()?;
-        input::require(run, items, encoder.as_ref().map_or(Input::Vectors(layer.width()), |it| it.input()))?;
+        let encoder = searched
+            .encoder
+            .as_ref()
+            .map(|it| gsmax_encode::restore(device, it, &model.tensors))
+            .transpose()?;
+        input::require(
+            run,
+            items,
+            encoder.as_ref().map_or(Input::Vectors(layer.width()), |it| it.input()),
+        )?;
         let encoded = match (encoder, items.content()) {
             (Some(mut encoder), _) => {
                 let features = features(&mut *encoder, items, observer)?;
@@ -51,7 +64,10 @@ impl Earlier {
             (None, Content::Vectors { values, width }) => Encoded::given(values.clone(), *width),
             (None, _) => unreachable!("they are embeddings, and a search has loaded them"),
         };
-        Ok((Self { run: run.into(), classes: model.classes, layer, stability, names, placed }, encoded))
+        Ok((
+            Self { run: run.into(), classes: model.classes, layer, stability, names, placed },
+            encoded,
+        ))
     }
 
     /// Its classes, and then those that are new.
@@ -69,14 +85,22 @@ impl Earlier {
         let by_id: HashMap<_, _> = ids.iter().zip(0..).collect();
         let by_mark: HashMap<_, _> = old.iter().copied().zip(0..).filter(|it| it.0 != 0).collect();
         let place = |item: usize| {
-            let same = by_id.get(items.ids().cell(item)).filter(|&&it: &&usize| [0, marks[item]].contains(&old[it]));
+            let same = by_id
+                .get(items.ids().cell(item))
+                .filter(|&&it: &&usize| [0, marks[item]].contains(&old[it]));
             same.or(by_mark.get(&marks[item])).copied()
         };
         (0..items.len()).map(place).collect()
     }
 
     /// Its layer with neurons for what is new. The rows are those of the labelled items.
-    pub fn grown(&self, (rows, fresh): (Rows, &Subclasses), classes: &Numbering, places: &[Option<usize>], seed: u64) -> Result<Subclasses> {
+    pub fn grown(
+        &self,
+        (rows, fresh): (Rows, &Subclasses),
+        classes: &Numbering,
+        places: &[Option<usize>],
+        seed: u64,
+    ) -> Result<Subclasses> {
         let labels = classes.labels();
         let growth = Growth {
             layer: &self.layer,
@@ -84,7 +108,9 @@ impl Earlier {
             numbers: self.names.layout().numbers(),
             next_number: self.names.next_number(),
             labels: labels.ids(),
-            is_new: &Vec::from_iter(classes.labelled().into_iter().map(|item| places[item].is_none())),
+            is_new: &Vec::from_iter(
+                classes.labelled().into_iter().map(|item| places[item].is_none()),
+            ),
             seed,
         };
         Ok(growth.run(rows, fresh)?)
@@ -92,7 +118,10 @@ impl Earlier {
 
     /// Its edits, for the grown layer and today's items.
     pub fn names(&self, layout: Layout, items: &Items, places: &[Option<usize>]) -> Result<Names> {
-        let known = places.iter().enumerate().filter_map(|(item, place)| Some((self.placed.ids.cell((*place)?), item)));
+        let known = places
+            .iter()
+            .enumerate()
+            .filter_map(|(item, place)| Some((self.placed.ids.cell((*place)?), item)));
         // Of several copies, the one that has kept its id is meant.
         let mut today = HashMap::new();
         for (id, item) in known {
@@ -100,20 +129,37 @@ impl Earlier {
             *own = if items.ids().cell(item) == id { item } else { *own };
         }
         let names = self.names.carried(layout, |id| Some(items.ids().cell(*today.get(id)?).into()));
-        Ok(names.map_err(|cause| gsmax_run::Error::Report { path: self.run.join(files::EDITS), cause })?)
+        Ok(names.map_err(|cause| gsmax_run::Error::Report {
+            path: self.run.join(files::EDITS),
+            cause,
+        })?)
     }
 
     /// `placements` are today's, as edited.
-    pub fn changes(&self, placements: &[Placement], places: &[Option<usize>], names: &Names, classes: &[String]) -> Changes {
-        let old = || placements.iter().zip(places).filter_map(|(now, place)| Some((now.subclass, (*place)?)));
+    pub fn changes(
+        &self,
+        placements: &[Placement],
+        places: &[Option<usize>],
+        names: &Names,
+        classes: &[String],
+    ) -> Changes {
+        let old = || {
+            placements.iter().zip(places).filter_map(|(now, place)| Some((now.subclass, (*place)?)))
+        };
         let used: HashSet<_> = placements.iter().map(|it| it.subclass).collect();
         let those = |test: &dyn Fn(u32) -> bool| {
-            names.subclasses().filter(|it| test(it.0)).map(|(number, class, _)| (number, classes[class].clone())).collect()
+            names
+                .subclasses()
+                .filter(|it| test(it.0))
+                .map(|(number, class, _)| (number, classes[class].clone()))
+                .collect()
         };
         let first_new = self.names.next_number();
         Changes {
             old_items: old().count(),
-            moved_items: old().filter(|&(now, place)| self.placed.edited(place, &self.names).subclass != now).count(),
+            moved_items: old()
+                .filter(|&(now, place)| self.placed.edited(place, &self.names).subclass != now)
+                .count(),
             new_items: places.len() - old().count(),
             gone_items: self.placed.ids.len() - old().map(|it| it.1).collect::<HashSet<_>>().len(),
             added: those(&|number| number >= first_new),

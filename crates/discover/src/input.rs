@@ -25,7 +25,11 @@ impl Discover {
     }
 
     /// Gives the items their [predictions](Self::predictions), unless they have some.
-    pub(crate) fn join_predictions(&self, items: &mut Items, observer: &dyn Observer) -> Result<()> {
+    pub(crate) fn join_predictions(
+        &self,
+        items: &mut Items,
+        observer: &dyn Observer,
+    ) -> Result<()> {
         match (&self.predictions, self.columns.prediction.as_deref()) {
             _ if !items.predictions().is_blank() => {}
             (Some(file), column) => {
@@ -110,11 +114,14 @@ pub(crate) fn labelled(mut items: Items) -> Result<Items> {
 /// The items must be what the model of a `run` takes.
 pub(crate) fn require(run: &Path, items: &Items, wanted: Input) -> Result<()> {
     let embeddings = |width| format!("embeddings of {width} features");
-    let made_from = if let Input::Vectors(width) = wanted { embeddings(width) } else { wanted.to_string() };
+    let made_from =
+        if let Input::Vectors(width) = wanted { embeddings(width) } else { wanted.to_string() };
     let holds = items.content().width().map_or_else(|| items.content().noun().into(), embeddings);
     match made_from == holds {
         true => Ok(()),
-        false => Err(Error::OtherItems { run: run.into(), made_from, input: items.name().into(), holds }),
+        false => {
+            Err(Error::OtherItems { run: run.into(), made_from, input: items.name().into(), holds })
+        }
     }
 }
 

@@ -48,7 +48,11 @@ impl Inspector for Inspection<'_> {
 
     fn columns(&self, places: &[usize]) -> Vec<(String, Column)> {
         let items = self.items_at(places.to_vec());
-        self.items.further_columns(&[]).into_iter().map(|(name, cells)| (name, cells.select(&items))).collect()
+        self.items
+            .further_columns(&[])
+            .into_iter()
+            .map(|(name, cells)| (name, cells.select(&items)))
+            .collect()
     }
 
     fn excerpt(&self, place: usize, characters: usize) -> Option<String> {
@@ -65,17 +69,17 @@ impl Inspector for Inspection<'_> {
 
     fn layers(&mut self, places: &[usize]) -> Result<Vec<(String, Vec<f32>)>> {
         let items = self.items_at(places.to_vec());
-        let layers = self.encoder.as_mut().map(|it| gsmax_encode::layers(&mut **it, self.items.select(&items)));
+        let layers = self
+            .encoder
+            .as_mut()
+            .map(|it| gsmax_encode::layers(&mut **it, self.items.select(&items)));
         // A file that has broken since it was encoded costs only an analysis, not the run.
         let name = match layers {
             None => "embeddings",
             Some(Err(gsmax_encode::Error::Changed | gsmax_encode::Error::Data(_))) => "features",
             Some(layers) => return Ok(layers?),
         };
-        Ok(vec![(
-            name.into(),
-            items.iter().flat_map(|&it| self.row(it)).copied().collect(),
-        )])
+        Ok(vec![(name.into(), items.iter().flat_map(|&it| self.row(it)).copied().collect())])
     }
 
     fn gradients(&mut self, pairs: &[(usize, u32)]) -> Result<Gradients> {

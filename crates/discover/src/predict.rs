@@ -159,9 +159,16 @@ impl Predict {
                         Ok(())
                     },
                 )?;
-                let mut placements = all.logits(&classifier.head)?.place(known(&items), &all.predicted, calibration)?;
+                let mut placements = all.logits(&classifier.head)?.place(
+                    known(&items),
+                    &all.predicted,
+                    calibration,
+                )?;
                 let features = Rows::new(&all.features, all.features.len() / placements.len())?;
-                model.halves(features.width()).map_err(|it| self.damaged(it))?.divide(features, &mut placements);
+                model
+                    .halves(features.width())
+                    .map_err(|it| self.damaged(it))?
+                    .divide(features, &mut placements);
                 placements
             }
             Kind::Searched(searched) => {
@@ -172,8 +179,7 @@ impl Predict {
                     let encoder = &mut *encoder.map_err(|it| self.blame(it))?;
                     input::require(&self.run, &items, encoder.input())?;
                     let features = features(encoder, &mut items, observer)?;
-                    placements =
-                        layer.place(Rows::new(&features, width)?, &known(&items))?;
+                    placements = layer.place(Rows::new(&features, width)?, &known(&items))?;
                 } else {
                     input::require(&self.run, &items, Input::Vectors(width))?;
                     let known = known(&items);
@@ -233,7 +239,9 @@ impl Predict {
         let Prediction { items, classes, placements, names } =
             self.place_by(model, device, items, observer)?;
         let row = &|item| {
-            let own = classes.id(item).map(|_| &*classes.names()[names.class_of(placements[item].subclass)]);
+            let own = classes
+                .id(item)
+                .map(|_| &*classes.names()[names.class_of(placements[item].subclass)]);
             let label = own.or(items.labels().get(item));
             Assignment::new(
                 items.ids().cell(item).into(),

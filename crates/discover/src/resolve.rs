@@ -18,11 +18,22 @@ impl Discover {
     /// before any work.
     pub(crate) fn resolved(&self, items: &Items) -> Result<Self> {
         self.check_classes(items)?;
-        let own = [("backbone", self.backbone.is_some() || self.training.is_some()), ("pixels", self.pixels.is_some()), ("epochs", self.epochs.is_some()), ("precision", self.precision.is_some())];
+        let own = [
+            ("backbone", self.backbone.is_some() || self.training.is_some()),
+            ("pixels", self.pixels.is_some()),
+            ("epochs", self.epochs.is_some()),
+            ("precision", self.precision.is_some()),
+        ];
         match (&self.from, own.into_iter().find(|it| it.1)) {
-            (Some(_), Some((name, _))) => Err(Error::Setting { name, cause: "does not apply, since the earlier run's network is used".into() }),
+            (Some(_), Some((name, _))) => Err(Error::Setting {
+                name,
+                cause: "does not apply, since the earlier run's network is used".into(),
+            }),
             (Some(_), None) => Ok(self.clone()),
-            (None, _) if self.names.is_some() => Err(Error::Setting { name: "names", cause: "needs the earlier run that they were saved from".into() }),
+            (None, _) if self.names.is_some() => Err(Error::Setting {
+                name: "names",
+                cause: "needs the earlier run that they were saved from".into(),
+            }),
             (None, _) => self.with_backbone(items),
         }
     }

@@ -27,7 +27,9 @@ impl Discover {
             .flat_map(|it| files::ALL.map(|name| out.join(it).join(name)));
         for file in replaced {
             let mut sources =
-                [input, self.labels.as_deref(), self.truth.as_deref(), self.predictions.as_deref()].into_iter().flatten();
+                [input, self.labels.as_deref(), self.truth.as_deref(), self.predictions.as_deref()]
+                    .into_iter()
+                    .flatten();
             if let Some(source) = sources.find(|source| is_same_file(source, &file)) {
                 return Err(Error::WouldReplace(source.into()));
             }
@@ -46,7 +48,9 @@ impl Discovery {
     }
 
     pub(crate) fn write(&mut self, folder: Folder, observer: &dyn Observer) -> Result<()> {
-        let Self { findings, items, classes, names, settings, encoded, found, words, placed, .. } = self;
+        let Self {
+            findings, items, classes, names, settings, encoded, found, words, placed, ..
+        } = self;
         let Encoded { features, width, encoder, epochs, .. } = encoded;
         let (labelled, truths) = (classes.labelled(), gsmax_data::Numbering::new(items.truths()));
         let doubts = findings.classes.iter().enumerate();
@@ -112,11 +116,16 @@ impl Discovery {
     }
 }
 
-fn warnings(&Findings { items, skipped, unlabelled, copies, ref classifier, ref flaws, .. }: &Findings) -> Vec<String> {
+fn warnings(
+    &Findings { items, skipped, unlabelled, copies, ref classifier, ref flaws, .. }: &Findings,
+) -> Vec<String> {
     let counts = [
         ("Items that could not be read, and were skipped", skipped),
         ("Items without a label, which are in assignments.csv but not here", unlabelled),
-        ("Labelled items without a prediction, which are in no slice", classifier.as_ref().map_or(0, |it| items - it.items)),
+        (
+            "Labelled items without a prediction, which are in no slice",
+            classifier.as_ref().map_or(0, |it| items - it.items),
+        ),
         ("Copies and near-copies, which count as one item in the search", copies),
     ];
     counts

@@ -46,11 +46,20 @@ impl Discover {
         let mut items = input::labelled(items)?;
         self.join_predictions(&mut items, observer)?;
         if self.from.is_some() {
-            return Err(crate::Error::Setting { name: "from_run", cause: "does not apply to an encoder of your own".into() });
+            return Err(crate::Error::Setting {
+                name: "from_run",
+                cause: "does not apply to an encoder of your own".into(),
+            });
         }
         let (settings, start) = (self.without_backbone(&items)?, (Instant::now(), items.len()));
         let features = features(&mut *encoder, &mut items, observer)?;
-        settings.search_features(device, items, (None, Encoded::by(encoder, features)), start, observer)
+        settings.search_features(
+            device,
+            items,
+            (None, Encoded::by(encoder, features)),
+            start,
+            observer,
+        )
     }
 
     /// A network of the search's own trains at `place`, or else in memory.
@@ -64,7 +73,8 @@ impl Discover {
     ) -> Result<Discovery> {
         let start = (started, items.len());
         if let Some(run) = &self.from {
-            let (earlier, encoded) = Earlier::open((run, self.names.as_deref()), device, &mut items, observer)?;
+            let (earlier, encoded) =
+                Earlier::open((run, self.names.as_deref()), device, &mut items, observer)?;
             return self.search_features(device, items, (Some(earlier), encoded), start, observer);
         }
         let encoded = if let Content::Vectors { values, width } = items.content() {
@@ -98,7 +108,8 @@ impl Discover {
         let search =
             encoded.counts.iter().fold(self.searcher(&classes)?, |it, counts| it.counts(counts));
         let mut found = search.run_observed(device, rows, classes.labels().ids(), observer)?;
-        let marks: Vec<_> = (0..items.len()).into_par_iter().map(|item| input::mark(&items, item)).collect();
+        let marks: Vec<_> =
+            (0..items.len()).into_par_iter().map(|item| input::mark(&items, item)).collect();
         let earlier = earlier.map(|it| (it.places(&items, &marks), it));
         if let Some((places, earlier)) = &earlier {
             classes = earlier.classes(&items);
@@ -118,7 +129,8 @@ impl Discover {
 
         let (labels, groups) = (classes.labels(), found.layer.groups());
         let text = |at: usize| items.excerpt(labelled[at], CHARACTERS).unwrap_or_default();
-        let words = items.shown().is_text().then(|| Words::new(&text, labels.ids(), groups.width()));
+        let words =
+            items.shown().is_text().then(|| Words::new(&text, labels.ids(), groups.width()));
         let layout = Layout::new(groups.ranges().map(|it| it.len()), &found.numbers);
         let names = match (&earlier, &words) {
             (Some((places, earlier)), _) => earlier.names(layout, &items, places)?,
@@ -126,21 +138,41 @@ impl Discover {
             (None, None) => Names::none(layout),
         };
         let placements: Vec<_> = (0..items.len()).map(|item| placed.edited(item, &names)).collect();
-        let failures = || slices::find((rows, &found), &labels, &slices::guesses(&items, &classes), self.seed, observer);
+        let failures = || {
+            slices::find(
+                (rows, &found),
+                &labels,
+                &slices::guesses(&items, &classes),
+                self.seed,
+                observer,
+            )
+        };
         let mut findings = Findings {
             device: device.name(),
             images_per_second,
             held_out: encoded.held_out,
             skipped: listed - items.len(),
             classifier: (!items.predictions().is_blank()).then(failures).transpose()?,
-            changes: earlier.map(|(places, it)| it.changes(&placements, &places, &names, classes.names())),
+            changes: earlier
+                .map(|(places, it)| it.changes(&placements, &places, &names, classes.names())),
             ..Findings::new(&found, &items, &classes, rows, self.seed)?
         };
         for subclass in findings.classes.iter_mut().flat_map(|class| &mut class.subclasses) {
             subclass.name = names.of_subclass(subclass.subclass).into();
         }
         drop((searched, others));
-        Ok(Discovery { findings, items, classes, placements, names, settings: self, encoded, found, words, placed })
+        Ok(Discovery {
+            findings,
+            items,
+            classes,
+            placements,
+            names,
+            settings: self,
+            encoded,
+            found,
+            words,
+            placed,
+        })
     }
 }
 
@@ -148,6 +180,8 @@ impl Discover {
 fn suggestions(words: &Words, found: &Subclasses) -> Vec<String> {
     let groups = found.layer.groups();
     let classes = groups.ranges().enumerate().flat_map(|(class, range)| range.map(move |_| class));
-    let name = |(items, class)| words.of(items, class).into_iter().take(NAME_WORDS).collect::<Vec<_>>().join(", ");
+    let name = |(items, class)| {
+        words.of(items, class).into_iter().take(NAME_WORDS).collect::<Vec<_>>().join(", ")
+    };
     Placement::members(&found.placements, groups).into_iter().zip(classes).map(name).collect()
 }

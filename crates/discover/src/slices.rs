@@ -37,8 +37,10 @@ pub(crate) fn find(
         } else if items.is_empty() {
             continue;
         }
-        let (points, flags) = (found.layer.points(features, &items), Vec::from_iter(items.iter().map(is_wrong)));
-        let groups: Vec<_> = items.iter().map(|&item| found.placements[item as usize].subclass).collect();
+        let (points, flags) =
+            (found.layer.points(features, &items), Vec::from_iter(items.iter().map(is_wrong)));
+        let groups: Vec<_> =
+            items.iter().map(|&item| found.placements[item as usize].subclass).collect();
         let rng = Rng::new(seed).fork(STREAM).fork(class as u64);
         let scan = Scan::new(Rows::new(&points, points.len() / items.len())?, &flags, &groups, rng);
         let errors = flags.iter().filter(|&&it| it).count();
@@ -50,11 +52,27 @@ pub(crate) fn find(
     for (scan, class, usual_rate, items) in &scans {
         for spot in scan.spots(threshold) {
             let own: Vec<_> = spot.items.iter().map(|&at| items[at as usize] as usize).collect();
-            let wrong: Vec<_> = own.iter().filter_map(|&item| guesses[item]).filter(|&it| it as usize != *class).collect();
-            let mut taken_for: Vec<_> = members(&wrong).into_iter().map(|(it, all)| (labels.names()[it].clone(), all.len())).collect();
+            let wrong: Vec<_> = own
+                .iter()
+                .filter_map(|&item| guesses[item])
+                .filter(|&it| it as usize != *class)
+                .collect();
+            let mut taken_for: Vec<_> = members(&wrong)
+                .into_iter()
+                .map(|(it, all)| (labels.names()[it].clone(), all.len()))
+                .collect();
             taken_for.sort_by_key(|it| Reverse(it.1));
             let ([low, high], label) = (spot.bounds(threshold), labels.names()[*class].clone());
-            all.slices.push(Slice { label, items: own.len(), errors: spot.flagged, low, high, usual_rate: *usual_rate, taken_for, members: own });
+            all.slices.push(Slice {
+                label,
+                items: own.len(),
+                errors: spot.flagged,
+                low,
+                high,
+                usual_rate: *usual_rate,
+                taken_for,
+                members: own,
+            });
         }
     }
     all.slices.sort_by(|a, b| b.low.total_cmp(&a.low));

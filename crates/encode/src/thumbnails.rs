@@ -8,9 +8,15 @@ use crate::Result;
 use crate::cache::{self, Cache};
 
 /// Some of the pictures as squares of this `side`. One that can no longer be read is grey.
-pub fn thumbnails(items: &Items, wanted: &[usize], side: usize, observer: &dyn Observer) -> Result<Images> {
+pub fn thumbnails(
+    items: &Items,
+    wanted: &[usize],
+    side: usize,
+    observer: &dyn Observer,
+) -> Result<Images> {
     let (cache, levels) = (Cache::open(observer), items.levels());
-    let (maker, shape, len) = (&format!("thumbnail {side} {levels:?}"), [side, side, 3], side * side * 3);
+    let (maker, shape, len) =
+        (&format!("thumbnail {side} {levels:?}"), [side, side, 3], side * side * 3);
     let thumbnail = |&item: &usize| {
         let (path, bytes) = items.file(item).ok()?;
         let key = cache::key(maker, &bytes);

@@ -81,8 +81,12 @@ pub(crate) fn predict<'py>(
         job::run(py, device, &listener, |device, observer| {
             let predict = Predict::new("the model").columns(columns.clone());
             let model = Model::decode(Path::new(files::MODEL), model)?;
-            let names = edits.map_or_else(|| Ok(Names::none(model.layout())), |json| Names::parse(&json, None, model.layout()));
-            let names = names.map_err(|cause| gsmax_run::Error::Report { path: files::EDITS.into(), cause })?;
+            let names = edits.map_or_else(
+                || Ok(Names::none(model.layout())),
+                |json| Names::parse(&json, None, model.layout()),
+            );
+            let names = names
+                .map_err(|cause| gsmax_run::Error::Report { path: files::EDITS.into(), cause })?;
             columns.prefers_content = model.wanted_columns().prefers_content;
             let items = source.items(&columns, |path| predict.read(&model, &path, observer))?;
             predict.place_by((model, names), device, items, observer)

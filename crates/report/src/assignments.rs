@@ -73,10 +73,19 @@ impl Assignments<'_> {
     /// Text that already looks so guarded gets another, so a reader can always restore the original.
     pub fn write_csv(&self, out: &mut dyn Write) -> io::Result<()> {
         let (mut table, further) = (csv::Writer::from_writer(out), self.further());
-        let header = COLUMNS.into_iter().chain(self.slices.map(|_| SLICE)).chain(further.iter().map(|it| &*it.0));
-        table.write_record(header.chain(self.names.are_given().then_some(NAME)).map(|name| guarded(name).into_owned()))?;
+        let header = COLUMNS
+            .into_iter()
+            .chain(self.slices.map(|_| SLICE))
+            .chain(further.iter().map(|it| &*it.0));
+        table.write_record(
+            header
+                .chain(self.names.are_given().then_some(NAME))
+                .map(|name| guarded(name).into_owned()),
+        )?;
         for item in 0..self.len {
-            let slice = self.slices.map(|all| all[item].map(|it| it.to_string()).unwrap_or_default().into());
+            let slice = self
+                .slices
+                .map(|all| all[item].map(|it| it.to_string()).unwrap_or_default().into());
             let rest = slice.into_iter().chain(further.iter().map(|it| guarded(it.1.cell(item))));
             self.write_row(&mut table, &(self.row)(item), rest.collect())?;
         }
@@ -86,13 +95,18 @@ impl Assignments<'_> {
     /// Writes the `old` text of such a table again, with these rows in our columns. Its own order of
     /// rows and its other columns stay. `was_named` says whose any column of names is.
     pub fn rewrite_csv(&self, out: &mut dyn Write, old: &str, was_named: bool) -> io::Result<()> {
-        let (mut reader, mut table) = (csv::Reader::from_reader(old.as_bytes()), csv::Writer::from_writer(out));
+        let (mut reader, mut table) =
+            (csv::Reader::from_reader(old.as_bytes()), csv::Writer::from_writer(out));
         let header = reader.headers()?.clone();
         if !header.iter().take(COLUMNS.len()).eq(COLUMNS) {
-            return Err(io::Error::other("it no longer starts with the columns that the run wrote"));
+            return Err(io::Error::other(
+                "it no longer starts with the columns that the run wrote",
+            ));
         }
-        let others: Vec<_> = (COLUMNS.len()..header.len()).filter(|&at| !was_named || &header[at] != NAME).collect();
-        let names = others.iter().map(|&at| if &header[at] == NAME { "input_name" } else { &header[at] });
+        let others: Vec<_> =
+            (COLUMNS.len()..header.len()).filter(|&at| !was_named || &header[at] != NAME).collect();
+        let names =
+            others.iter().map(|&at| if &header[at] == NAME { "input_name" } else { &header[at] });
         table.write_record(COLUMNS.into_iter().chain(names).chain([NAME]))?;
         let mut items = None;
         for (at, record) in reader.records().enumerate() {
@@ -100,20 +114,40 @@ impl Assignments<'_> {
             let id = unguarded(&record[0]);
             let in_place = (at < self.len).then(|| (self.row)(at)).filter(|row| row.item == id);
             let row = in_place.or_else(|| {
-                let all = || (0..self.len).map(|item| ((self.row)(item).item, item)).collect::<HashMap<_, _>>();
+                let all = || {
+                    (0..self.len)
+                        .map(|item| ((self.row)(item).item, item))
+                        .collect::<HashMap<_, _>>()
+                };
                 items.get_or_insert_with(all).get(id).map(|&item| (self.row)(item))
             });
             let unknown = || io::Error::other(format!("its item {id:?} is none of the run's"));
-            self.write_row(&mut table, &row.ok_or_else(unknown)?, others.iter().map(|&at| record[at].into()).collect())?;
+            self.write_row(
+                &mut table,
+                &row.ok_or_else(unknown)?,
+                others.iter().map(|&at| record[at].into()).collect(),
+            )?;
         }
         table.flush()
     }
 
     /// The `rest` is guarded already.
-    fn write_row(&self, table: &mut csv::Writer<&mut dyn Write>, row: &Assignment, rest: Vec<std::borrow::Cow<str>>) -> io::Result<()> {
+    fn write_row(
+        &self,
+        table: &mut csv::Writer<&mut dyn Write>,
+        row: &Assignment,
+        rest: Vec<std::borrow::Cow<str>>,
+    ) -> io::Result<()> {
         let texts = [&row.item, row.label.unwrap_or_default(), row.predicted].map(guarded);
         let name = self.names.are_given().then(|| guarded(self.names.of_subclass(row.subclass)));
-        Ok(table.serialize((texts, row.subclass, row.confidence, row.ground, rest, name.as_slice()))?)
+        Ok(table.serialize((
+            texts,
+            row.subclass,
+            row.confidence,
+            row.ground,
+            rest,
+            name.as_slice(),
+        ))?)
     }
 
     /// Writes Parquet, in which the columns of a Parquet input keep their types.
@@ -127,7 +161,10 @@ impl Assignments<'_> {
     }
 
     /// Hands `write` our columns: those before the user's, and those after.
-    fn with_typed(&self, write: impl FnOnce(&[(&str, Typed)], &[(&str, Typed)]) -> io::Result<()>) -> io::Result<()> {
+    fn with_typed(
+        &self,
+        write: impl FnOnce(&[(&str, Typed)], &[(&str, Typed)]) -> io::Result<()>,
+    ) -> io::Result<()> {
         let rows = || (0..self.len).map(self.row);
         let texts: [Column; 4] = [
             rows().map(|row| row.item).collect(),
@@ -138,8 +175,18 @@ impl Assignments<'_> {
         let (subclasses, (confidences, grounds)): (Vec<_>, (Vec<_>, Vec<_>)) =
             rows().map(|row| (Some(row.subclass), (row.confidence, row.ground))).unzip();
         let [item, label, predicted, name] = texts.each_ref().map(Typed::Texts);
-        let cells = [item, label, predicted, Typed::Integers(&subclasses), Typed::Floats(&confidences), Typed::Floats(&grounds)];
-        let first = COLUMNS.into_iter().zip(cells).chain(self.slices.map(|it| (SLICE, Typed::Integers(it))));
+        let cells = [
+            item,
+            label,
+            predicted,
+            Typed::Integers(&subclasses),
+            Typed::Floats(&confidences),
+            Typed::Floats(&grounds),
+        ];
+        let first = COLUMNS
+            .into_iter()
+            .zip(cells)
+            .chain(self.slices.map(|it| (SLICE, Typed::Integers(it))));
         write(&Vec::from_iter(first), self.names.are_given().then_some((NAME, name)).as_slice())
     }
 

@@ -45,7 +45,8 @@ impl Contents {
 
     /// Whether all that the tables are written from is there.
     pub fn is_whole(&self) -> bool {
-        let (Listed { ids, marks, neurons, free, grounds, .. }, count) = (&self.listed, self.neurons().count());
+        let (Listed { ids, marks, neurons, free, grounds, .. }, count) =
+            (&self.listed, self.neurons().count());
         [marks.len(), neurons.len(), free.len(), grounds.len()] == [ids.len(); 4]
             && neurons.iter().chain(free).all(|&it| (it as usize) < count)
             && self.suspects.iter().all(|&it| it < ids.len())
@@ -106,7 +107,13 @@ pub(crate) struct Listed {
 }
 
 impl Listed {
-    pub fn push(&mut self, id: String, mark: u32, [neuron, part, free]: [u32; 3], scores: [f32; 2]) {
+    pub fn push(
+        &mut self,
+        id: String,
+        mark: u32,
+        [neuron, part, free]: [u32; 3],
+        scores: [f32; 2],
+    ) {
         let [confidence, ground] = scores.map(|it| (it * 1e3).round() / 1e3);
         self.ids.push(id);
         self.marks.push(mark);

@@ -12,8 +12,13 @@ pub struct Layout {
 impl Layout {
     /// Classes of these `sizes`. Without a number for each neuron, they are numbered from 0.
     pub fn new(sizes: impl IntoIterator<Item = usize>, numbers: &[u32]) -> Self {
-        let classes: Vec<_> = sizes.into_iter().zip(0..).flat_map(|(size, class)| vec![class; size]).collect();
-        let numbers = if numbers.len() == classes.len() { numbers.into() } else { (0..classes.len() as u32).collect() };
+        let classes: Vec<_> =
+            sizes.into_iter().zip(0..).flat_map(|(size, class)| vec![class; size]).collect();
+        let numbers = if numbers.len() == classes.len() {
+            numbers.into()
+        } else {
+            (0..classes.len() as u32).collect()
+        };
         Self { classes, numbers }
     }
 

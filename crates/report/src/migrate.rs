@@ -36,8 +36,11 @@ pub(crate) fn from_1(mut old: Value, assignments: Option<String>) -> Result<Cont
     for (at, class) in old["classes"].as_array_mut().into_iter().flatten().enumerate() {
         firsts.push(owners.len() as u32);
         classes.insert(String::deserialize(&class["name"])?, at);
-        for neuron in class["neurons"].as_array_mut().into_iter().flatten().filter(|it| it.is_object()) {
-            (neuron["parts"], neuron["number"]) = (json!([[neuron["items"], neuron["errors"]]]), json!(owners.len()));
+        for neuron in
+            class["neurons"].as_array_mut().into_iter().flatten().filter(|it| it.is_object())
+        {
+            (neuron["parts"], neuron["number"]) =
+                (json!([[neuron["items"], neuron["errors"]]]), json!(owners.len()));
             owners.push(at);
         }
     }
@@ -45,22 +48,36 @@ pub(crate) fn from_1(mut old: Value, assignments: Option<String>) -> Result<Cont
     let known: HashSet<_> = shown.iter().map(|it| it.name.clone()).collect();
     let table = csv::Reader::from_reader(assignments.as_deref().unwrap_or_default().as_bytes());
     let rest = table.into_deserialize::<Row>().flatten().filter_map(|row| {
-        let (name, predicted) = (unguarded(&row.item).to_owned(), *classes.get(unguarded(&row.predicted))?);
-        let is_wanted = !row.label.is_empty() && !known.contains(&name) && (row.subclass as usize) < owners.len();
+        let (name, predicted) =
+            (unguarded(&row.item).to_owned(), *classes.get(unguarded(&row.predicted))?);
+        let is_wanted = !row.label.is_empty()
+            && !known.contains(&name)
+            && (row.subclass as usize) < owners.len();
         let Row { subclass: neuron, confidence, ground, .. } = row;
-        is_wanted.then_some(Shown { name, neuron, predicted, confidence, ground, picture: None, text: None })
+        is_wanted.then_some(Shown {
+            name,
+            neuron,
+            predicted,
+            confidence,
+            ground,
+            picture: None,
+            text: None,
+        })
     });
     shown.extend(rest.take(MAX_LISTED));
 
     let mut listed = Listed::default();
     let is_misread = |it: &Shown| owners.get(it.neuron as usize) != Some(&it.predicted);
     for item in &shown {
-        let free = firsts.get(item.predicted).copied().filter(|_| is_misread(item)).unwrap_or(item.neuron);
+        let free =
+            firsts.get(item.predicted).copied().filter(|_| is_misread(item)).unwrap_or(item.neuron);
         listed.push(item.name.clone(), 0, [item.neuron, 0, free], [item.confidence, item.ground]);
     }
     listed.pictures = shown.iter().map_while(|it| it.picture.clone()).collect();
     listed.texts = shown.iter().map_while(|it| it.text.clone()).collect();
-    let mut suspects: Vec<_> = (0..shown.len()).filter(|&at| is_misread(&shown[at]) || shown[at].ground > FOREIGN).collect();
+    let mut suspects: Vec<_> = (0..shown.len())
+        .filter(|&at| is_misread(&shown[at]) || shown[at].ground > FOREIGN)
+        .collect();
     suspects.sort_by(|&a, &b| shown[b].ground.total_cmp(&shown[a].ground));
     (old["listed"], old["suspects"]) = (json!(listed), json!(suspects));
     serde_json::from_value(old)

@@ -24,7 +24,11 @@ pub struct Names {
 impl Names {
     /// No edits at all.
     pub fn none(layout: Layout) -> Self {
-        let subclasses = layout.numbers.iter().zip(&layout.classes).map(|(&it, &class)| (it, (class, String::new())));
+        let subclasses = layout
+            .numbers
+            .iter()
+            .zip(&layout.classes)
+            .map(|(&it, &class)| (it, (class, String::new())));
         let owners = layout.numbers.iter().map(|&it| [it; Halves::PARTS]).collect();
         Self { file: None, owners, subclasses: subclasses.collect(), moves: HashMap::new(), layout }
     }
@@ -32,7 +36,8 @@ impl Names {
     /// A name for each neuron, which may be blank.
     pub fn suggested(layout: Layout, names: Vec<String>) -> Self {
         let entry = |(&it, name)| Entry { subclasses: vec![Member::Whole(it)], number: None, name };
-        let names = layout.numbers.iter().zip(names).filter(|it| !it.1.is_empty()).map(entry).collect();
+        let names =
+            layout.numbers.iter().zip(names).filter(|it| !it.1.is_empty()).map(entry).collect();
         Self::of(File { names, ..File::default() }, layout).expect("each neuron is listed once")
     }
 
@@ -53,7 +58,11 @@ impl Names {
 
     /// The same edits for a model that has gained neurons. `renamed` gives the id that a moved item
     /// has now, from its former one.
-    pub fn carried(&self, layout: Layout, renamed: impl Fn(&str) -> Option<String>) -> Result<Self, Error> {
+    pub fn carried(
+        &self,
+        layout: Layout,
+        renamed: impl Fn(&str) -> Option<String>,
+    ) -> Result<Self, Error> {
         let Some(mut file) = self.file.clone() else { return Ok(Self::none(layout)) };
         let mut moves = BTreeMap::new();
         for own in std::mem::take(&mut file.moves) {
@@ -68,11 +77,17 @@ impl Names {
 
     fn of(file: File, layout: Layout) -> Result<Self, Error> {
         let neurons: HashMap<_, _> = layout.numbers.iter().copied().zip(0usize..).collect();
-        let (mut listed, mut subclasses) = (vec![[None; Halves::PARTS]; neurons.len()], BTreeMap::new());
+        let (mut listed, mut subclasses) =
+            (vec![[None; Halves::PARTS]; neurons.len()], BTreeMap::new());
         for Entry { subclasses: members, number, name } in &file.names {
             let members = members.iter().map(Member::parts).collect::<Result<Vec<_>, _>>()?;
             let Some(lowest) = members.iter().map(|it| it.0).min() else { continue };
-            let neuron = |number| neurons.get(&number).copied().ok_or_else(|| Error::NoSuchSubclass(format!("{number}")));
+            let neuron = |number| {
+                neurons
+                    .get(&number)
+                    .copied()
+                    .ok_or_else(|| Error::NoSuchSubclass(format!("{number}")))
+            };
             let (number, class) = (number.unwrap_or(lowest), layout.classes[neuron(lowest)?]);
             for (member, parts) in members {
                 let neuron = neuron(member)?;
@@ -144,14 +159,20 @@ impl Names {
     pub fn apply(&self, placed: Placement, id: &str, mark: impl FnOnce() -> u32) -> Placement {
         let (mut edited, neuron) = (placed, placed.subclass as usize);
         edited.subclass = self.owners[neuron][usize::from(placed.part)];
-        edited.free = if placed.free == placed.subclass { edited.subclass } else { self.owners[placed.free as usize][0] };
+        edited.free = if placed.free == placed.subclass {
+            edited.subclass
+        } else {
+            self.owners[placed.free as usize][0]
+        };
         if let Some(own) = self.moves.get(id).filter(|it| it.mark.is_none_or(|own| own == mark())) {
             (edited.subclass, edited.confidence) = (own.to, 1.0);
             if self.class_of(own.to) != self.layout.classes[neuron] {
                 edited.ground = 0.0;
             }
         } else if self.are_given() {
-            let is_joined = |other: u32| self.owners.get(other as usize).is_some_and(|it| it[0] == edited.subclass);
+            let is_joined = |other: u32| {
+                self.owners.get(other as usize).is_some_and(|it| it[0] == edited.subclass)
+            };
             edited.confidence = placed.joint_confidence(self.layout.group_of(neuron), is_joined);
         }
         edited

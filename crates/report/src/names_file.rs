@@ -64,7 +64,9 @@ impl File {
     pub fn parse(json: &str) -> Result<Self, Error> {
         let unreadable = |error: serde_json::Error| Error::NotNames(error.to_string());
         match serde_json::from_str::<Version>(json).map_err(unreadable)?.version {
-            Some(found) if !(1..=VERSION).contains(&found) => Err(Error::Version { found, known: VERSION }),
+            Some(found) if !(1..=VERSION).contains(&found) => {
+                Err(Error::Version { found, known: VERSION })
+            }
             _ => serde_json::from_str(json).map_err(unreadable),
         }
     }
@@ -78,9 +80,12 @@ impl Member {
             Self::Part(text) => text,
         };
         let digits = text.trim_end_matches(['a', 'b']);
-        let (mut parts, unknown) = (0..Halves::PARTS, || Error::NoSuchSubclass(format!("{text:?}")));
+        let (mut parts, unknown) =
+            (0..Halves::PARTS, || Error::NoSuchSubclass(format!("{text:?}")));
         for side in text[digits.len()..].chars() {
-            let middle = Some(parts.start + parts.len() / 2).filter(|_| parts.len() > 1).ok_or_else(unknown)?;
+            let middle = Some(parts.start + parts.len() / 2)
+                .filter(|_| parts.len() > 1)
+                .ok_or_else(unknown)?;
             parts = if side == 'a' { parts.start..middle } else { middle..parts.end };
         }
         Ok((digits.parse().map_err(|_| unknown())?, parts))

@@ -27,19 +27,31 @@ struct Version {
 impl Report {
     /// The text of `report.json`.
     pub fn to_json(&self) -> String {
-        serde_json::to_string(&Stored { version: VERSION, contents: &self.0 }).expect("it is plain data")
+        serde_json::to_string(&Stored { version: VERSION, contents: &self.0 })
+            .expect("it is plain data")
     }
 
     /// The reverse of [`to_json`](Self::to_json), for the file of any release. The first one listed
     /// only some items, and takes the rest from the text of the run's `assignments`, if there is one.
-    pub fn from_json(json: &str, assignments: impl FnOnce() -> Option<String>) -> Result<Self, Error> {
+    pub fn from_json(
+        json: &str,
+        assignments: impl FnOnce() -> Option<String>,
+    ) -> Result<Self, Error> {
         let damaged = |error: serde_json::Error| Error::Damaged(error.to_string());
-        let contents: Contents = match serde_json::from_str::<Version>(json).map_err(damaged)?.version {
-            1 => migrate::from_1(serde_json::from_str::<Value>(json).map_err(damaged)?, assignments()).map_err(damaged)?,
-            VERSION => serde_json::from_str(json).map_err(damaged)?,
-            found => return Err(Error::Version { found, known: VERSION }),
-        };
-        contents.is_whole().then_some(Self(contents)).ok_or_else(|| Error::Damaged("its lists do not fit together".into()))
+        let contents: Contents =
+            match serde_json::from_str::<Version>(json).map_err(damaged)?.version {
+                1 => migrate::from_1(
+                    serde_json::from_str::<Value>(json).map_err(damaged)?,
+                    assignments(),
+                )
+                .map_err(damaged)?,
+                VERSION => serde_json::from_str(json).map_err(damaged)?,
+                found => return Err(Error::Version { found, known: VERSION }),
+            };
+        contents
+            .is_whole()
+            .then_some(Self(contents))
+            .ok_or_else(|| Error::Damaged("its lists do not fit together".into()))
     }
 
     /// What tells the run's model from any other.

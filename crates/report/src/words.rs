@@ -41,7 +41,11 @@ impl Words {
     /// Reads the `text` of items with these `labels`, which are in so many `subclasses`.
     pub fn new(text: &(dyn Fn(usize) -> String + Sync), labels: &[u32], subclasses: usize) -> Self {
         let step = labels.len().div_ceil(SAMPLE).max(1);
-        let lowered: Vec<_> = (0..labels.len()).into_par_iter().step_by(step).map(|it| text(it).to_lowercase()).collect();
+        let lowered: Vec<_> = (0..labels.len())
+            .into_par_iter()
+            .step_by(step)
+            .map(|it| text(it).to_lowercase())
+            .collect();
         let (mut numbers, mut vocabulary, mut texts) = (HashMap::new(), Vec::new(), Vec::new());
         for text in &lowered {
             let mut number = |word| {
@@ -50,7 +54,11 @@ impl Words {
                     vocabulary.len() as u32 - 1
                 })
             };
-            let mut own: Vec<_> = text.unicode_words().filter(|it| it.len() > 1 && it.len() <= 40).map(&mut number).collect();
+            let mut own: Vec<_> = text
+                .unicode_words()
+                .filter(|it| it.len() > 1 && it.len() <= 40)
+                .map(&mut number)
+                .collect();
             own.sort_unstable();
             own.dedup();
             texts.push(own);
@@ -67,13 +75,18 @@ impl Words {
     /// A few words for some items of a class, the most telling first.
     pub fn of(&self, items: impl IntoIterator<Item = usize>, class: usize) -> Vec<String> {
         let (mut own, all) = (Counts::default(), &self.counts[self.counts.len() - 1]);
-        items.into_iter().filter(|it| it % self.step == 0).for_each(|it| own.add(&self.texts[it / self.step]));
+        items
+            .into_iter()
+            .filter(|it| it % self.step == 0)
+            .for_each(|it| own.add(&self.texts[it / self.step]));
         let around = self.counts.get(class).filter(|it| it.texts > own.texts).unwrap_or(all);
         let score = |(&word, &count): (&u32, &usize)| {
             let share = count as f64 / own.texts as f64;
-            let elsewhere = (around.words[&word] - count) as f64 / (around.texts - own.texts).max(1) as f64;
+            let elsewhere =
+                (around.words[&word] - count) as f64 / (around.texts - own.texts).max(1) as f64;
             let rarity = (self.usual / all.words[&word] as f64).ln_1p();
-            (count > 1 && share > CONTRAST * elsewhere).then_some(((share - elsewhere) * rarity, word))
+            (count > 1 && share > CONTRAST * elsewhere)
+                .then_some(((share - elsewhere) * rarity, word))
         };
         let mut scored: Vec<_> = own.words.iter().filter_map(score).collect();
         scored.sort_by(|a, b| b.0.total_cmp(&a.0).then(a.1.cmp(&b.1)));

@@ -4,7 +4,10 @@ use gsmax_data::{Images, Items, write_embeddings};
 use gsmax_report::{Assignments, Names, Panel, Report, Slices, write_contact_sheet};
 use serde::Serialize;
 
-use crate::{Epoch, Error, Folder, Model, ModelId, Placed, Result, Versioned, files, read_names, read_report, write_whole};
+use crate::{
+    Epoch, Error, Folder, Model, ModelId, Placed, Result, Versioned, files, read_names,
+    read_report, write_whole,
+};
 
 const METRICS_VERSION: u32 = 1;
 
@@ -53,7 +56,8 @@ impl Folder {
     }
 
     fn write_outcome(&mut self, outcome: Outcome, metrics: &str) -> Result<(ModelId, Names)> {
-        let Outcome { model, epochs, tuning, placed, items, names, slices, features, best_images } = outcome;
+        let Outcome { model, epochs, tuning, placed, items, names, slices, features, best_images } =
+            outcome;
         // The log may be missing, or an epoch behind the checkpoint that a resume started from.
         self.write_log(epochs)?;
         if let Some(tuning) = tuning {
@@ -75,7 +79,8 @@ impl Folder {
         if let Some((slices, _)) = slices {
             self.complete(files::SLICES, &mut |file| slices.write_csv(file))?;
         }
-        let (row, slices) = (&|item| placed.row(item, &model.classes, names), slices.as_ref().map(|it| &it.1[..]));
+        let (row, slices) =
+            (&|item| placed.row(item, &model.classes, names), slices.as_ref().map(|it| &it.1[..]));
         let assignments = Assignments { len: placed.ids.len(), row, items, slices, names };
         self.complete(files::ASSIGNMENTS, &mut |file| assignments.write_csv(file))?;
         if let Some(items) = items.filter(|items| items.is_from_parquet()) {
@@ -96,7 +101,11 @@ impl Folder {
     }
 
     fn stored_report(&self, model: &ModelId) -> Result<Option<Report>> {
-        let report = self.path(files::CONTENTS).exists().then(|| read_report(&self.working())).transpose()?;
+        let report = self
+            .path(files::CONTENTS)
+            .exists()
+            .then(|| read_report(&self.working()))
+            .transpose()?;
         Ok(report.filter(|report| report.model() == model.0))
     }
 
@@ -105,7 +114,9 @@ impl Folder {
         write_whole(&self.path(files::PAGE), &mut |file| {
             report.write_page(file, names, self.home())
         })?;
-        write_whole(&self.path(files::LABEL_ERRORS), &mut |file| report.write_label_errors(file, names))?;
+        write_whole(&self.path(files::LABEL_ERRORS), &mut |file| {
+            report.write_label_errors(file, names)
+        })?;
         self.write(files::CONTENTS, report.to_json().as_bytes())?;
         Ok(report)
     }

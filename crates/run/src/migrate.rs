@@ -44,13 +44,20 @@ pub(crate) fn model_from_1(old: Value, path: &Path) -> Value {
 }
 
 /// Version 1 kept its placements only in `assignments.csv`. Gives each row's id, and whether it has a label.
-pub(crate) fn placements_from_1(table: &str, classes: &[String]) -> csv::Result<Vec<(String, bool, Placement)>> {
+pub(crate) fn placements_from_1(
+    table: &str,
+    classes: &[String],
+) -> csv::Result<Vec<(String, bool, Placement)>> {
     let mut rows = Vec::new();
     for record in csv::Reader::from_reader(table.as_bytes()).records() {
         let (record, mut placed) = (record?, Placement::default());
         let (id, label, predicted): (&str, &str, &str);
-        (id, label, predicted, placed.subclass, placed.confidence, placed.ground) = record.deserialize(None)?;
-        placed.predicted = classes.iter().position(|it| it == unguarded(predicted)).map_or(u32::MAX, |it| it as u32);
+        (id, label, predicted, placed.subclass, placed.confidence, placed.ground) =
+            record.deserialize(None)?;
+        placed.predicted = classes
+            .iter()
+            .position(|it| it == unguarded(predicted))
+            .map_or(u32::MAX, |it| it as u32);
         rows.push((unguarded(id).into(), !label.is_empty(), placed));
     }
     Ok(rows)

@@ -132,12 +132,17 @@ impl Model {
         let searched =
             Searched { encoder, groups: sizes, screen, offsets, scale, radial, gain, calibration };
         let (levels, mut columns) = (items.levels(), named.clone());
-        (columns.text, columns.truth, columns.prediction) = (items.text_column().map(Into::into), None, None);
+        (columns.text, columns.truth, columns.prediction) =
+            (items.text_column().map(Into::into), None, None);
         Ok(Self {
             classes: classes.to_vec(),
             levels,
             columns,
-            numbers: if numbers.iter().copied().eq(0..neurons as u32) { Vec::new() } else { numbers.clone() },
+            numbers: if numbers.iter().copied().eq(0..neurons as u32) {
+                Vec::new()
+            } else {
+                numbers.clone()
+            },
             kind: Kind::Searched(searched),
             tensors,
         })
@@ -158,7 +163,11 @@ impl Model {
 
     /// The cuts of a trained network's neurons, in its features of this `width`. The first release made none.
     pub fn halves(&self, width: usize) -> gsmax_core::Result<Halves> {
-        Halves::new(self.tensors.values(HALVES).unwrap_or_default(), self.groups().iter().sum(), width)
+        Halves::new(
+            self.tensors.values(HALVES).unwrap_or_default(),
+            self.groups().iter().sum(),
+            width,
+        )
     }
 
     /// The neurons of each class.

@@ -18,21 +18,27 @@ pub fn rewrite_page(run: &Path, names: Option<&Path>) -> Result<PathBuf> {
     // Not every file system can lock a folder.
     let _lock = File::open(run).and_then(|file| file.lock().map(|()| file));
     let (report, page, edits) = (read_report(run)?, run.join(files::PAGE), run.join(files::EDITS));
-    let (was_named, names) = (edits.exists(), names_of(run, names, report.model(), report.layout())?);
+    let (was_named, names) =
+        (edits.exists(), names_of(run, names, report.model(), report.layout())?);
     let mut tables = Ok(());
     if let Some(json) = names.to_json(report.model()) {
         // The first release's run has its items nowhere but in the table that is about to change.
-        write_whole(&run.join(files::CONTENTS), &mut |file| file.write_all(report.to_json().as_bytes()))?;
+        write_whole(&run.join(files::CONTENTS), &mut |file| {
+            file.write_all(report.to_json().as_bytes())
+        })?;
         write_whole(&edits, &mut |file| file.write_all(json.as_bytes()))?;
         tables = rewrite_tables(run, &report.classes(), &names, was_named);
     }
     write_whole(&page, &mut |file| report.write_page(file, &names, run))?;
-    write_whole(&run.join(files::LABEL_ERRORS), &mut |file| report.write_label_errors(file, &names))?;
+    write_whole(&run.join(files::LABEL_ERRORS), &mut |file| {
+        report.write_label_errors(file, &names)
+    })?;
     tables.map(|()| page)
 }
 
 fn rewrite_tables(run: &Path, classes: &[String], names: &Names, was_named: bool) -> Result<()> {
-    let [stored, csv, parquet] = [files::PLACEMENTS, files::ASSIGNMENTS, files::TYPED_ASSIGNMENTS].map(|it| run.join(it));
+    let [stored, csv, parquet] =
+        [files::PLACEMENTS, files::ASSIGNMENTS, files::TYPED_ASSIGNMENTS].map(|it| run.join(it));
     if !csv.exists() && !parquet.exists() {
         return Ok(());
     }
@@ -74,5 +80,6 @@ pub fn read_report(run: &Path) -> Result<Report> {
         return Err(Error::Unfinished(path));
     }
     let table = || fs::read_to_string(run.join(files::ASSIGNMENTS)).ok();
-    Report::from_json(&read_text(&path, MAX_MEBIBYTES)?, table).map_err(|cause| Error::Report { path, cause })
+    Report::from_json(&read_text(&path, MAX_MEBIBYTES)?, table)
+        .map_err(|cause| Error::Report { path, cause })
 }

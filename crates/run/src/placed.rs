@@ -35,8 +35,17 @@ impl Placed {
             true => (path, Self::decode(path)?),
             false => {
                 let rows = migrate::placements_from_1(&read_text(table, MAX_MEBIBYTES)?, classes);
-                let (ids, are_labelled, placements): (Vec<_>, _, _) = rows.map_err(|cause| Error::damaged(table, cause))?.into_iter().collect();
-                (table, Self { marks: vec![0; ids.len()], ids: ids.into_iter().collect(), are_labelled, placements })
+                let (ids, are_labelled, placements): (Vec<_>, _, _) =
+                    rows.map_err(|cause| Error::damaged(table, cause))?.into_iter().collect();
+                (
+                    table,
+                    Self {
+                        marks: vec![0; ids.len()],
+                        ids: ids.into_iter().collect(),
+                        are_labelled,
+                        placements,
+                    },
+                )
             }
         };
         let fits = |it: &Placement| {
@@ -46,7 +55,9 @@ impl Placed {
         };
         let lens = [placed.marks.len(), placed.are_labelled.len(), placed.placements.len()];
         let is_whole = lens == [placed.ids.len(); 3] && placed.placements.iter().all(fits);
-        is_whole.then_some(placed).ok_or_else(|| Error::damaged(path, "it does not fit the run's model"))
+        is_whole
+            .then_some(placed)
+            .ok_or_else(|| Error::damaged(path, "it does not fit the run's model"))
     }
 
     /// Where the edits put an item.
@@ -54,7 +65,12 @@ impl Placed {
         names.apply(self.placements[item], self.ids.cell(item), || self.marks[item])
     }
 
-    pub(crate) fn row<'a>(&self, item: usize, classes: &'a [String], names: &Names) -> Assignment<'a> {
+    pub(crate) fn row<'a>(
+        &self,
+        item: usize,
+        classes: &'a [String],
+        names: &Names,
+    ) -> Assignment<'a> {
         let edited = self.edited(item, names);
         let label = self.are_labelled[item].then(|| &*classes[names.class_of(edited.subclass)]);
         Assignment::new(self.ids.cell(item).into(), label, &edited, classes)
@@ -66,20 +82,38 @@ impl Placed {
         let words: Vec<_> = self.placements.iter().map(|it| it.to_words()).collect();
         tensors.add("ids", &[ids.len()], &ids);
         tensors.add("marks", &[len], &self.marks);
-        tensors.add("labelled", &[len], &Vec::from_iter(self.are_labelled.iter().map(|&it| u8::from(it))));
-        tensors.add("placements", &[len, Placement::default().to_words().len()], words.as_flattened());
+        tensors.add(
+            "labelled",
+            &[len],
+            &Vec::from_iter(self.are_labelled.iter().map(|&it| u8::from(it))),
+        );
+        tensors.add(
+            "placements",
+            &[len, Placement::default().to_words().len()],
+            words.as_flattened(),
+        );
         drop(words);
         TensorFile::encode(VERSION, &(), &tensors)
     }
 
     fn decode(path: &Path) -> Result<Self> {
-        let TensorFile { tensors, .. } = TensorFile::decode(path, &fs::read(path).map_err(Error::at(path))?, VERSION)?;
+        let TensorFile { tensors, .. } =
+            TensorFile::decode(path, &fs::read(path).map_err(Error::at(path))?, VERSION)?;
         let read = || -> Result<_, Box<dyn std::error::Error>> {
             Ok(Self {
-                ids: serde_json::from_slice::<Vec<String>>(&tensors.values("ids")?)?.into_iter().collect(),
+                ids: serde_json::from_slice::<Vec<String>>(&tensors.values("ids")?)?
+                    .into_iter()
+                    .collect(),
                 marks: tensors.values("marks")?,
                 are_labelled: tensors.values::<u8>("labelled")?.iter().map(|&it| it != 0).collect(),
-                placements: tensors.values("placements")?.as_chunks().0.iter().copied().map(Placement::from_words).collect(),
+                placements: tensors
+                    .values("placements")?
+                    .as_chunks()
+                    .0
+                    .iter()
+                    .copied()
+                    .map(Placement::from_words)
+                    .collect(),
             })
         };
         read().map_err(|cause| Error::damaged(path, cause))

@@ -52,7 +52,8 @@ impl Growth<'_> {
         let (given, fitted) = (features.width(), self.layer.width());
         require!(given == fitted, "the items have {given} features, but the model has {fitted}");
         let (old, rng) = (&self.layer.neurons, Rng::new(self.seed));
-        let count = self.labels.iter().map(|&it| it as usize + 1).fold(old.groups.count(), usize::max);
+        let count =
+            self.labels.iter().map(|&it| it as usize + 1).fold(old.groups.count(), usize::max);
         let mut members = vec![Vec::new(); count];
         self.labels.iter().zip(0..).for_each(|(&class, item)| members[class as usize].push(item));
         let sample = |(class, items): (usize, &Vec<u32>)| self.class(class, items, features, fresh);
@@ -60,8 +61,13 @@ impl Growth<'_> {
 
         let (known, unknown) = classes.split_at_mut(old.groups.count());
         let usual = median(known.iter().flat_map(Class::offsets)).unwrap_or(0.0);
-        let gap = median(old.centres.neighbours(1).into_iter().flatten().map(|it| it.0)).unwrap_or(f32::MAX);
-        let scans = known.iter().zip(0..).map(|(class, at)| class.scan(rng.fork(at))).collect::<Result<Vec<_>>>()?;
+        let gap = median(old.centres.neighbours(1).into_iter().flatten().map(|it| it.0))
+            .unwrap_or(f32::MAX);
+        let scans = known
+            .iter()
+            .zip(0..)
+            .map(|(class, at)| class.scan(rng.fork(at)))
+            .collect::<Result<Vec<_>>>()?;
         let threshold = Scan::threshold(scans.iter());
         for ((class, scan), range) in known.iter_mut().zip(&scans).zip(old.groups.ranges()) {
             let room = Search::MAX_COUNT.saturating_sub(range.len());
@@ -77,25 +83,52 @@ impl Growth<'_> {
             }
         }
         for class in unknown {
-            class.added = class.parts().into_iter().map(|it| (class.points.select(it).mean(), usual)).collect();
+            class.added = class
+                .parts()
+                .into_iter()
+                .map(|it| (class.points.select(it).mean(), usual))
+                .collect();
         }
 
         let layer = self.joined(&classes, rng)?;
-        let placements = layer.place(features, &Vec::from_iter(self.labels.iter().copied().map(Some)))?;
-        let (mut stability, mut numbers, mut next) = (Vec::<f32>::new(), Vec::new(), self.next_number..);
+        let placements =
+            layer.place(features, &Vec::from_iter(self.labels.iter().copied().map(Some)))?;
+        let (mut stability, mut numbers, mut next) =
+            (Vec::<f32>::new(), Vec::new(), self.next_number..);
         for (class, range) in layer.groups().ranges().enumerate() {
             let kept = self.kept(class);
             stability.extend(&self.stability[kept.clone()]);
-            numbers.extend(self.numbers[kept.clone()].iter().copied().chain(&mut next).take(range.len()));
-            let pairs = || members[class].iter().map(|&it| it as usize).map(|it| (placements[it].subclass, fresh.placements[it].subclass));
-            stability.extend(range.skip(kept.len()).map(|neuron| confirmed(neuron as u32, pairs(), &fresh.stability)));
+            numbers.extend(
+                self.numbers[kept.clone()].iter().copied().chain(&mut next).take(range.len()),
+            );
+            let pairs = || {
+                members[class]
+                    .iter()
+                    .map(|&it| it as usize)
+                    .map(|it| (placements[it].subclass, fresh.placements[it].subclass))
+            };
+            stability.extend(
+                range
+                    .skip(kept.len())
+                    .map(|neuron| confirmed(neuron as u32, pairs(), &fresh.stability)),
+            );
         }
         let support = |items: &Vec<u32>| {
             let neuron = fresh.placements[*items.first()? as usize].subclass as usize;
-            Some(fresh.support[fresh.layer.groups().ranges().position(|it| it.contains(&neuron))?].clone())
+            Some(
+                fresh.support[fresh.layer.groups().ranges().position(|it| it.contains(&neuron))?]
+                    .clone(),
+            )
         };
         let support = members.iter().map(|items| support(items).unwrap_or_default()).collect();
-        Ok(Subclasses { layer, placements, stability, numbers, support, flaws: fresh.flaws.clone() })
+        Ok(Subclasses {
+            layer,
+            placements,
+            stability,
+            numbers,
+            support,
+            flaws: fresh.flaws.clone(),
+        })
     }
 
     /// The earlier neurons of a class.
@@ -105,9 +138,14 @@ impl Growth<'_> {
     }
 
     fn class(&self, class: usize, items: &[u32], features: Rows, fresh: &Subclasses) -> Class {
-        let some: Vec<_> = items.iter().copied().step_by(items.len().div_ceil(SAMPLE).max(1)).collect();
+        let some: Vec<_> =
+            items.iter().copied().step_by(items.len().div_ceil(SAMPLE).max(1)).collect();
         let points = self.layer.space.place(features, &some);
-        let winners = if self.kept(class).is_empty() { Vec::new() } else { self.layer.neurons.winners(class, &points) };
+        let winners = if self.kept(class).is_empty() {
+            Vec::new()
+        } else {
+            self.layer.neurons.winners(class, &points)
+        };
         Class {
             is_new: some.iter().map(|&item| self.is_new[item as usize]).collect(),
             fresh: some.iter().map(|&item| fresh.placements[item as usize].subclass).collect(),
@@ -118,13 +156,21 @@ impl Growth<'_> {
     }
 
     fn joined(&self, classes: &[Class], rng: Rng) -> Result<Layer> {
-        let (old, mut sizes, mut offsets, mut centres) = (&self.layer.neurons, Vec::new(), Vec::new(), Vec::new());
+        let (old, mut sizes, mut offsets, mut centres) =
+            (&self.layer.neurons, Vec::new(), Vec::new(), Vec::new());
         for (class, Class { added, .. }) in classes.iter().enumerate() {
             sizes.push(self.kept(class).len() + added.len());
-            offsets.extend(old.offsets[self.kept(class)].iter().copied().chain(added.iter().map(|it| it.1)));
-            centres.extend([old.centres.select(self.kept(class))].into_iter().chain(added.iter().map(|it| it.0.clone())));
+            offsets.extend(
+                old.offsets[self.kept(class)].iter().copied().chain(added.iter().map(|it| it.1)),
+            );
+            centres.extend(
+                [old.centres.select(self.kept(class))]
+                    .into_iter()
+                    .chain(added.iter().map(|it| it.0.clone())),
+            );
         }
-        let (groups, centres) = (Groups::ragged(offsets.len(), &sizes)?, Points::stacked(centres.into_iter()));
+        let (groups, centres) =
+            (Groups::ragged(offsets.len(), &sizes)?, Points::stacked(centres.into_iter()));
         let neurons = Neurons { groups, centres, offsets, gain: old.gain };
 
         // The user's splits rest on the earlier cuts.
@@ -141,7 +187,12 @@ impl Growth<'_> {
 
 impl Class {
     fn scan(&self, rng: Rng) -> Result<Scan> {
-        Ok(Scan::new(Rows::new(&self.points.values, self.points.width)?, &self.is_new, &self.fresh, rng))
+        Ok(Scan::new(
+            Rows::new(&self.points.values, self.points.width)?,
+            &self.is_new,
+            &self.fresh,
+            rng,
+        ))
     }
 
     /// The items of each sub-class of the fresh search.
@@ -159,7 +210,11 @@ impl Class {
     fn fit_of(&self, items: &[usize]) -> (f32, f32) {
         let residuals = self.points.select(items.iter().copied()).centred();
         let spread = residuals.values.iter().map(|it| it * it).sum::<f32>() / items.len() as f32;
-        (items.iter().map(|&item| self.winners[item].1).sum::<f32>() / items.len() as f32 - spread, spread)
+        (
+            items.iter().map(|&item| self.winners[item].1).sum::<f32>() / items.len() as f32
+                - spread,
+            spread,
+        )
     }
 
     /// Adds a neuron around the new ones among some `items`, if it spares the old ones.
@@ -178,9 +233,14 @@ impl Class {
             items.filter(|&item| !self.is_new[item] && self.winners[item].0 == neuron).count()
         };
         let last = self.winners.iter().map(|it| it.0).max().unwrap_or(0);
-        let robs = |neuron| 4 * old_ones(&mut items.iter().copied(), neuron) > old_ones(&mut (0..distances.len()), neuron);
+        let robs = |neuron| {
+            4 * old_ones(&mut items.iter().copied(), neuron)
+                > old_ones(&mut (0..distances.len()), neuron)
+        };
         if items.len() >= FEWEST && !(0..=last).any(robs) {
-            items.iter().for_each(|&item| self.winners[item] = (last + 1, distances[item] + offset));
+            items
+                .iter()
+                .for_each(|&item| self.winners[item] = (last + 1, distances[item] + offset));
             self.added.push((centre, offset));
         }
     }
@@ -188,7 +248,8 @@ impl Class {
     /// The items that a neuron at these `distances` had best win, and the offset with which it does.
     fn claim(&self, distances: &[f32], least_offset: f32) -> (Vec<usize>, f32) {
         let lead = |item: usize| self.winners[item].1 - distances[item];
-        let mut items: Vec<_> = (0..distances.len()).filter(|&item| lead(item) > least_offset).collect();
+        let mut items: Vec<_> =
+            (0..distances.len()).filter(|&item| lead(item) > least_offset).collect();
         items.sort_by(|&a, &b| lead(b).total_cmp(&lead(a)));
         let (mut worth, mut best) = (0.0, (0.0, 0));
         for (at, &item) in items.iter().enumerate() {

@@ -56,7 +56,12 @@ pub struct LayerParts {
 }
 
 impl Layer {
-    pub(crate) fn new(space: Space, neurons: Neurons, halves: Halves, mixed: &MixedSample) -> Result<Self> {
+    pub(crate) fn new(
+        space: Space,
+        neurons: Neurons,
+        halves: Halves,
+        mixed: &MixedSample,
+    ) -> Result<Self> {
         let calibration = Calibration { scale: 1.0, offset: 0.0 };
         let mut layer = Self { space, neurons, calibration, halves };
         let logits = layer.logits_at(&mixed.points);
@@ -155,13 +160,29 @@ impl Layer {
 
     /// Its numbers.
     pub fn to_parts(&self) -> LayerParts {
-        let Self { space, neurons: Neurons { groups, centres, offsets, gain }, calibration, halves } =
-            self.clone();
+        let Self {
+            space,
+            neurons: Neurons { groups, centres, offsets, gain },
+            calibration,
+            halves,
+        } = self.clone();
         let Space { centring: Centring { screen, mean, scale }, axes, polar: Polar(radial) } =
             space;
         let (sizes, centres) = (groups.ranges().map(|range| range.len()).collect(), centres.values);
         let halves = halves.values().into();
-        LayerParts { screen, mean, scale, axes, radial, sizes, centres, offsets, gain, calibration, halves }
+        LayerParts {
+            screen,
+            mean,
+            scale,
+            axes,
+            radial,
+            sizes,
+            centres,
+            offsets,
+            gain,
+            calibration,
+            halves,
+        }
     }
 
     /// The reverse of [`to_parts`](Self::to_parts).

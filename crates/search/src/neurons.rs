@@ -89,7 +89,8 @@ impl Neurons {
     /// The [planes](Halves::values) that cut the neurons of a class, from its `points`.
     pub fn halves(&self, class: usize, points: &Points, rng: Rng) -> Result<Vec<f32>> {
         let winners: Vec<_> = self.winners(class, points).iter().map(|it| it.0 as u32).collect();
-        let (rows, count) = (Rows::new(&points.values, points.width)?, self.groups.range(class).len());
+        let (rows, count) =
+            (Rows::new(&points.values, points.width)?, self.groups.range(class).len());
         Ok(Halves::fit(rows, &winners, count, rng.fork(class as u64)).values().into())
     }
 

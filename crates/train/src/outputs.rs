@@ -52,13 +52,21 @@ impl Outputs<'_> {
             &evaluation.predicted,
             calibration,
         )?;
-        let features = Rows::new(&evaluation.features, evaluation.features.len() / placements.len())?;
+        let features =
+            Rows::new(&evaluation.features, evaluation.features.len() / placements.len())?;
         // A model that an earlier start has written stays, and the parts must be its own.
         let halves = match folder.read(files::MODEL)? {
-            Some(bytes) => Model::decode(&folder.path(files::MODEL), &bytes)?.halves(features.width())?,
+            Some(bytes) => {
+                Model::decode(&folder.path(files::MODEL), &bytes)?.halves(features.width())?
+            }
             None => {
                 let neurons: Vec<_> = placements.iter().map(|it| it.subclass).collect();
-                Halves::fit(features, &neurons, classifier.head.groups.width(), Rng::new(recipe.seed))
+                Halves::fit(
+                    features,
+                    &neurons,
+                    classifier.head.groups.width(),
+                    Rng::new(recipe.seed),
+                )
             }
         };
         halves.divide(features, &mut placements);

@@ -115,7 +115,12 @@ mod tests {
     fn every_row_has_a_network_at_both_scales() {
         for experiment in [Task::Cifar100, Task::SmallImagenet].map(Task::experiments).concat() {
             for scale in [Scale::Small, Scale::Full] {
-                experiment.recipe(scale, 0, &[]).unwrap().network.network([32, 32, 3], 100, false).unwrap();
+                experiment
+                    .recipe(scale, 0, &[])
+                    .unwrap()
+                    .network
+                    .network([32, 32, 3], 100, false)
+                    .unwrap();
             }
         }
     }

@@ -34,10 +34,18 @@ impl Columns {
     }
 
     pub(super) fn names(&self) -> Vec<&str> {
-        [&self.label, &self.truth, &self.prediction, &self.text, &self.path, &self.embedding, &self.id]
-            .into_iter()
-            .flatten()
-            .map(|it| &**it)
-            .collect()
+        [
+            &self.label,
+            &self.truth,
+            &self.prediction,
+            &self.text,
+            &self.path,
+            &self.embedding,
+            &self.id,
+        ]
+        .into_iter()
+        .flatten()
+        .map(|it| &**it)
+        .collect()
     }
 }

@@ -84,5 +84,6 @@ pub(super) fn read(root: &Path) -> Result<Found> {
 /// Puts `part-2` before `part-10`, as Dask and DuckDB number their shards.
 fn by_number(name: &str) -> Vec<(usize, Vec<u8>)> {
     let runs = name.as_bytes().chunk_by(|a, b| a.is_ascii_digit() == b.is_ascii_digit());
-    runs.map(|run| (if run[0].is_ascii_digit() { run.len() } else { usize::MAX }, run.into())).collect()
+    runs.map(|run| (if run[0].is_ascii_digit() { run.len() } else { usize::MAX }, run.into()))
+        .collect()
 }

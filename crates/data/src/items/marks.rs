@@ -12,7 +12,8 @@ impl Items {
     /// Whether the user has given an item its id. A row number or a path may well stand for
     /// something else tomorrow.
     pub fn has_own_id(&self, item: usize) -> bool {
-        let is_file = matches!(self.content, Content::Pictures(_) | Content::TextFiles(_)) && self.blobs.is_none();
+        let is_file = matches!(self.content, Content::Pictures(_) | Content::TextFiles(_))
+            && self.blobs.is_none();
         !is_file && self.ids.cell(item).parse() != Ok(self.row(item))
     }
 
@@ -20,7 +21,9 @@ impl Items {
     pub fn mark(&self, item: usize) -> u32 {
         let mut start = Vec::new();
         let bytes = match &self.content {
-            Content::Vectors { values, width } => bytemuck::cast_slice(&values[item * width..][..*width]),
+            Content::Vectors { values, width } => {
+                bytemuck::cast_slice(&values[item * width..][..*width])
+            }
             Content::Texts(texts) => texts.cell(item).as_bytes(),
             Content::Pictures(_) if self.blobs.is_some() => {
                 start = self.file(item).map(|it| it.1).unwrap_or_default();

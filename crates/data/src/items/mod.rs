@@ -263,7 +263,8 @@ impl Items {
     }
 
     fn new(ids: Column, content: Content) -> Self {
-        let (labels, truths, predictions, columns, text_column, levels, is_surveyed) = Default::default();
+        let (labels, truths, predictions, columns, text_column, levels, is_surveyed) =
+            Default::default();
         let (name, labelling) = ("items".into(), Labelling::Absent);
         Self {
             name,

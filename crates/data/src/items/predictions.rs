@@ -23,18 +23,30 @@ impl Chances {
         let place = |names: &[&str], class: &str, affix: &str| {
             let exact = names.iter().position(|name| affix.is_empty() && title(name) == class);
             let forms = [format!("{affix}{}", plain(class)), format!("{}{affix}", plain(class))];
-            exact.or_else(|| names.iter().position(|name| !plain(class).is_empty() && forms.contains(&plain(name))))
+            exact.or_else(|| {
+                names
+                    .iter()
+                    .position(|name| !plain(class).is_empty() && forms.contains(&plain(name)))
+            })
         };
         let places = |names: &[&str]| {
-            let all = AFFIXES.iter().rev().map(|affix| Vec::from_iter(classes.iter().map(|it| place(names, it, affix))));
+            let all = AFFIXES
+                .iter()
+                .rev()
+                .map(|affix| Vec::from_iter(classes.iter().map(|it| place(names, it, affix))));
             all.max_by_key(|found| found.iter().flatten().count()).unwrap_or_default()
         };
-        table.find_header(|first| first.len() > 1 && classes.len() > 1 && places(first).iter().all(Option::is_some));
+        table.find_header(|first| {
+            first.len() > 1 && classes.len() > 1 && places(first).iter().all(Option::is_some)
+        });
         let found = places(&Vec::from_iter(table.names.iter().map(String::as_str)));
         if table.named(Role::Prediction.names()).is_some() || found.iter().flatten().count() < 2 {
             return Ok(None);
         } else if let Some(class) = found.iter().position(Option::is_none) {
-            return Err(table.doubt("prediction", format!("it has no column for the class {:?}", classes[class])));
+            return Err(table.doubt(
+                "prediction",
+                format!("it has no column for the class {:?}", classes[class]),
+            ));
         }
         let chances = Self(found.into_iter().flatten().zip(classes.iter().cloned()).collect());
         chances.require_complete(table).map(|()| Some(chances))
@@ -48,13 +60,16 @@ impl Chances {
     fn require_complete(&self, table: &Table) -> Result<()> {
         let is_share = |&column: &usize| {
             let mut values = table.cells(column).map(number);
-            values.all(|it| it.is_some_and(|it| (0.0..=1.0).contains(&it))) && table.cells(column).any(|it| it.contains('.'))
+            values.all(|it| it.is_some_and(|it| (0.0..=1.0).contains(&it)))
+                && table.cells(column).any(|it| it.contains('.'))
         };
         let is_one = |columns: &[usize], row| {
-            (columns.iter().filter_map(|&it| number(table.cell(row, it))).sum::<f64>() - 1.0).abs() < 0.02
+            (columns.iter().filter_map(|&it| number(table.cell(row, it))).sum::<f64>() - 1.0).abs()
+                < 0.02
         };
         let own: Vec<_> = self.0.iter().map(|it| it.0).collect();
-        let others: Vec<_> = (0..table.width).filter(|it| !own.contains(it)).filter(is_share).collect();
+        let others: Vec<_> =
+            (0..table.width).filter(|it| !own.contains(it)).filter(is_share).collect();
         let (all, mut rows) = ([&own[..], &others].concat(), 0..table.len());
         if rows.clone().all(|row| is_one(&all, row)) && !rows.all(|row| is_one(&own, row)) {
             refuse!(&table.path, "its {} is for a class that no item has", table.title(others[0]));
@@ -66,10 +81,19 @@ impl Chances {
     pub fn likeliest(&self, table: &Table, rows: &[Option<usize>]) -> Result<Column> {
         let best = |row: usize| {
             let mut best = (f64::NEG_INFINITY, "");
-            for (column, class) in self.0.iter().filter(|_| !table.cell(row, self.first()).is_empty()) {
+            for (column, class) in
+                self.0.iter().filter(|_| !table.cell(row, self.first()).is_empty())
+            {
                 let cell = table.cell(row, *column);
-                let Some(value) = number(&cell.replace(',', ".")).or((cell == "-inf").then_some(f64::MIN)) else {
-                    refuse!(&table.path, "{} of its {} has {cell:?}, which is no number", table.place(row), table.title(*column));
+                let Some(value) =
+                    number(&cell.replace(',', ".")).or((cell == "-inf").then_some(f64::MIN))
+                else {
+                    refuse!(
+                        &table.path,
+                        "{} of its {} has {cell:?}, which is no number",
+                        table.place(row),
+                        table.title(*column)
+                    );
                 };
                 best = if value > best.0 { (value, class) } else { best };
             }
@@ -85,7 +109,10 @@ impl Items {
         let path = Path::new(&self.name).to_owned();
         let Some(cells) = self.column(name) else {
             let names: Vec<_> = self.columns.iter().map(|it| &it.name).collect();
-            refuse!(&path, "it has no column {name:?} of predictions; its other columns are {names:?}");
+            refuse!(
+                &path,
+                "it has no column {name:?} of predictions; its other columns are {names:?}"
+            );
         };
         self.set_predictions(&path, text::labels(cells.iter()))
     }
@@ -93,10 +120,15 @@ impl Items {
     pub(super) fn set_predictions(&mut self, path: &Path, predictions: Column) -> Result<()> {
         let classes = Numbering::new(&self.labels);
         let known = Numbering::among(&predictions, classes.names());
-        let unknown = (0..self.len()).find(|&it| predictions.get(it).is_some() && known.id(it).is_none());
+        let unknown =
+            (0..self.len()).find(|&it| predictions.get(it).is_some() && known.id(it).is_none());
         if let Some(item) = unknown {
             let (id, label) = (self.ids.cell(item), predictions.cell(item));
-            refuse!(path, "it predicts {label:?} for item {id:?}, which is none of the {}", classes.summary());
+            refuse!(
+                path,
+                "it predicts {label:?} for item {id:?}, which is none of the {}",
+                classes.summary()
+            );
         }
         if predictions.is_blank() {
             refuse!(path, "it has a prediction for none of the items");

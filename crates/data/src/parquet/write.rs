@@ -82,18 +82,25 @@ pub fn write_parquet(
 
 /// Writes a table of so many `rows` that [`write_parquet`] has made again, with some of its columns
 /// `replaced`. Those that it lacks come last.
-pub fn rewrite_parquet(out: &mut dyn Write, path: &Path, rows: usize, replaced: &[(&str, Typed)]) -> io::Result<()> {
+pub fn rewrite_parquet(
+    out: &mut dyn Write,
+    path: &Path,
+    rows: usize,
+    replaced: &[(&str, Typed)],
+) -> io::Result<()> {
     let shards = Shards::open(&[path.into()]).map_err(io::Error::other)?;
     if shards.len() != rows || !is_parquet_by_gsmax(path) {
         return Err(io::Error::other("it is no longer the table that the run wrote"));
     }
-    let names: Vec<_> = shards.schema.root_schema().get_fields().iter().map(|it| it.name()).collect();
+    let names: Vec<_> =
+        shards.schema.root_schema().get_fields().iter().map(|it| it.name()).collect();
     let part = |(root, &name): (usize, &&str)| {
         let ours = replaced.iter().find(|it| it.0 == name);
         (name.to_owned(), ours.map_or(Part::Copied(root), |it| Part::Ours(it.1)))
     };
     let added = replaced.iter().filter(|it| !names.contains(&it.0));
-    let parts = names.iter().enumerate().map(part).chain(added.map(|it| (it.0.into(), Part::Ours(it.1))));
+    let parts =
+        names.iter().enumerate().map(part).chain(added.map(|it| (it.0.into(), Part::Ours(it.1))));
     write_parts(out, &Vec::from_iter(parts), Some(&shards), (rows, &|item| item))
 }
 

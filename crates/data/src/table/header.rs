@@ -32,7 +32,15 @@ const COARSE: [&str; 8] =
     ["label", "labels", "coarse", "coarselabel", "class", "classname", "category", "target"];
 const FINE: [&str; 5] = ["truth", "fine", "finelabel", "fineclass", "subclass"];
 const PREDICTED: [&str; 9] = [
-    "prediction", "predictions", "predicted", "predictedlabel", "predictedclass", "pred", "preds", "predlabel", "ypred",
+    "prediction",
+    "predictions",
+    "predicted",
+    "predictedlabel",
+    "predictedclass",
+    "pred",
+    "preds",
+    "predlabel",
+    "ypred",
 ];
 
 /// What a file of labels is for, which decides the column that is taken from a table with both.

@@ -147,7 +147,8 @@ impl Table {
 
     /// Takes the first row as the header, if there is none and it passes the test.
     pub fn find_header(&mut self, is_header: impl FnOnce(&[&str]) -> bool) {
-        let first: Vec<_> = (0..self.grid.len().min(1)).flat_map(|row| self.grid.row(row)).collect();
+        let first: Vec<_> =
+            (0..self.grid.len().min(1)).flat_map(|row| self.grid.row(row)).collect();
         if self.names.is_empty() && is_header(&first) {
             (self.names, self.above) = (first.into_iter().map(Into::into).collect(), 1);
         }

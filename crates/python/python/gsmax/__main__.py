@@ -12,7 +12,11 @@ def main() -> int:
     signal.signal(signal.SIGINT, signal.SIG_DFL)
     arguments = ["gsmax", *sys.argv[1:]]
     # A job's script may set these for its other programs, so only `train` heeds them.
-    if "train" not in arguments or "RANK" not in os.environ or os.environ.get("WORLD_SIZE", "1") == "1":
+    if (
+        "train" not in arguments
+        or "RANK" not in os.environ
+        or os.environ.get("WORLD_SIZE", "1") == "1"
+    ):
         return int(not _native.command(arguments, None))
     from ._team import joined
 

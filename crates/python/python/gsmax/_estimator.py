@@ -111,7 +111,9 @@ class Discoverer(ClusterMixin, BaseEstimator):  # type: ignore[misc]
         with Progress(self.progress) as listener:
             columns = json.dumps(items.columns)
             edits = self._files.get("edits.json", b"").decode() or None
-            placed = _native.predict(self._model, edits, items.source, columns, self.device, listener)
+            placed = _native.predict(
+                self._model, edits, items.source, columns, self.device, listener
+            )
         return _subclasses(placed, items.rows)
 
     def to_frame(self) -> pd.DataFrame:
@@ -132,7 +134,16 @@ class Discoverer(ClusterMixin, BaseEstimator):  # type: ignore[misc]
     def slices_(self) -> pd.DataFrame:
         """Where the classifier of `predictions` fails, the worst first."""
         frame = self._table("slices.csv", ["label"])
-        return frame.astype({"slice": int, "items": int, "errors": int, "error_rate": float, "low": float, "high": float})
+        return frame.astype(
+            {
+                "slice": int,
+                "items": int,
+                "errors": int,
+                "error_rate": float,
+                "low": float,
+                "high": float,
+            }
+        )
 
     @property
     def label_errors_(self) -> pd.DataFrame:
@@ -174,7 +185,9 @@ class Discoverer(ClusterMixin, BaseEstimator):  # type: ignore[misc]
         self._names, self._own = description["classes"], None
         self.classes_ = np.array(self._names) if classes is None else classes
         found = json.loads(self._files.get("metrics.json", b"{}")).get("classes", [])
-        stability = {part["subclass"]: part["stability"] for it in found for part in it["subclasses"]}
+        stability = {
+            part["subclass"]: part["stability"] for it in found for part in it["subclasses"]
+        }
         # A number that a merge has freed keeps the class of the one before it.
         self._numbers, owners, names = (list(it) for it in zip(*subclasses, strict=True))
         every = np.arange(self._numbers[-1] + 1)
@@ -188,7 +201,9 @@ class Discoverer(ClusterMixin, BaseEstimator):  # type: ignore[misc]
         columns = {"class": self.subclass_classes_, "items": sizes, "stability": self.stability_}
         columns |= {"name": self.names_} if self.names_.any() else {}
         table = pd.DataFrame(columns).loc[self._numbers].rename_axis(columns="sub-class")
-        title = f"{len(table)} sub-classes in {len(self.classes_)} classes, from {sizes.sum()} items"
+        title = (
+            f"{len(table)} sub-classes in {len(self.classes_)} classes, from {sizes.sum()} items"
+        )
         rows = table.to_html(max_rows=60, float_format="{:.2f}".format, na_rep="")
         return f"<p><code>{html.escape(repr(self))}</code> found {title}.</p>{rows}"
 

@@ -13,7 +13,7 @@ Counts = Count | Sequence[Count] | Mapping[Any, Count]
 Cells = list[str] | NDArray[np.float32]
 Table = list[tuple[str, Cells]]
 
-FILES = tuple(f".{it}" for it in "jpg jpeg png bmp gif tif tiff webp ppm pgm pbm txt".split())
+FILES = tuple(f".{it}" for it in ["jpg", "jpeg", "png", "bmp", "gif", "tif", "tiff", "webp", "ppm", "pgm", "pbm", "txt"])
 
 
 def is_path(items: object) -> bool:
@@ -118,7 +118,9 @@ def likeliest(predictions: Any, labels: list[Any] | None) -> Any:
     if len(classes) != chances.shape[1]:
         count = chances.shape[1]
         raise ValueError(f"the predictions have {count} columns, but y has {len(classes)} classes")
-    return [None if np.isnan(row).all() else classes[np.nanargmax(row)] for row in chances.astype(float)]
+    return [
+        None if np.isnan(row).all() else classes[np.nanargmax(row)] for row in chances.astype(float)
+    ]
 
 
 def classes_of(names: list[str], labels: list[Any], ids: NDArray[np.int64]) -> NDArray[Any]:

@@ -68,7 +68,11 @@ impl Results<'_> {
             merges: dendrogram(Rows::new(&means, width)?, Metric::Euclidean, Linkage::Average)?,
             map: Map {
                 side,
-                cells: map.exemplars.iter().map(|it| it.map(|at| gallery.feature(items[at]))).collect(),
+                cells: map
+                    .exemplars
+                    .iter()
+                    .map(|it| it.map(|at| gallery.feature(items[at])))
+                    .collect(),
                 error: map.topographic_error,
             },
         })

@@ -21,7 +21,8 @@ impl Results<'_> {
         let each = (FEATURED / members.len()).clamp(1, TYPICAL + BORDERLINE);
         let borderline = each * BORDERLINE / (TYPICAL + BORDERLINE);
         for items in members.iter().take(FEATURED) {
-            let mut listed: Vec<_> = items.iter().copied().filter(|&item| gallery.has(item)).collect();
+            let mut listed: Vec<_> =
+                items.iter().copied().filter(|&item| gallery.has(item)).collect();
             gallery.places(&listed, each - borderline);
             listed.reverse();
             let rounded = |&item: &usize| (self.placements[item].confidence * 1e3).round() as u32;
@@ -43,11 +44,23 @@ impl Results<'_> {
             }
             let words = self.words.into_iter().flat_map(|words| {
                 [0..4, 0..2, 2..4, 0..1, 1..2, 2..3, 3..4].map(|parts| {
-                    words.of(members[id].iter().copied().filter(|&it| parts.contains(&self.placements[it].part)), class)
+                    words.of(
+                        members[id]
+                            .iter()
+                            .copied()
+                            .filter(|&it| parts.contains(&self.placements[it].part)),
+                        class,
+                    )
                 })
             });
             let (number, stability) = (self.numbers[id], self.stability.get(id).copied());
-            Neuron { number, parts, stability, fine: fine.into_iter().collect(), words: words.collect() }
+            Neuron {
+                number,
+                parts,
+                stability,
+                fine: fine.into_iter().collect(),
+                words: words.collect(),
+            }
         };
         let class = |(class, (name, range)): (usize, (&String, std::ops::Range<usize>))| Class {
             name: name.clone(),
@@ -72,9 +85,17 @@ impl Results<'_> {
     /// All but the guesses, which wait until the `gallery` is complete.
     pub(super) fn failures(&self, gallery: &mut Gallery) -> Option<Failures> {
         let found = self.failures.as_ref()?.0.clone();
-        let (each, most) = (found.slices.iter().map(|it| &it.members[..]), MAX_LISTED / found.slices.len().max(1));
-        let members = each.clone().map(|items| gallery.places(&items[..items.len().min(most)], FEATURED_OF_SLICE)).collect();
-        let words = each.filter_map(|items| Some(self.words?.of(items.to_vec(), self.labels.ids()[items[0]] as usize))).collect();
+        let (each, most) =
+            (found.slices.iter().map(|it| &it.members[..]), MAX_LISTED / found.slices.len().max(1));
+        let members = each
+            .clone()
+            .map(|items| gallery.places(&items[..items.len().min(most)], FEATURED_OF_SLICE))
+            .collect();
+        let words = each
+            .filter_map(|items| {
+                Some(self.words?.of(items.to_vec(), self.labels.ids()[items[0]] as usize))
+            })
+            .collect();
         Some(Failures { found, members, words, guesses: Vec::new() })
     }
 

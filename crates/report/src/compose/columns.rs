@@ -15,19 +15,29 @@ const CHARACTERS: usize = 60;
 pub(super) fn telling(columns: Vec<(String, gsmax_data::Column)>) -> Vec<Column> {
     let coded = |(name, cells): (String, gsmax_data::Column)| {
         let values = categories(&name, cells.iter(), MAX_VALUES)?;
-        if values.values.len() > FEW && let Some(thirds) = thirds(&name, &cells) {
+        if values.values.len() > FEW
+            && let Some(thirds) = thirds(&name, &cells)
+        {
             return Some(thirds);
         }
         let covered = values.codes.iter().filter(|&&code| code > 0).count();
-        (covered >= 4 * values.values.len() && (values.values.len() > 1 || covered < cells.len())).then_some(values)
+        (covered >= 4 * values.values.len() && (values.values.len() > 1 || covered < cells.len()))
+            .then_some(values)
     };
     columns.into_iter().filter_map(coded).take(MAX_COLUMNS).collect()
 }
 
 /// The `most` commonest values, unless all cells are blank.
-pub(super) fn categories<'a>(name: &str, cells: impl Iterator<Item = &'a str> + Clone, most: usize) -> Option<Column> {
+pub(super) fn categories<'a>(
+    name: &str,
+    cells: impl Iterator<Item = &'a str> + Clone,
+    most: usize,
+) -> Option<Column> {
     let mut counts = HashMap::<_, usize>::new();
-    cells.clone().filter(|cell| !cell.is_empty()).for_each(|cell| *counts.entry(cell).or_default() += 1);
+    cells
+        .clone()
+        .filter(|cell| !cell.is_empty())
+        .for_each(|cell| *counts.entry(cell).or_default() += 1);
     let mut values: Vec<_> = counts.keys().copied().collect();
     values.sort_by_key(|it| (Reverse(counts[it]), *it));
     values.truncate(most);
@@ -48,7 +58,9 @@ fn thirds(name: &str, cells: &gsmax_data::Column) -> Option<Column> {
         return None;
     }
     let [(low, from), (high, to)] = [1, 2].map(|third| sorted[third * sorted.len() / 3]);
-    let [from, to] = [(low, from), (high, to)].map(|(it, text)| if text.len() > 8 && it.abs() > 0.1 { format!("{it:.3}") } else { text.into() });
+    let [from, to] = [(low, from), (high, to)].map(|(it, text)| {
+        if text.len() > 8 && it.abs() > 0.1 { format!("{it:.3}") } else { text.into() }
+    });
     let code = |it: f64| 1 + u16::from(it >= low) + u16::from(it > high);
     Some(Column {
         name: name.into(),

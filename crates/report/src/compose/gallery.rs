@@ -31,7 +31,8 @@ impl Gallery {
     /// Lists the `members` of each neuron, or an even share of them if they are too many.
     pub fn new(members: &[Vec<usize>]) -> Self {
         let step = members.iter().map(Vec::len).sum::<usize>().div_ceil(MAX_LISTED).max(1);
-        let items: Vec<_> = members.iter().flat_map(|own| own.iter().copied().step_by(step)).collect();
+        let items: Vec<_> =
+            members.iter().flat_map(|own| own.iter().copied().step_by(step)).collect();
         Self { places: items.iter().copied().zip(0..).collect(), items, featured: Vec::new() }
     }
 
@@ -64,19 +65,35 @@ impl Gallery {
         self.places.contains_key(&item)
     }
 
-    pub fn finish<I: Inspector>(self, results: &Results, inspector: &mut I) -> Result<Listed, I::Error> {
+    pub fn finish<I: Inspector>(
+        self,
+        results: &Results,
+        inspector: &mut I,
+    ) -> Result<Listed, I::Error> {
         let mut listed = Listed::default();
         for &item in &self.items {
             let placed = results.placements[item];
             let neurons = [placed.subclass, placed.part.into(), placed.free];
-            listed.push(inspector.name(item), inspector.mark(item), neurons, [placed.confidence, placed.ground]);
+            listed.push(
+                inspector.name(item),
+                inspector.mark(item),
+                neurons,
+                [placed.confidence, placed.ground],
+            );
         }
         listed.originals = self.originals(inspector, &listed.ids);
-        listed.truth = columns::categories("", self.items.iter().map(|&it| results.fine.get(it).copied().flatten().unwrap_or_default()), usize::from(u16::MAX));
+        listed.truth = columns::categories(
+            "",
+            self.items
+                .iter()
+                .map(|&it| results.fine.get(it).copied().flatten().unwrap_or_default()),
+            usize::from(u16::MAX),
+        );
         listed.columns = columns::telling(inspector.columns(&self.items));
 
         let names = listed.ids.iter().chain(listed.originals.iter().flat_map(|it| &it.files));
-        let taken = names.map(String::len).sum::<usize>() + self.items.len() * (ITEM_BYTES + 3 * listed.columns.len());
+        let taken = names.map(String::len).sum::<usize>()
+            + self.items.len() * (ITEM_BYTES + 3 * listed.columns.len());
         let room = ROOM.saturating_sub(taken).clamp(CONTENT_BYTES[0], CONTENT_BYTES[1]);
         listed.texts = self.texts(inspector, room);
         listed.pictures = self.pictures(results, inspector, room)?;
@@ -85,21 +102,38 @@ impl Gallery {
 
     /// All are cut short alike, until they fit.
     fn texts(&self, inspector: &impl Inspector, room: usize) -> Vec<String> {
-        let mut texts: Vec<_> = self.items.iter().map_while(|&it| inspector.excerpt(it, CHARACTERS)).collect();
+        let mut texts: Vec<_> =
+            self.items.iter().map_while(|&it| inspector.excerpt(it, CHARACTERS)).collect();
         // Escapes take bytes too.
-        let bytes = |text: &str| text.len() + 5 * text.matches('<').count() + text.matches(['"', '\\']).count() + 6;
-        let fits = |most: usize| texts.iter().map(|it| bytes(&it[..it.floor_char_boundary(most)])).sum::<usize>() <= room;
-        let most = [4 * CHARACTERS, 400, 300, 200, 150, 100, 80, 60, 40].into_iter().find(|&most| fits(most)).unwrap_or(20);
+        let bytes = |text: &str| {
+            text.len() + 5 * text.matches('<').count() + text.matches(['"', '\\']).count() + 6
+        };
+        let fits = |most: usize| {
+            texts.iter().map(|it| bytes(&it[..it.floor_char_boundary(most)])).sum::<usize>() <= room
+        };
+        let most = [4 * CHARACTERS, 400, 300, 200, 150, 100, 80, 60, 40]
+            .into_iter()
+            .find(|&most| fits(most))
+            .unwrap_or(20);
         let mut is_featured = vec![false; self.items.len()];
         self.featured.iter().for_each(|&place| is_featured[place] = true);
-        for (text, _) in texts.iter_mut().zip(is_featured).filter(|(text, is_featured)| !is_featured && text.len() > most) {
+        for (text, _) in texts
+            .iter_mut()
+            .zip(is_featured)
+            .filter(|(text, is_featured)| !is_featured && text.len() > most)
+        {
             *text = format!("{}…", &text[..text.floor_char_boundary(most)]);
         }
         texts
     }
 
     /// The featured items come first, and then each neuron's in turn.
-    fn pictures<I: Inspector>(&self, results: &Results, inspector: &mut I, mut room: usize) -> Result<Vec<String>, I::Error> {
+    fn pictures<I: Inspector>(
+        &self,
+        results: &Results,
+        inspector: &mut I,
+        mut room: usize,
+    ) -> Result<Vec<String>, I::Error> {
         let mut seen = vec![0; results.groups.width()];
         let mut turn = |&item: &usize| {
             seen[results.placements[item].subclass as usize] += 1;
@@ -107,13 +141,17 @@ impl Gallery {
         };
         let mut turns: Vec<_> = self.items.iter().map(&mut turn).collect();
         self.featured.iter().for_each(|&place| turns[place] = 0);
-        let (mut order, mut pictures) = (Vec::from_iter(0..turns.len()), vec![String::new(); turns.len()]);
+        let (mut order, mut pictures) =
+            (Vec::from_iter(0..turns.len()), vec![String::new(); turns.len()]);
         order.sort_by_key(|&place| turns[place]);
         let side = if order.len() <= FEW { 2 * SMALL } else { SMALL };
         for places in order.chunks(PICTURES_AT_ONCE) {
             let items: Vec<_> = places.iter().map(|&place| self.items[place]).collect();
             let Some(images) = inspector.pictures(&items, side)? else { return Ok(Vec::new()) };
-            let encoded: Vec<_> = (0..items.len()).into_par_iter().map(|at| jpeg(images.image(at), images.shape(), side)).collect();
+            let encoded: Vec<_> = (0..items.len())
+                .into_par_iter()
+                .map(|at| jpeg(images.image(at), images.shape(), side))
+                .collect();
             for (&place, picture) in places.iter().zip(encoded) {
                 let Some(left) = room.checked_sub(picture.len()) else { return Ok(pictures) };
                 (room, pictures[place]) = (left, picture);
@@ -126,11 +164,21 @@ impl Gallery {
         let paths = self.items.iter().map(|&item| path::absolute(inspector.file(item)?).ok());
         let paths: Vec<_> = paths.collect::<Option<_>>()?;
         let by_id = paths[0].ancestors().nth(Path::new(&ids[0]).components().count());
-        if let Some(folder) = by_id.filter(|folder| paths.iter().zip(ids).all(|(path, id)| *path == folder.join(id) && !id.contains('\\'))) {
+        if let Some(folder) = by_id.filter(|folder| {
+            paths.iter().zip(ids).all(|(path, id)| *path == folder.join(id) && !id.contains('\\'))
+        }) {
             return Some(Originals { folder: folder.to_str()?.into(), files: Vec::new() });
         }
-        let folder = paths[0].ancestors().skip(1).find(|folder| paths.iter().all(|it| it.starts_with(folder)))?;
-        let file = |path: &Path| Some(path.strip_prefix(folder).ok()?.to_str()?.replace(path::MAIN_SEPARATOR, "/"));
-        Some(Originals { folder: folder.to_str()?.into(), files: paths.iter().map(|it| file(it).unwrap_or_default()).collect() })
+        let folder = paths[0]
+            .ancestors()
+            .skip(1)
+            .find(|folder| paths.iter().all(|it| it.starts_with(folder)))?;
+        let file = |path: &Path| {
+            Some(path.strip_prefix(folder).ok()?.to_str()?.replace(path::MAIN_SEPARATOR, "/"))
+        };
+        Some(Originals {
+            folder: folder.to_str()?.into(),
+            files: paths.iter().map(|it| file(it).unwrap_or_default()).collect(),
+        })
     }
 }

@@ -16,7 +16,9 @@ const JPEG_QUALITY: u8 = 85;
 pub(super) fn jpeg(pixels: &[u8], shape: [usize; 3], side: usize) -> String {
     let mut bytes = Vec::new();
     let encoder = JpegEncoder::new_with_quality(&mut bytes, JPEG_QUALITY);
-    small(pixels, shape, side as u32).write_with_encoder(encoder).expect("a small image fits in memory");
+    small(pixels, shape, side as u32)
+        .write_with_encoder(encoder)
+        .expect("a small image fits in memory");
     format!("data:image/jpeg;base64,{}", BASE64_STANDARD.encode(bytes))
 }
 
@@ -24,7 +26,9 @@ pub(super) fn jpeg(pixels: &[u8], shape: [usize; 3], side: usize) -> String {
 pub(super) fn png(pixels: &[u8], shape: [usize; 3]) -> String {
     let mut bytes = Vec::new();
     let encoder = PngEncoder::new(&mut bytes);
-    small(pixels, shape, SMALL as u32).write_with_encoder(encoder).expect("a small image fits in memory");
+    small(pixels, shape, SMALL as u32)
+        .write_with_encoder(encoder)
+        .expect("a small image fits in memory");
     format!("data:image/png;base64,{}", BASE64_STANDARD.encode(bytes))
 }
 

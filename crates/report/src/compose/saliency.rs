@@ -27,7 +27,8 @@ impl Results<'_> {
         for (at, (&(item, neuron), gradient)) in
             pairs.iter().zip(gradients.chunks(size)).enumerate()
         {
-            let mut saliency = Saliency { neuron, item: gallery.feature(item), ..Saliency::default() };
+            let mut saliency =
+                Saliency { neuron, item: gallery.feature(item), ..Saliency::default() };
             if let Some(shape @ [height, width, _]) = image {
                 let map: Vec<_> = saliency_map(gradient, shape)?
                     .iter()

@@ -29,8 +29,10 @@ impl Report {
         let mut contents = self.0.clone();
         if let Some(originals) = &mut contents.listed.originals {
             let (to, from) = (originals.folder.canonicalize(), folder.canonicalize()?);
-            let way = pathdiff::diff_paths(to.as_ref().unwrap_or(&originals.folder), from).unwrap_or_default();
-            originals.folder = Path::new(".").join(way).to_string_lossy().replace(MAIN_SEPARATOR, "/").into();
+            let way = pathdiff::diff_paths(to.as_ref().unwrap_or(&originals.folder), from)
+                .unwrap_or_default();
+            originals.folder =
+                Path::new(".").join(way).to_string_lossy().replace(MAIN_SEPARATOR, "/").into();
         }
         // Without a `<`, nothing in a label can end the script that holds it.
         let data = serde_json::to_string(&(contents, &names.file))?.replace('<', "\\u003c");

@@ -9,7 +9,8 @@ fn row(text: &str) -> Assignment<'_> {
 
 fn write(out: &mut dyn Write, rows: &[Assignment]) -> io::Result<()> {
     let names = &Names::none(Layout::default());
-    Assignments { len: rows.len(), row: &|at| rows[at].clone(), items: None, slices: None, names }.write_csv(out)
+    Assignments { len: rows.len(), row: &|at| rows[at].clone(), items: None, slices: None, names }
+        .write_csv(out)
 }
 
 fn written<'a>(rows: impl IntoIterator<Item = Assignment<'a>>) -> String {

@@ -87,7 +87,9 @@ class Model(nn.Module):
         self.groups: list[int] = description["groups"]
         owners = torch.arange(len(self.groups)).repeat_interleave(torch.tensor(self.groups))
         self.register_buffer("owners", owners)
-        self.register_buffer("numbers", torch.tensor(description.get("numbers", range(len(owners)))))
+        self.register_buffer(
+            "numbers", torch.tensor(description.get("numbers", range(len(owners))))
+        )
         settings = description.get("head", {"kind": "discover", "temperature": 1.0})
         self._kind = settings["kind"]
         self._temperature = settings.get("temperature") or (0.25 if self._kind == "discover" else 1)

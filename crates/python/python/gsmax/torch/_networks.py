@@ -33,15 +33,22 @@ class Layers:
     def linear(self, name: str) -> nn.Linear:
         weight = self.tensors[f"{name}.weight"]
         linear = nn.Linear(weight.shape[1], weight.shape[0], device="meta")
-        linear.weight, linear.bias = nn.Parameter(weight), nn.Parameter(self.tensors[f"{name}.bias"])
+        linear.weight, linear.bias = (
+            nn.Parameter(weight),
+            nn.Parameter(self.tensors[f"{name}.bias"]),
+        )
         return linear
 
-    def norm(self, name: str, kind: type[nn.BatchNorm1d | nn.BatchNorm2d] = nn.BatchNorm2d) -> nn.Module:
+    def norm(
+        self, name: str, kind: type[nn.BatchNorm1d | nn.BatchNorm2d] = nn.BatchNorm2d
+    ) -> nn.Module:
         mean, variance = self.tensors[f"{name}.running"]
         norm = kind(len(mean), affine=f"{name}.affine" in self.tensors)
         norm.running_mean, norm.running_var = mean.clone(), variance.clone()
         if norm.affine:
-            norm.weight, norm.bias = (nn.Parameter(it.clone()) for it in self.tensors[f"{name}.affine"])
+            norm.weight, norm.bias = (
+                nn.Parameter(it.clone()) for it in self.tensors[f"{name}.affine"]
+            )
         return norm
 
 
@@ -79,7 +86,11 @@ def body(layers: Layers, network: Settings) -> nn.Sequential:
     name = network["name"]
     if name == "stack":
         return _stack(layers, network)
-    maps = resnet(layers) if name == "resnet" else (_small if name == "small" else _wide)(layers, network)
+    maps = (
+        resnet(layers)
+        if name == "resnet"
+        else (_small if name == "small" else _wide)(layers, network)
+    )
     return pooled(maps)
 
 
@@ -108,9 +119,16 @@ def _wide(layers: Layers, network: Settings) -> list[nn.Module]:
         name, stride = f"blocks.{block}", 2 if block and block % per_stage == 0 else 1
         start = [layers.norm(f"{name}.norm1"), _activation(network)]
         branch = [layers.conv(f"{name}.conv1", stride), layers.norm(f"{name}.norm2")]
-        branch += [_activation(network), nn.Dropout(network["dropout"]), layers.conv(f"{name}.conv2")]
+        branch += [
+            _activation(network),
+            nn.Dropout(network["dropout"]),
+            layers.conv(f"{name}.conv2"),
+        ]
         if layers.has(f"{name}.shortcut"):
-            maps += [*start, Residual(nn.Sequential(*branch), layers.conv(f"{name}.shortcut", stride))]
+            maps += [
+                *start,
+                Residual(nn.Sequential(*branch), layers.conv(f"{name}.shortcut", stride)),
+            ]
         else:
             maps.append(Residual(nn.Sequential(*start, *branch), nn.Identity()))
     return [*maps, layers.norm("norm"), _activation(network)]
