@@ -21,7 +21,7 @@ from sklearn.preprocessing import normalize
 
 Array = NDArray[Any]
 FOLDS, RARE, TOP, SLICES = 3, 0.05, 10, 3
-# A classifier often gets a hidden class right anyway. A trial counts if its error rate rises so far.
+# A classifier often gets a hidden class right anyway. A trial counts if its errors rise so far.
 HARM = 0.25
 
 
@@ -66,7 +66,7 @@ def k_means(x: Array, labels: Array, truth: Array) -> list[Array]:
 
 
 def mixture(x: Array, labels: Array, chances: Array, start: list[Array]) -> list[Array]:
-    """Domino's model: Gaussians in the features, whose items also share a label and a prediction."""
+    """Domino's model: Gaussians in the features, whose items share a label and a prediction."""
     weights = np.zeros((len(x), len(start)))
     for component, rows in enumerate(start):
         weights[rows, component] = 1

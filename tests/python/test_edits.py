@@ -235,11 +235,12 @@ def shown_by(page):
       row.querySelector(`#all-${number}`).click();
       for (let before = -1; before < found.size; document.querySelector("#next")?.click()) {
         before = found.size;
-        document.querySelectorAll(".members label").forEach((it) => found.add(it.textContent.slice(5)));
+        for (const label of document.querySelectorAll(".members label"))
+          found.add(label.textContent.replace("item ", ""));
       }
       document.querySelector("#close").click();
       const count = parseInt(row.querySelector(".facts").textContent) || 0;
-      if (count !== found.size) throw new Error(`${number} counts ${count} but lists ${found.size}`);
+      if (count !== found.size) throw new Error(`${number} has ${found.size}, not ${count}`);
       return [...found].map((item) => [item, [number, row.querySelector("input").value]]);
     })"""
     return {item: tuple(place) for item, place in page.evaluate(script)}

@@ -11,7 +11,7 @@ CLASSES = ["cat", "dog", "owl"]
 
 @pytest.fixture
 def frame(desk):
-    """Thirty of the cats lie together, and most of them are taken for owls. Other errors are rare."""
+    """Thirty of the cats lie together, and most are taken for owls. Other errors are rare."""
     desk.embeddings({"cat": [200, 150, 30], "dog": [200], "owl": [150]})
     fine, labels = np.load(desk / "truth.npy"), np.array((desk / "labels.txt").read_text().split())
     chance = np.random.default_rng(0).random(len(fine))

@@ -59,3 +59,12 @@ impl<S: AsRef<str>> FromIterator<S> for Column {
         column
     }
 }
+
+/// A column of a table in memory.
+#[derive(Debug, Clone)]
+pub enum Cells {
+    /// Anything as text, of which a blank one has no value.
+    Texts(Column),
+    /// So many numbers for each row, one row after another.
+    Numbers(Vec<f32>, usize),
+}

@@ -47,7 +47,7 @@ mod web;
 pub use self::parquet::{
     StoredVectors, Typed, is_parquet_by_gsmax, rewrite_parquet, write_parquet,
 };
-pub use column::Column;
+pub use column::{Cells, Column};
 pub use dataset::{Dataset, Labelled, Split};
 pub use decode::{Levels, decode};
 pub use download::Archive;
@@ -63,7 +63,7 @@ pub use npy::{is_written_by_gsmax, write_embeddings};
 pub use numbering::Numbering;
 pub use remote::Remote;
 pub use spool::Spool;
-pub use table::{Cells, Role};
+pub use table::Role;
 pub use text_file::read_text;
 pub use web::Web;
 

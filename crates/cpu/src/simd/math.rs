@@ -53,7 +53,7 @@ pub(super) fn exp2_by_polynomial<V: Vector, const N: usize>(x: V, factor: V, ter
 pub(super) const EXP2: [f32; 6] = [1.0, 0.693147, 0.24022242, 0.05550734, 0.00967152, 0.0013264746];
 
 /// The same within 1.1e-4, a fifth of what rounding to `f16` may lose.
-pub(super) const ROUGH_EXP2: [f32; 4] = [1.0, 0.69328293, 0.24221096, 0.05500893];
+pub(super) const ROUGH_EXP2: [f32; 4] = [1.0, 0.693_282_9, 0.24221096, 0.05500893];
 
 /// The natural logarithm of positive normal numbers. A NaN passes through.
 #[inline(always)]

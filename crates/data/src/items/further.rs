@@ -2,20 +2,12 @@
 
 use std::sync::Arc;
 
-use super::{Content, Items};
+use super::{Content, Further, Items};
 use crate::Column;
 use crate::parquet::Shards;
 
 /// Goes before a name that is taken.
 const PREFIX: &str = "input_";
-
-#[derive(Debug, Clone, PartialEq)]
-pub(super) struct Further {
-    pub name: String,
-    pub cells: Column,
-    /// Where it lies in the input, if that is Parquet.
-    pub leaf: Option<usize>,
-}
 
 impl Items {
     /// A further column of the table that the items were read from.

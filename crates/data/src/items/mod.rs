@@ -23,7 +23,6 @@ use std::path::PathBuf;
 use std::sync::Arc;
 
 pub use self::columns::Columns;
-use self::further::Further;
 use crate::parquet::{Blobs, Shards};
 use crate::{Column, Error, Levels, Result, StoredVectors, text};
 
@@ -57,6 +56,15 @@ pub struct Items {
     text_column: Option<String>,
     levels: Levels,
     is_surveyed: bool,
+}
+
+/// One of the user's own columns.
+#[derive(Debug, Clone, PartialEq)]
+struct Further {
+    name: String,
+    cells: Column,
+    /// Where it lies in the input, if that is Parquet.
+    leaf: Option<usize>,
 }
 
 /// What the items are.

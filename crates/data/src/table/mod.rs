@@ -1,5 +1,6 @@
 //! A table that a user saved, and what its columns hold.
 
+mod by_columns;
 mod delimited;
 mod grid;
 pub(crate) mod header;
@@ -10,11 +11,10 @@ mod typed;
 use std::collections::HashSet;
 use std::path::{Path, PathBuf};
 
+use self::by_columns::Typed;
 use self::grid::Grid;
 pub use self::header::Role;
 use self::header::{Clues, FILES, STATED_KEYS};
-pub use self::typed::Cells;
-use self::typed::Typed;
 use crate::decode::has_image_extension;
 use crate::guard::unguarded;
 use crate::npy::{Kind, kind_of};

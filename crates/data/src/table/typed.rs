@@ -6,35 +6,15 @@
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
+use super::by_columns::{Source, Typed};
 use super::numbers::{flaw, parse, require_size};
 use super::{JUDGED, Table};
 use crate::error::refuse;
 use crate::parquet::{Shards, StoredVectors};
-use crate::{Column, Content, Error, Result};
+use crate::{Cells, Column, Content, Error, Result};
 
 /// A list of more numbers than this is not written out as text.
 const LONGEST_SHOWN: usize = 7;
-
-/// A column of a table in memory.
-#[derive(Debug, Clone)]
-pub enum Cells {
-    /// Anything as text, of which a blank one has no value.
-    Texts(Column),
-    /// So many numbers for each row, one row after another.
-    Numbers(Vec<f32>, usize),
-}
-
-pub(super) struct Typed {
-    pub columns: Vec<Column>,
-    pub rows: usize,
-    source: Source,
-}
-
-enum Source {
-    Parquet(Arc<Shards>),
-    /// The values and the width of each column of numbers.
-    Memory(Vec<Option<(Vec<f32>, usize)>>),
-}
 
 impl Table {
     /// `path` is the one file, or the folder of them all.
@@ -158,7 +138,10 @@ impl Table {
             for &(column, own) in &widths {
                 let start = values.len();
                 let parsed = match arrays.get(column) {
-                    Some(Some((all, _))) => Ok(values.extend_from_slice(&all[row * own..][..own])),
+                    Some(Some((all, _))) => {
+                        values.extend_from_slice(&all[row * own..][..own]);
+                        Ok(())
+                    }
                     _ => parse(self.cell(row, column), &mut values),
                 };
                 if let Some(cause) = parsed.err().or_else(|| flaw(&values[start..], own)) {

@@ -27,8 +27,8 @@ class Discoverer(ClusterMixin, BaseEstimator):  # type: ignore[misc]
     """Finds the sub-classes that hide in coarse labels, and places new items in them.
 
     `subclasses` is "auto", a count for every class, a list in the order of the sorted labels, or a
-    dictionary for some of them. `granularity` scales what "auto" finds. `backbone` and `pixels` turn
-    pictures or texts into features. The four columns are needed only where a table leaves a doubt.
+    dictionary for some of them. `granularity` scales what "auto" finds. `backbone` and `pixels`
+    turn pictures or texts into features. The columns are needed only where a table leaves a doubt.
     `progress` shows a line always, never, or by default only for work that takes a while.
 
     After `fit`, `labels_` has each item's sub-class, or -1 if it could not be read. `classes_` are
@@ -66,19 +66,19 @@ class Discoverer(ClusterMixin, BaseEstimator):  # type: ignore[misc]
         predictions: Any = None,
         earlier: "Discoverer | str | os.PathLike[str] | None" = None,
     ) -> "Discoverer":
-        """Searches `X`: an array, a tensor, a DataFrame, texts, paths of pictures, or a file or folder.
+        """Searches `X`: an array, a tensor, a DataFrame, texts, pictures' paths, a file or a folder.
 
         `y` has each item's coarse label, or is the name of their column. An item whose label is
         missing is placed in the class that it is most like. With no `y`, all are one class.
 
         `predictions` are a classifier's labels or probabilities, the name of their column, or the
-        `Path` of a file. `earlier` is a fitted model or a run whose numbers and names are to be kept.
+        `Path` of a file. `earlier` is a fitted model or a run, whose numbers and names are kept.
         """
         items = self._items(X, y, reset=True)
         if y is None and items.rows is not None:
             y = ["all"] * items.rows
         backbone = None if self.backbone is None else os.fspath(self.backbone)
-        settings = {"subclasses": self.subclasses, "granularity": self.granularity}
+        settings: dict[str, Any] = {"subclasses": self.subclasses, "granularity": self.granularity}
         settings |= {"seed": self.seed, "backbone": backbone, "pixels": self.pixels}
         if isinstance(predictions, os.PathLike):
             settings["predictions"], predictions = os.fspath(predictions), None

@@ -11,7 +11,7 @@ QUIET_SECONDS = 2.0
 
 
 class Progress:
-    """One line on standard error. Unless `shown` says otherwise, only work that takes a while has one."""
+    """One line on standard error. Unless `shown` says otherwise, only long work has one."""
 
     def __init__(self, shown: bool | None) -> None:
         wait = {True: 0.0, None: QUIET_SECONDS, False: float("inf")}[shown]

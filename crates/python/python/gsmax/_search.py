@@ -36,7 +36,7 @@ class Items:
         return replace(self._with_column("label", labels), labels=labels)
 
     def judged(self, predictions: Any) -> "Items":
-        """`predictions` has a label or a row of probabilities for each row, or is the name of a column."""
+        """`predictions` has a label or probabilities for each row, or names a column."""
         if predictions is None:
             return self
         if isinstance(predictions, str):

@@ -1,4 +1,4 @@
-"""Turns what Python users hold into a table for the native readers, which take it as they would a file."""
+"""Turns Python's values into a table, which the native readers take as they would a file."""
 
 import operator
 import os
@@ -13,7 +13,8 @@ Counts = Count | Sequence[Count] | Mapping[Any, Count]
 Cells = list[str] | NDArray[np.float32]
 Table = list[tuple[str, Cells]]
 
-FILES = tuple(f".{it}" for it in ["jpg", "jpeg", "png", "bmp", "gif", "tif", "tiff", "webp", "ppm", "pgm", "pbm", "txt"])
+FILES = (".jpg", ".jpeg", ".png", ".bmp", ".gif", ".tif", ".tiff", ".webp", ".txt")
+PNM_FILES = (".ppm", ".pgm", ".pbm")
 
 
 def is_path(items: object) -> bool:
@@ -51,7 +52,7 @@ def matrix(values: Any) -> NDArray[np.float32]:
 
 
 def columns_of(items: Any, keeps_numbers: bool) -> tuple[Table, dict[str, str]] | None:
-    """The table, and the roles that its columns have for certain. None for a plain array of numbers."""
+    """The table, and the roles that its columns have for certain. None for a plain array."""
     if hasattr(items, "columns") and not hasattr(items, "to_pylist"):
         if not keeps_numbers and all(_kind(items[name]) in "biuf" for name in items.columns):
             return None
@@ -64,10 +65,10 @@ def columns_of(items: Any, keeps_numbers: bool) -> tuple[Table, dict[str, str]] 
     first = next((value for value in values if not is_missing(value)), None)
     if is_path(first):
         cells = texts(values)
-        files = sum(cell.lower().endswith(FILES) for cell in cells)
+        files = sum(cell.lower().endswith(FILES + PNM_FILES) for cell in cells)
         role = "path" if isinstance(first, os.PathLike) or 2 * files > len(cells) else "text"
         return [(role, cells)], {role: role}
-    if not isinstance(items, list | tuple) and np.ndim(first) == 1:
+    if not isinstance(items, list | tuple) and np.asarray(first).ndim == 1:
         return [("embedding", _stacked("embedding", values))], {"embedding": "embedding"}
     return None
 

@@ -114,7 +114,7 @@ class Model(nn.Module):
         return torch.cat([group.softmax(1) for group in groups], 1)
 
     def subclass(self, logits: Tensor, labels: Tensor | None = None) -> Tensor:
-        """The number of the best sub-class in the labelled or else the predicted class, unedited."""
+        """The best sub-class in the labelled or else the predicted class, without any edits."""
         classes = self.predicted(logits) if labels is None else labels
         inside = logits.masked_fill(self.owners != classes[:, None], -torch.inf)
         return self.numbers[inside.argmax(1)]

@@ -71,7 +71,8 @@ class Maxout(nn.Module):
         self.register_buffer("order", torch.arange(width + -width % size).clamp(max=width - 1))
 
     def forward(self, x: Tensor) -> Tensor:
-        return x.index_select(1, self.get_buffer("order")).unflatten(1, (-1, self.size)).amax(2)
+        groups: Tensor = x.index_select(1, self.get_buffer("order")).unflatten(1, (-1, self.size))
+        return groups.amax(2)
 
 
 class AsVector(nn.Module):

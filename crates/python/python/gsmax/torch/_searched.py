@@ -11,7 +11,7 @@ USUAL_SQUARE = 256.0
 
 
 class SearchedLayer(nn.Module):
-    """A logit falls with the distance from its sub-class's centre, and as another class comes nearer."""
+    """A logit falls with the distance from its centre, and as another class comes nearer."""
 
     mean: Tensor
     low: Tensor
