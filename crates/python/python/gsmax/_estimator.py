@@ -66,7 +66,7 @@ class Discoverer(ClusterMixin, BaseEstimator):  # type: ignore[misc]
         predictions: Any = None,
         earlier: "Discoverer | str | os.PathLike[str] | None" = None,
     ) -> "Discoverer":
-        """Searches `X`: an array, a tensor, a DataFrame, texts, pictures' paths, a file or a folder.
+        """Searches `X`: an array, a tensor, a DataFrame, texts, pictures' paths, a file or folder.
 
         `y` has each item's coarse label, or is the name of their column. An item whose label is
         missing is placed in the class that it is most like. With no `y`, all are one class.
