@@ -128,6 +128,7 @@ mod tests {
     #[test]
     fn small_imagenets_full_rows_are_its_built_in_recipe() {
         let ours = Task::SmallImagenet.experiments().pop().unwrap().recipe(Scale::Full, 0, &[]);
-        assert_eq!(ours.unwrap(), Recipe::load("small-imagenet-wrn", &[]).unwrap());
+        let built_in = Recipe::load("small-imagenet-wrn", &[]).unwrap();
+        assert_eq!(ours.unwrap().differences(&built_in), [""; 0]);
     }
 }

@@ -69,7 +69,9 @@ fn an_overwrite_that_is_killed_at_any_moment_leaves_one_whole_run() {
     let timeless = || {
         desk.succeed("report run");
         let mut files = desk.files("run");
-        for name in ["metrics.json", "log.jsonl", "checkpoint.safetensors"] {
+        for name in
+            ["metrics.json", "log.jsonl", "events.out.tfevents.gsmax", "checkpoint.safetensors"]
+        {
             files.entry(name.into()).and_modify(Vec::clear);
         }
         files

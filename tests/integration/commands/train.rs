@@ -15,8 +15,9 @@ fn the_folder_holds_the_documented_files() {
     assert!(["neurons", "k-means", "random"].iter().all(|row| outcome.stdout.contains(row)));
     assert!(outcome.stderr.contains("epoch 3/3") && !outcome.stdout.contains("epoch"));
     let files = desk.files("run");
-    let names = "assignments.csv checkpoint.safetensors log.jsonl metrics.json \
-        model.safetensors neurons.png recipe.toml report.html report.json";
+    let names = "assignments.csv checkpoint.safetensors events.out.tfevents.gsmax \
+        label_errors.csv log.jsonl metrics.json model.safetensors neurons.png \
+        placements.safetensors recipe.toml report.html report.json";
     assert!(files.keys().eq(names.split(' ')), "{:?}", files.keys());
     assert!(desk.text("run/recipe.toml").starts_with("version = 1\n"));
 
@@ -67,7 +68,8 @@ fn the_seed_decides_every_bit_and_the_threads_none() {
         desk.succeed(&format!("{TRAIN} {EVERYTHING} --overwrite {flags}"));
         let mut files = desk.files("run");
         // These hold timings.
-        let timed = ["checkpoint.safetensors", "log.jsonl", "metrics.json"];
+        let timed =
+            ["checkpoint.safetensors", "events.out.tfevents.gsmax", "log.jsonl", "metrics.json"];
         files.retain(|name, _| !timed.contains(&name.as_str()));
         (files, desk.json("run/metrics.json")["baselines"].clone())
     };

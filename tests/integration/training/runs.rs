@@ -61,7 +61,10 @@ fn held_out_items_are_scored_and_not_trained_on() {
     let (held, limited) =
         (Trained::on(&device(), "data.hold_out=129"), Trained::on(&device(), "data.limit=71"));
     assert_eq!((held.metrics.split, held.metrics.scoring.items), ("held-out", 129));
-    assert!(held.tensors() == limited.tensors());
+    let [mut held, mut limited] = [held, limited].map(|it| it.tensors());
+    // The cuts that the page offers are no weights, and are made for the items that it shows.
+    assert!(held.remove("discover.halves") != limited.remove("discover.halves"));
+    assert!(held == limited);
 }
 
 #[test]

@@ -104,6 +104,9 @@ fn a_file_reads_the_same_however_it_was_saved() {
     for bytes in [text.into(), windows.into_bytes(), utf16] {
         let path = folder.path().join("recipe.toml");
         std::fs::write::<_, Vec<u8>>(&path, bytes).unwrap();
-        assert_eq!(Recipe::load(path, &[]).unwrap(), load(name, &[]).unwrap());
+        assert_eq!(
+            Recipe::load(path, &[]).unwrap().differences(&load(name, &[]).unwrap()),
+            [""; 0]
+        );
     }
 }
