@@ -28,7 +28,7 @@ def chances(frame, prefix=""):
 def test_a_small_group_of_failures_is_the_first_slice_and_opens_the_page(desk, frame, report):
     frame[["id", "guess"]].to_csv(desk / "p.csv", index=False)
     summary = desk.run("discover t.parquet --predictions p.csv --subclasses 1 --out run").stdout
-    assert "cat, mostly taken for owl" in summary
+    assert "cat, most often taken for owl" in summary
     (worst,) = pd.read_csv(desk / "run/slices.csv").to_dict("records")
     assert list(worst) == ["slice", "label", "items", "errors", "error_rate", "low", "high"]
     assert 0.2 < worst["low"] < worst["error_rate"] < worst["high"] < 1

@@ -124,7 +124,7 @@ fn write_slices(
         let [label, other] = [&slice.label, &slice.taken_for[0].0].map(|it| printable(it));
         write!(
             f,
-            "\n{number:5}{:9}{rate:8.0}%{low:9.0}%{usual:8.0}%  {label}, mostly taken for {other}",
+            "\n{number:5}{:9}{rate:8.0}%{low:9.0}%{usual:8.0}%  {label}, most often taken for {other}",
             slice.items
         )?;
     }

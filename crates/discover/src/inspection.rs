@@ -2,7 +2,7 @@
 
 use std::path::Path;
 
-use gsmax_data::{Column, Content, Images, Items};
+use gsmax_data::{Column, Columns, Content, Images, Items};
 use gsmax_encode::{Batch, Encoder, Input, thumbnails};
 use gsmax_observe::Observer;
 use gsmax_report::{Gradients, Inspector};
@@ -13,6 +13,8 @@ use crate::{Error, Result};
 pub(crate) struct Inspection<'a> {
     pub items: &'a Items,
     pub marks: &'a [u32],
+    /// The columns that the user has named.
+    pub named: &'a Columns,
     /// The report knows only these, by their places in this list.
     pub labelled: &'a [usize],
     pub features: &'a [f32],
@@ -48,9 +50,12 @@ impl Inspector for Inspection<'_> {
 
     fn columns(&self, places: &[usize]) -> Vec<(String, Column)> {
         let items = self.items_at(places.to_vec());
+        // The page shows these two in their own right.
+        let shown = [&self.named.truth, &self.named.prediction].map(Option::as_ref);
         self.items
             .further_columns(&[])
             .into_iter()
+            .filter(|(name, _)| !shown.contains(&Some(name)))
             .map(|(name, cells)| (name, cells.select(&items)))
             .collect()
     }

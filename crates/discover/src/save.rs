@@ -103,6 +103,7 @@ impl Discovery {
         let mut inspection = Inspection {
             items,
             marks: &placed.marks,
+            named: &settings.columns,
             labelled: &labelled,
             features,
             encoder,

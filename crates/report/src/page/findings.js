@@ -25,7 +25,7 @@ function failureFinding({ items, errors, slices: [worst] }) {
   return [
     "Your classifier ",
     link("slices", `fails on ${percent(worst.errors / worst.items)} of a group of ${whole(worst.items)} ${worst.label} items`),
-    `, against ${percent(worst.usual_rate)} in that class as a whole. It mostly takes them for ${worst.taken_for[0][0]}.`,
+    `, against ${percent(worst.usual_rate)} in that class as a whole. It most often takes them for ${worst.taken_for[0][0]}.`,
   ];
 }
 

@@ -20,7 +20,7 @@ function merger(group) {
   const { number, owner } = group;
   const option = (other) => live(h("option", { value: other.number }), () => shortName(other));
   const complete = () => menu.length === 1 && fill(menu, {}, owner.groups.filter((other) => other !== group).map(option));
-  const menu = h("select", { id: `into-${number}`, "aria-label": `Merge sub-class ${number} into`, onfocus: complete }, h("option", { value: "" }, "into…"));
+  const menu = h("select", { id: `into-${number}`, "aria-label": `Merge sub-class ${number} into`, onfocus: complete }, h("option", { value: "" }, "merge into…"));
   if (owner.groups.length <= SHORT_MENU) complete();
   const onclick = () => {
     if (!menu.value) return menu.focus(), announce("Choose the sub-class to merge it into.");

@@ -110,3 +110,17 @@ fn a_file_reads_the_same_however_it_was_saved() {
         );
     }
 }
+
+#[test]
+fn a_stopped_run_keeps_its_recipe_when_the_built_in_one_has_changed() {
+    let folder = tempfile::tempdir().unwrap();
+    let earlier = load("cifar100-small", &["epochs=7", "optimiser.rate=0.3", "seed=4"]).unwrap();
+    // The first release did not store the name.
+    for stored in [earlier.clone(), Recipe { based_on: None, ..earlier }] {
+        std::fs::write(folder.path().join("recipe.toml"), stored.to_toml()).unwrap();
+        let resumed = |name, changes| load(name, changes).unwrap().resuming(folder.path());
+        assert_eq!(resumed("cifar100-small", &["seed=4"]), stored);
+        assert_eq!(resumed("cifar100-small", &["seed=5"]).seed, 5);
+        assert_ne!(resumed("demo", &[]), stored);
+    }
+}
