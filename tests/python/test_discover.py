@@ -147,11 +147,13 @@ def test_a_network_from_scratch_finds_the_colours_and_predicts_too(desk):
     desk.run(f"discover photos {quickly} --subclasses 2 --truth truth.txt --out run")
     assert desk.json("run/metrics.json")["fine"]["masked_match"] == 1
     assert len((desk / "run/log.jsonl").read_text().splitlines()) == 3
-    # The training run inside is a run like any other, whose items are row numbers.
-    for run in ("run", "run/network"):
-        desk.run(f"predict {run} photos --out new.csv")
-        found, expected = (places(desk.rows(it)) for it in ("new.csv", f"{run}/assignments.csv"))
-        assert [it[1:] for it in found] == [it[1:] for it in expected]
+    desk.run("predict run photos --out new.csv")
+    assert places(desk.rows("new.csv")) == places(desk.rows())
+    # The training run inside is a run like any other, which is scored on the held-out items.
+    desk.run("predict run/network photos --out new.csv")
+    pairs = zip(places(desk.rows("new.csv")), desk.rows(), strict=True)
+    found = [place[1:3] for place, row in pairs if row["split"] == "held-out"]
+    assert found == [it[1:3] for it in places(desk.rows("run/network/assignments.csv"))]
     desk.embeddings({"a": [20]})
     desk.run(f"{DISCOVER} --overwrite")
     assert not {"network", "features.npy"} & {path.name for path in (desk / "run").iterdir()}

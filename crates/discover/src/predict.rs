@@ -11,7 +11,7 @@ use gsmax_observe::{Event, Observer};
 use gsmax_report::{Assignment, Assignments, Names};
 use gsmax_run::{Kind, Model, files, is_same_file, names_of, write_whole};
 
-use crate::prediction_file::{is_free_for_parquet, is_replaceable};
+use crate::prediction_file::{is_free_for_parquet, is_replaceable, keep_receipt};
 use crate::{Error, Result, input};
 
 /// The settings of a prediction, by a run of `discover`, `train` or `demo`.
@@ -258,6 +258,9 @@ impl Predict {
             write_whole(out, &mut |file| table.write_parquet(file, &items))?;
         } else {
             write_whole(out, &mut |file| table.write_csv(file))?;
+            if !items.further_columns(&[]).is_empty() {
+                keep_receipt(out);
+            }
         }
         if !is_typed && items.is_from_parquet() {
             if self.spare_sources(input, typed).is_ok() && is_free_for_parquet(typed) {

@@ -62,7 +62,7 @@ def test_a_wild_cell_is_named():
     [
         ((np.ones(3), [0, 0, 0]), "shape (3,)"),
         ((np.ones((3, 2)), [0, 0]), "shape (2,), but there are 3"),
-        (([[0.0], [np.nan]], [0, 0]), "row 1 holds NaN"),
+        (([[0.0], [np.nan]], [0, 0]), 'row 1 of its column "embedding" holds NaN'),
         ((np.ones((2, 2)), [0, 0], "many"), "'many'"),
         ((np.ones((2, 2)), [0, 0], 999), "999"),
         ((np.ones((2, 2)), [0, 0], {"cod": 2}), "'cod'"),
@@ -94,7 +94,8 @@ def test_pytorch_is_not_needed():
 
 
 @pytest.mark.parametrize("page", ["README.md", "docs/python.md", "tests/stored/1/manual.md"])
-def test_the_snippets_run(page):
+def test_the_snippets_run(page, tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
     snippets = re.findall(r"```python\n(.*?)```", (ROOT / page).read_text(), re.DOTALL)
     assert snippets
     exec("\n".join(snippets), {})

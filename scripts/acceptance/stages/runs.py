@@ -2,6 +2,7 @@
 
 import csv
 import importlib.util
+import itertools
 import json
 import math
 import os
@@ -88,7 +89,7 @@ def backbones(job: Job) -> Iterator[tuple[str, bool]]:
     import torch
     from PIL import Image
     from safetensors.torch import save_file
-    from torchvision import models, transforms  # type: ignore[import-untyped]
+    from torchvision import models, transforms
 
     photos = job.folder / "photos"
     standardise = transforms.Normalize((0.485, 0.456, 0.406), (0.229, 0.224, 0.225))
@@ -112,7 +113,12 @@ def own_network(job: Job) -> Iterator[tuple[str, bool]]:
     out, settings = job.folder / "own", ("--backbone", "none", "--pixels", 16, "--epochs", 3)
     gsmax(job, "discover", job.folder / "photos", *settings, "--subclasses", 2, "--out", out)
     yield "predict with a network from scratch", predicts_itself(job, out)
-    yield "predict with a training run", predicts_itself(job, out / "network")
+    # The training run inside has only the held-out pictures in its table.
+    with (out / "assignments.csv").open(newline="") as file:
+        are_held_out = [row["split"] == "held-out" for row in csv.DictReader(file)]
+    gsmax(job, "predict", out / "network", job.folder / "photos", "--out", job.folder / "new.csv")
+    found = list(itertools.compress(subclasses(job.folder / "new.csv"), are_held_out))
+    yield "predict with a training run", found == subclasses(out / "network/assignments.csv")
 
 
 def resuming(job: Job) -> Iterator[tuple[str, bool]]:
