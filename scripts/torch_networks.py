@@ -75,7 +75,7 @@ class Network(nn.Module):
             layer, part = name.rsplit(".", 1)
             if part in pairs:
                 state |= {f"{layer}.{half}": tensor[row] for row, half in enumerate(pairs[part])}
-            else:
+            elif layer != "discover":  # That one says how the page splits a sub-class.
                 state[name] = tensor.permute(0, 3, 1, 2) if tensor.dim() == 4 else tensor
         self.load_state_dict(state)
 
