@@ -1,7 +1,8 @@
 //! Finds where flagged items gather: a scan statistic over balls of near neighbours.
 //!
 //! Among thousands of balls, some hold many flags by chance. So the same balls are scanned again with
-//! the flags shuffled, and a ball counts only if it beats nearly all of those scans.
+//! the flags shuffled, and a ball counts only if it beats nearly all of those scans. The caller's groups
+//! are far fewer than the balls, so chance lifts them less, and they get the difference as a head start.
 
 use std::collections::BTreeMap;
 
@@ -34,6 +35,8 @@ pub struct Spot {
     pub flagged: usize,
     /// The log of how much better its own rate of flags explains them than the whole set's does.
     pub surprise: f64,
+    /// How much less surprise it needs than a ball, if it is a whole group.
+    head_start: f64,
 }
 
 /// The spots in one set of items, and what chance gives there.
@@ -41,7 +44,7 @@ pub struct Spot {
 pub struct Scan {
     /// From the most surprising down. No two share an item.
     spots: Vec<Spot>,
-    /// The greatest surprise of each shuffle.
+    /// The greatest surprise of each shuffle, with any head start.
     by_chance: Vec<f64>,
 }
 
@@ -62,9 +65,13 @@ impl Scan {
         let directions = points.directions(&all, &points.mean());
         let (mut balls, rate) =
             (balls(&directions, width, groups, rng.fork(0)), flagged as f64 / flags.len() as f64);
-        let (by_chance, mut spots) = (by_chance(&balls, flags, rate, rng.fork(1)), Vec::new());
+        let [of_balls, of_groups] = by_chance(&balls, flags, rate, rng.fork(1));
+        let head_start = (seldom_passed(&of_balls) - seldom_passed(&of_groups)).max(0.0);
+        let by_chance =
+            of_balls.iter().zip(of_groups).map(|(ball, group)| ball.max(group + head_start));
+        let (by_chance, mut spots) = (by_chance.collect(), Vec::new());
         while spots.len() < MAX_SPOTS
-            && let Some(mut spot) = best(&balls, flags, rate)
+            && let Some(mut spot) = best(&balls, flags, rate, head_start)
         {
             let mut is_taken = vec![false; flags.len()];
             spot.items.iter().for_each(|&item| is_taken[item as usize] = true);
@@ -91,7 +98,7 @@ impl Scan {
 
     /// The spots that pass a [threshold](Self::threshold).
     pub fn spots(&self, threshold: f64) -> impl Iterator<Item = &Spot> {
-        self.spots.iter().filter(move |spot| spot.surprise > threshold * (1.0 + 1e-9))
+        self.spots.iter().filter(move |spot| spot.surprise > spot.needs(threshold) * (1.0 + 1e-9))
     }
 }
 
@@ -104,11 +111,15 @@ impl Spot {
             let mut inside = own;
             for _ in 0..40 {
                 let rate = inside.midpoint(outside);
-                let fits = self.items.len() as f64 * divergence(own, rate) <= threshold;
+                let fits = self.items.len() as f64 * divergence(own, rate) <= self.needs(threshold);
                 *(if fits { &mut inside } else { &mut outside }) = rate;
             }
             inside
         })
+    }
+
+    fn needs(&self, threshold: f64) -> f64 {
+        (threshold - self.head_start).max(PLAIN)
     }
 }
 
@@ -149,23 +160,24 @@ fn balls(directions: &[f32], width: usize, groups: &[u32], rng: Rng) -> Vec<Ball
 }
 
 /// The most surprising ball, if any is so at all.
-fn best(balls: &[Ball], flags: &[bool], rate: f64) -> Option<Spot> {
-    let mut best = (PLAIN, &[][..], 0);
+fn best(balls: &[Ball], flags: &[bool], rate: f64, head_start: f64) -> Option<Spot> {
+    let mut best = (PLAIN, 0.0, &[][..], 0);
     for ball in balls {
-        let mut flagged = 0;
+        let (mut flagged, head_start) = (0, if ball.is_whole { head_start } else { 0.0 });
         for (size, added) in ball.shells() {
             flagged += added.iter().filter(|&&item| flags[item as usize]).count();
             let surprise = surprise(flagged, size, rate);
-            if surprise > best.0 {
-                best = (surprise, &ball.items[..size], flagged);
+            if surprise > PLAIN && surprise + head_start > best.0 + best.1 {
+                best = (surprise, head_start, &ball.items[..size], flagged);
             }
         }
     }
-    let (surprise, items, flagged) = best;
-    (flagged > 0).then(|| Spot { items: items.into(), flagged, surprise })
+    let (surprise, head_start, items, flagged) = best;
+    (flagged > 0).then(|| Spot { items: items.into(), flagged, surprise, head_start })
 }
 
-fn by_chance(balls: &[Ball], flags: &[bool], rate: f64, rng: Rng) -> Vec<f64> {
+/// The greatest surprise of each shuffle among the balls, and among the whole groups.
+fn by_chance(balls: &[Ball], flags: &[bool], rate: f64, rng: Rng) -> [Vec<f64>; 2] {
     let len = flags.len() as u32;
     let shuffle = |item, turn: usize| flags[rng.fork(turn as u64).shuffled(item, len) as usize];
     let shuffled: Vec<[bool; SHUFFLES]> = (0..len)
@@ -173,7 +185,7 @@ fn by_chance(balls: &[Ball], flags: &[bool], rate: f64, rng: Rng) -> Vec<f64> {
         .map(|item| std::array::from_fn(|turn| shuffle(item, turn)))
         .collect();
     // Among balls of one size, the one with the most flags is the most surprising.
-    let mut most = BTreeMap::new();
+    let mut most = [BTreeMap::new(), BTreeMap::new()];
     for ball in balls {
         let mut counts = [0u32; SHUFFLES];
         for (size, added) in ball.shells() {
@@ -183,16 +195,23 @@ fn by_chance(balls: &[Ball], flags: &[bool], rate: f64, rng: Rng) -> Vec<f64> {
                     .zip(&shuffled[item as usize])
                     .for_each(|(count, &flag)| *count += u32::from(flag));
             }
-            let most = most.entry(size).or_insert(counts);
+            let most = most[usize::from(ball.is_whole)].entry(size).or_insert(counts);
             most.iter_mut().zip(counts).for_each(|(most, count)| *most = count.max(*most));
         }
     }
-    let greatest = |turn: usize| {
-        most.iter()
-            .map(|(&size, counts)| surprise(counts[turn] as usize, size, rate))
-            .fold(0.0, f64::max)
-    };
-    (0..SHUFFLES).map(greatest).collect()
+    most.map(|most| {
+        let greatest = |turn: usize| {
+            most.iter()
+                .map(|(&size, counts)| surprise(counts[turn] as usize, size, rate))
+                .fold(0.0, f64::max)
+        };
+        (0..SHUFFLES).map(greatest).collect()
+    })
+}
+
+/// The value that a tenth of the shuffles pass.
+fn seldom_passed(by_chance: &[f64]) -> f64 {
+    *by_chance.to_vec().select_nth_unstable_by(SHUFFLES * 9 / 10, f64::total_cmp).1
 }
 
 fn surprise(flagged: usize, size: usize, rate: f64) -> f64 {

@@ -6,6 +6,7 @@ mod filters;
 mod knowledge;
 mod logits;
 mod neighbours;
+mod scan;
 mod scores;
 mod whitening;
 
