@@ -86,6 +86,7 @@ def test_every_member_can_be_reached_with_its_file_and_a_larger_picture(desk, re
     assert str(desk.path) not in (desk / "run/report.html").read_text()
     page = report("filters")
     page.get_by_label("See all items of sub-class 0").click()
+    assert page.locator("#dialog-body").bounding_box()["height"] > 600
     seen = page.locator(".members label").all_inner_texts()
     page.get_by_role("button", name="Next").click()
     seen += page.locator(".members label").all_inner_texts()
