@@ -9,7 +9,9 @@ const GROUP: usize = 30;
 /// The sizes and lower bounds of the spots among tight groups, of which `groups` tells the scan.
 fn spots(flags: &[bool], groups: &[u32]) -> Vec<(usize, f64)> {
     let width = ITEMS / GROUP;
-    let mut points = noise(0, ITEMS * width);
+    // Items come in twins, so that no ball can pick the flagged half of a group.
+    let mut points: Vec<_> =
+        noise(0, ITEMS / 2 * width).chunks(width).flat_map(|it| it.repeat(2)).collect();
     (0..ITEMS).for_each(|item| points[item * width + item / GROUP] += 20.0);
     let scan = Scan::new(Rows::new(&points, width).unwrap(), flags, groups, Rng::new(0));
     let threshold = Scan::threshold([&scan].into_iter());
