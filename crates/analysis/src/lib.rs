@@ -76,7 +76,7 @@ pub use logits::{Logits, Reading};
 pub use neighbours::nearest_neighbours;
 pub use orientation::Orientation;
 pub use placement::Placement;
-pub use ranking::{cheapest_others, draw, first_largest};
+pub use ranking::{cheapest_others, draw, first_largest, quantile};
 pub use rows::Rows;
 pub use saliency::{most_exciting_inputs, saliency_map};
 pub use scan::{Scan, Spot};

@@ -1,4 +1,4 @@
-//! Picks the best of some candidates. Ties go to the first.
+//! Picks among some candidates by their order. Ties go to the first.
 
 /// The `count` candidates of least cost other than `own`, each after its cost, in rising order.
 pub fn cheapest_others<T: PartialEq>(
@@ -33,4 +33,11 @@ pub fn draw(weights: &[f64], fraction: f64) -> usize {
         left < 0.0
     });
     reached.unwrap_or(0)
+}
+
+/// The value that this share of the others lie below. There is one value or more.
+pub fn quantile(values: impl Iterator<Item = f64>, share: f64) -> f64 {
+    let mut values: Vec<_> = values.collect();
+    let rank = (share * (values.len() - 1) as f64) as usize;
+    *values.select_nth_unstable_by(rank, f64::total_cmp).1
 }

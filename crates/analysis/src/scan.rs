@@ -10,10 +10,12 @@ use gsmax_core::rng::Rng;
 use rayon::prelude::*;
 
 use crate::matrix::{dot, dot_products, part_means};
-use crate::{Rows, members};
+use crate::{Rows, members, quantile};
 
 /// With the second best of these as the threshold, chance gives a spot once in a hundred times.
 const SHUFFLES: usize = 199;
+/// The quantile of the 20th greatest shuffle, at which balls and groups are compared.
+const SELDOM: f64 = 0.905;
 const SEEDS: usize = 1024;
 /// A ball's centre is the mean of so many items around a seed.
 const CORES: [usize; 2] = [8, 32];
@@ -66,7 +68,8 @@ impl Scan {
         let (mut balls, rate) =
             (balls(&directions, width, groups, rng.fork(0)), flagged as f64 / flags.len() as f64);
         let [of_balls, of_groups] = by_chance(&balls, flags, rate, rng.fork(1));
-        let head_start = (seldom_passed(&of_balls) - seldom_passed(&of_groups)).max(0.0);
+        let seldom = |all: &[f64]| quantile(all.iter().copied(), SELDOM);
+        let head_start = (seldom(&of_balls) - seldom(&of_groups)).max(0.0);
         let by_chance =
             of_balls.iter().zip(of_groups).map(|(ball, group)| ball.max(group + head_start));
         let (by_chance, mut spots) = (by_chance.collect(), Vec::new());
@@ -207,11 +210,6 @@ fn by_chance(balls: &[Ball], flags: &[bool], rate: f64, rng: Rng) -> [Vec<f64>; 
         };
         (0..SHUFFLES).map(greatest).collect()
     })
-}
-
-/// The value that a tenth of the shuffles pass.
-fn seldom_passed(by_chance: &[f64]) -> f64 {
-    *by_chance.to_vec().select_nth_unstable_by(SHUFFLES * 9 / 10, f64::total_cmp).1
 }
 
 fn surprise(flagged: usize, size: usize, rate: f64) -> f64 {

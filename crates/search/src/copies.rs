@@ -3,10 +3,10 @@
 use std::collections::HashSet;
 
 use gsmax_analysis::matrix::{dot_products, transposed};
+use gsmax_analysis::quantile;
 use gsmax_core::rng::Rng;
 
 use crate::points::Points;
-use crate::screen::quantile;
 
 /// Distances are taken on so many random axes, which keep them well enough.
 const AXES: usize = 16;

@@ -1,6 +1,6 @@
 //! The features made ready for a search: screened, sampled, and with a space to compare them in.
 
-use gsmax_analysis::Rows;
+use gsmax_analysis::{Rows, quantile};
 use gsmax_core::Result;
 use gsmax_core::rng::Rng;
 use gsmax_observe::Observer;
@@ -10,7 +10,6 @@ use crate::metric::fit_space;
 use crate::points::Points;
 use crate::rare::rare_groups;
 use crate::sample::{MixedSample, Sample};
-use crate::screen::quantile;
 use crate::space::{Centring, Space};
 use crate::{Flaws, Screen, go_on};
 

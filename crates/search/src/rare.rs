@@ -3,12 +3,11 @@
 //! A sample has too few of their items, and a score that is a mean over items hardly sees them.
 
 use gsmax_analysis::matrix::PANEL_ROWS;
-use gsmax_analysis::{Rows, cheapest_others};
+use gsmax_analysis::{Rows, cheapest_others, quantile};
 use rayon::prelude::*;
 
 use crate::copies::TIGHTNESS;
 use crate::points::Points;
-use crate::screen::quantile;
 use crate::space::Space;
 
 pub const MIN_ITEMS: usize = 10;

@@ -2,7 +2,7 @@
 
 use std::collections::HashSet;
 
-use gsmax_analysis::Rows;
+use gsmax_analysis::{Rows, quantile};
 use rayon::prelude::*;
 use serde::{Deserialize, Serialize};
 
@@ -106,11 +106,4 @@ fn tails(features: Rows, medians: &[f64]) -> Vec<f64> {
         }
     }
     farthest.iter().map(|it| it[0]).collect()
-}
-
-/// The value that this share of the others lie below. There is one value or more.
-pub(crate) fn quantile(values: impl Iterator<Item = f64>, share: f64) -> f64 {
-    let mut values: Vec<_> = values.collect();
-    let rank = (share * (values.len() - 1) as f64) as usize;
-    *values.select_nth_unstable_by(rank, f64::total_cmp).1
 }
