@@ -10,16 +10,17 @@ use gsmax_core::{Buffer, Device, View};
 use gsmax_data::{Images, Labelled, Labels};
 use gsmax_encode::{Classifier, Drawn, Evaluation, Feed};
 
+use crate::Result;
 use crate::data::{Spooled, Training};
 use crate::recipe::{self, Augment};
-use crate::{Result, warps};
+use crate::warps::Warps;
 
 pub(crate) struct Batches {
     /// The whole data set, or else only the next batch.
     feed: Feed,
     /// Where the next batch comes from, and its rows' indices in the data set.
     spooled: Option<(Spooled, Buffer)>,
-    warps: Option<Buffer>,
+    warps: Option<Warps>,
     augment: Augment,
     rng: Rng,
     /// The rows of each batch that this process takes.
@@ -33,6 +34,7 @@ impl Batches {
         augment: Augment,
         rng: Rng,
         own: Range<usize>,
+        steps: usize,
     ) -> Result<Self> {
         let (feed, spooled) = match data {
             Training::Resident(data) => (Feed::new(device, &data, preprocessing)?, None),
@@ -44,8 +46,7 @@ impl Batches {
                 (Feed::new(device, &blank, preprocessing)?, Some((data, items)))
             }
         };
-        let warps = warps::table(augment, settings.image, rng.fork(u64::MAX));
-        let warps = warps.map(|table| device.upload(&table)).transpose()?;
+        let warps = Warps::new(device, augment, settings.image, rng.fork(u64::MAX), steps)?;
         Ok(Self { feed, spooled, warps, augment, rng, own })
     }
 
@@ -57,6 +58,9 @@ impl Batches {
     /// Brings the batch of `step` to the device, unless it is there. It has the items that a draw from
     /// the whole set would, placed so that a draw from the batch alone gives them in that order.
     pub(crate) fn fetch(&mut self, classifier: &Classifier, step: usize) -> Result<()> {
+        if let Some(warps) = &mut self.warps {
+            warps.reach(&classifier.device, step)?;
+        }
         let Some((data, on_device)) = &mut self.spooled else { return Ok(()) };
         let (rows, len) = (self.feed.len(), data.items.len());
         let order = self.rng.fork(2 * (step / (len / rows)) as u64);
@@ -99,8 +103,8 @@ impl Batches {
         let mut own = device.allocate(dtype, x.len())?;
         let (y, first, rng) = (own.view_mut(), self.own.start as u32, rng.fork(u64::MAX - 1));
         match &self.warps {
-            Some(table) => {
-                device.run(warp::Forward { image, table: table.view(), rng, step, first, x, y })
+            Some(warps) => {
+                device.run(warp::Forward { image, table: warps.table(), rng, step, first, x, y })
             }
             None => device.run(copy::Forward { x, y }),
         }?;

@@ -78,8 +78,10 @@ impl<'a> Trainer<'a> {
         let classifier = setup.classifier(&data, groups, rows * size)?;
         let own = rank * rows..(rank + 1) * rows;
         let dropout = Stream::Dropout.of(seed);
+        let batches =
+            Batches::new(&classifier, data, augment, Stream::Batches.of(seed), own, steps)?;
         let step = Step {
-            batches: Batches::new(&classifier, data, augment, Stream::Batches.of(seed), own)?,
+            batches,
             classifier,
             neighbours,
             team,

@@ -2,6 +2,7 @@
 
 use gsmax_core::ops::warp::ENTRY;
 use gsmax_core::rng::Rng;
+use gsmax_core::{Buffer, Device, Result, View};
 
 use crate::recipe::Augment;
 
@@ -9,9 +10,45 @@ use crate::recipe::Augment;
 const ENTRIES: u64 = 1 << 14;
 /// A crop's sides differ by at most this factor.
 const STRETCH: f64 = 4.0 / 3.0;
+/// The row that leaves an image as it is.
+const UNCHANGED: [f32; ENTRY] = [1.0, 0.0, 0.0, 0.0, 1.0, 0.0, 1.0, 0.0, 0.0];
 
-/// `None` if the settings ask for none of them.
-pub(crate) fn table(augment: Augment, image: [usize; 3], rng: Rng) -> Option<Vec<f32>> {
+/// The table on the device. Warped pictures are larger and softer than those that are scored, so a
+/// run may end on plain ones. That rewrites the table, which leaves a recorded step valid.
+pub(crate) struct Warps {
+    table: Buffer,
+    /// The first step with plain pictures, until it has been reached.
+    end: Option<usize>,
+}
+
+impl Warps {
+    /// For a run of so many `steps`; `None` if the settings ask for no warp.
+    pub(crate) fn new(
+        device: &Device,
+        augment: Augment,
+        image: [usize; 3],
+        rng: Rng,
+        steps: usize,
+    ) -> Result<Option<Self>> {
+        let Some(table) = table(augment, image, rng) else { return Ok(None) };
+        let end = Some((augment.warp_until * steps as f64).round() as usize);
+        Ok(Some(Self { table: device.upload(&table)?, end }))
+    }
+
+    /// Makes the table that of `step`. Steps never go back.
+    pub(crate) fn reach(&mut self, device: &Device, step: usize) -> Result<()> {
+        if self.end.take_if(|end| step >= *end).is_some() {
+            device.write(&UNCHANGED.repeat(ENTRIES as usize), self.table.view_mut())?;
+        }
+        Ok(())
+    }
+
+    pub(crate) fn table(&self) -> View<'_> {
+        self.table.view()
+    }
+}
+
+fn table(augment: Augment, image: [usize; 3], rng: Rng) -> Option<Vec<f32>> {
     let is_wanted = augment.crop < 1.0 || augment.turn > 0.0 || augment.jitter > 0.0;
     let entries = (0..ENTRIES).flat_map(|at| entry(augment, image, rng.fork(at)));
     is_wanted.then(|| entries.map(|value| value as f32).collect())

@@ -89,6 +89,11 @@ fn with_whitened_images() {
 }
 
 #[test]
+fn with_warps_that_stop_while_a_graph_is_replayed() {
+    assert_same_training("augment.crop=0.5 augment.turn=20 augment.warp_until=0.75");
+}
+
+#[test]
 fn in_bf16() {
     if !gsmax_emulator::has_cuda() {
         return;
@@ -99,7 +104,8 @@ fn in_bf16() {
 
 #[test]
 fn a_run_that_stops_at_every_step_resumes_to_the_same_bits() {
-    let changes = "epochs=3 batch=8 data.limit=24 network.dropout=0.2 head.neighbours.nearest=3";
+    let changes = "epochs=3 batch=8 data.limit=24 network.dropout=0.2 head.neighbours.nearest=3 \
+        augment.crop=0.5 augment.warp_until=0.5";
     for device in super::devices() {
         let unbroken = Trained::on(&device, changes);
         let (resumed, stops) = Trained::in_pieces(&device, changes, 1);

@@ -32,6 +32,15 @@ fn whitening_is_fitted_on_the_training_items_alone_and_stored() {
 }
 
 #[test]
+fn warps_stop_when_the_recipe_says() {
+    let losses = |changes| Trained::on(&device(), &format!("epochs=2 {changes}")).logged("loss");
+    let [never, half, always] =
+        [0.0, 0.5, 1.0].map(|it| losses(format!("augment.crop=0.3 augment.warp_until={it}")));
+    assert_eq!(never, losses(String::new()));
+    assert!(half[0] == always[0] && half[0] != never[0] && half[1] != always[1]);
+}
+
+#[test]
 fn the_supervised_head_learns_the_fine_classes() {
     let run = Trained::on(&device(), "epochs=6 head.kind=supervised");
     assert_eq!(run.metrics.scoring.agreement.unwrap().fine.free_match, 1.0);

@@ -49,6 +49,7 @@ impl Recipe {
         within("augment.crop", self.augment.crop, 0.01..=1.0)?;
         within("augment.turn", self.augment.turn, 0.0..=180.0)?;
         within("augment.jitter", self.augment.jitter, FRACTIONS)?;
+        within("augment.warp_until", self.augment.warp_until, FRACTIONS)?;
 
         check_network(network)?;
         stray(

@@ -57,6 +57,7 @@ impl Recipe {
         for change in kinds.into_iter().chain(others) {
             change.apply(&mut table)?;
         }
+        drop_replaced_network(&mut table, overrides);
         spell_out_kinds(&mut table);
         spell_out_groups(&mut table)?;
 
@@ -80,6 +81,22 @@ fn spell_out_kinds(recipe: &mut Table) {
     for (name, default) in [("head", "discover"), ("schedule", "one-cycle")] {
         if let Some(Value::Table(table)) = recipe.get_mut(name) {
             table.entry("kind").or_insert_with(|| default.into());
+        }
+    }
+}
+
+/// What the recipe said of its own network means nothing to one that the user names in its place.
+fn drop_replaced_network(recipe: &mut Table, overrides: &[Override]) {
+    let is_set = |key| overrides.iter().any(|change| change.is_of("network", key));
+    let Some(Value::Table(network)) = recipe.get_mut("network").filter(|_| is_set("name")) else {
+        return;
+    };
+    for (key, owner) in
+        [("widths", "small"), ("stack", "stack"), ("resnet", "resnet"), ("pretrained", "resnet")]
+    {
+        let name = network.get("name").and_then(Value::as_str).unwrap_or("small");
+        if name != owner && !is_set(key) {
+            network.remove(key);
         }
     }
 }

@@ -150,6 +150,8 @@ pub(crate) struct Augment {
     pub(crate) turn: f64,
     /// How far its brightness, contrast and saturation may change.
     pub(crate) jitter: f64,
+    /// The fraction of the run after which those three stop.
+    pub(crate) warp_until: f64,
 }
 
 impl Default for Augment {
@@ -162,6 +164,7 @@ impl Default for Augment {
             crop: 1.0,
             turn: 0.0,
             jitter: 0.0,
+            warp_until: 1.0,
         }
     }
 }

@@ -39,6 +39,10 @@ impl Override {
         self.value.is_none()
     }
 
+    pub(super) fn is_of(&self, table: &str, key: &str) -> bool {
+        self.tables == [table] && self.key == key
+    }
+
     pub(super) fn changes_kind(&self) -> bool {
         self.key == "kind"
     }

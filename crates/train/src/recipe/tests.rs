@@ -62,6 +62,17 @@ fn a_new_kind_starts_from_its_own_defaults_whatever_the_order() {
 }
 
 #[test]
+fn a_new_network_drops_the_recipes_own_layers_but_not_the_users() {
+    for (name, _) in BUILT_IN {
+        let network = load(name, &["network.name=wrn-10-1"]).unwrap().network;
+        assert!(network.widths.is_none() && network.stack.is_none(), "{name}");
+    }
+    let widths = |changes| load("demo", changes).map(|recipe| recipe.network.widths);
+    assert_eq!(widths(&["network.name=small"]).unwrap(), widths(&[]).unwrap());
+    assert!(widths(&["network.widths=[[8]]", "network.name=wrn-10-1"]).is_err());
+}
+
+#[test]
 fn the_same_kind_keeps_its_settings() {
     let recipe = Recipe::parse("head.balance = 2", &["head.kind=discover".parse().unwrap()]);
     assert_eq!(recipe.unwrap().head.balance, 2.0);
@@ -82,6 +93,7 @@ fn mistakes_are_named() {
         ("version=2", "version 2"),
         ("batch=0", "batch is 0"),
         ("optimiser.rate=nan", "optimiser.rate is NaN"),
+        ("augment.warp_until=85", "augment.warp_until is 85"),
         ("head.temperature=0", "head.temperature is 0"),
         ("network.name=wrn-28", "wrn-DEPTH-WIDTH"),
         ("network.name=wrn-99999999994-1", "the depth in network.name is 99999999994"),
