@@ -33,7 +33,7 @@ class Sizes:
 
 SIZES = {
     "cuda": Sizes(
-        "full", 1024, "wrn-28-10", 128, 10, 50_000, ("resnet18", "resnet50"), 3, ENCODERS
+        "full", 1024, "wrn-28-10", 128, 12, 50_000, ("resnet18", "resnet50"), 3, ENCODERS
     ),
     "cpu": Sizes("quick", 1, "wrn-10-1", 8, 1, 256, ("resnet18",), 1, ENCODERS[-1:]),
 }

@@ -14,7 +14,7 @@ from safetensors.numpy import load_file
 from tensorboard.backend.event_processing.event_accumulator import EventAccumulator
 
 SCRATCH = "train images --data photos --backbone none --pixels 16 --subclasses 2 --set batch=8"
-# One linear layer on the pixels, with no batch norm anywhere.
+# Two layers, with batch norm only in the finer heads, which see whole batches.
 PLAIN = """
 epochs = 1
 batch = 16
@@ -22,7 +22,7 @@ subclasses = 2
 data.format = "images"
 augment = { shift = 1, crop = 0.7, jitter = 0.2 }
 network = { name = "stack", stack.layers = [{ width = 8, kernel = 3 }, { width = 12 }] }
-head.normalise_logits = false
+head = { normalise_logits = false, finer.heads = 2 }
 """
 
 

@@ -73,10 +73,15 @@ impl<'a> Tape<'a> {
         self.marks.into_iter().flatten().map(download).collect()
     }
 
+    /// Adds a second loss's `gradient` at `x`, which [`backward`](Self::backward) then sends back too.
+    pub fn add_gradient(&self, x: &Tensor, gradient: impl Into<Rc<Buffer>>) -> Result<()> {
+        x.gradient.as_ref().map_or(Ok(()), |sum| sum.add(self.device, gradient))
+    }
+
     /// Sends `gradient`, the loss's gradient at `output`, back to the parameters and the tracked
     /// inputs. Gradients of parameters are overwritten, not summed, so every parameter must have
     /// been used exactly once on the way to `output`.
-    pub fn backward(self, output: Tensor, gradient: Buffer) -> Result<()> {
+    pub fn backward(self, output: Tensor, gradient: impl Into<Rc<Buffer>>) -> Result<()> {
         let (Some(undo), Some(seed)) = (self.undo, output.gradient) else {
             return Err(Error::Invalid("no gradient was recorded for this tensor".into()));
         };

@@ -70,6 +70,12 @@ impl Tensor {
     }
 }
 
+impl From<Tensor> for Rc<Buffer> {
+    fn from(tensor: Tensor) -> Self {
+        tensor.buffer
+    }
+}
+
 /// Where a tensor's gradient gathers. It points to no other tensor, so dropping a long tape does
 /// not recurse.
 #[derive(Clone, Default)]

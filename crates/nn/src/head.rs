@@ -20,6 +20,8 @@ pub struct HeadSettings {
     pub balance: f64,
     /// The term that has near items share a neuron.
     pub neighbours: Option<NeighbourSettings>,
+    /// Extra heads with more neurons, which only training has.
+    pub finer: Option<FinerSettings>,
 }
 
 impl HeadSettings {
@@ -67,6 +69,22 @@ pub struct NeighbourSettings {
 impl Default for NeighbourSettings {
     fn default() -> Self {
         Self { weight: 1.0, from_epoch: 2, nearest: 20, draws: 5 }
+    }
+}
+
+/// The `head.finer` table of a recipe.
+#[derive(Debug, Clone, Copy, PartialEq, Serialize, Deserialize)]
+#[serde(default, deny_unknown_fields)]
+pub struct FinerSettings {
+    /// How many extra heads there are.
+    pub heads: usize,
+    /// Each has this many times the neurons of the one before.
+    pub factor: usize,
+}
+
+impl Default for FinerSettings {
+    fn default() -> Self {
+        Self { heads: 2, factor: 3 }
     }
 }
 

@@ -49,7 +49,7 @@ mod wide_resnet;
 
 pub use architecture::{Architecture, HiddenGsmax, StackLayer, StackSettings};
 pub use builder::{Builder, Hidden, Scheme};
-pub use head::{Head, HeadKind, HeadSettings, Loss, NeighbourSettings};
+pub use head::{FinerSettings, Head, HeadKind, HeadSettings, Loss, NeighbourSettings};
 pub use module::{Design, Module};
 pub use network::{Blueprint, Body, Network, Output};
 pub use resnet::{Resnet, ResnetShape};

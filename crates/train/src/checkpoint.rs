@@ -9,6 +9,7 @@ use gsmax_nn::{Tensors, Weights};
 use gsmax_run::{Error, Result, TensorFile};
 use serde::{Deserialize, Serialize};
 
+use crate::finer::FinerState;
 use crate::journal::Journal;
 
 const VERSION: u32 = 1;
@@ -47,6 +48,7 @@ pub(crate) struct State {
     pub(crate) velocity: Vec<f32>,
     /// The neighbours term's table and memory.
     pub(crate) neighbours: Option<(Vec<u32>, Vec<f32>)>,
+    pub(crate) finer: FinerState,
 }
 
 impl Checkpoint {
@@ -69,14 +71,28 @@ impl State {
             tensors.add(TABLE, &[table.len()], table);
             tensors.add(MEMORY, &[memory.len()], memory);
         }
+        for (at, head) in self.finer.iter().enumerate() {
+            for (name, values) in finer_names(at).iter().zip(head) {
+                tensors.add(name, &[values.len()], values);
+            }
+        }
         tensors
     }
 
     pub(crate) fn read(tensors: &Tensors, layout: &Layout) -> gsmax_core::Result<Self> {
+        let finer_head = |at| {
+            let [values, velocity] = finer_names(at).map(|name| tensors.values(&name).ok());
+            Some([values?, velocity?])
+        };
         Ok(Self {
+            finer: (0..).map_while(finer_head).collect(),
             weights: Weights::read(tensors, layout)?,
             velocity: tensors.regions(VELOCITY, layout.parameters())?,
             neighbours: tensors.values(TABLE).ok().zip(tensors.values(MEMORY).ok()),
         })
     }
+}
+
+fn finer_names(head: usize) -> [String; 2] {
+    ["values", "velocity"].map(|part| format!("finer.{head}.{part}"))
 }

@@ -25,6 +25,7 @@ mod data;
 mod epochs;
 mod error;
 mod filters;
+mod finer;
 mod fit;
 mod inspection;
 mod journal;

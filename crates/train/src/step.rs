@@ -3,15 +3,16 @@
 
 use std::ops::Range;
 
-use gsmax_autograd::{Sgd, Tape};
+use gsmax_autograd::{Sgd, Tape, Tensor};
 use gsmax_core::ops::{copy, end_step};
 use gsmax_core::rng::Rng;
-use gsmax_core::{Buffer, DType, Device, Result, View};
+use gsmax_core::{Buffer, DType, Device, Result};
 use gsmax_encode::{Classifier, Drawn};
-use gsmax_nn::Loss;
+use gsmax_nn::{Loss, Output};
 
 use crate::Team;
 use crate::batches::Batches;
+use crate::finer::FinerHeads;
 use crate::neighbours::Neighbours;
 
 /// The uses of randomness, each with its own branch of the seed.
@@ -20,6 +21,7 @@ pub(crate) enum Stream {
     Batches,
     Dropout,
     Neighbours,
+    FinerHeads,
 }
 
 impl Stream {
@@ -32,6 +34,7 @@ pub(crate) struct Step<'a> {
     pub(crate) classifier: Classifier,
     pub(crate) batches: Batches,
     pub(crate) neighbours: Option<Neighbours>,
+    pub(crate) finer: FinerHeads,
     pub(crate) team: &'a dyn Team,
     pub(crate) dropout: Rng,
     pub(crate) sgd: Sgd,
@@ -52,6 +55,7 @@ impl Step<'_> {
             self.team.sum(parameters.gradients_mut())?;
         }
         parameters.update(device, self.sgd, self.rates.view(), self.counter.view())?;
+        self.finer.update(device, self.sgd, self.rates.view(), self.counter.view())?;
         device.run(end_step::Update {
             losses: losses.view(),
             history: self.history.view_mut(),
@@ -67,43 +71,59 @@ impl Step<'_> {
         let step = self.counter.view();
         let Drawn { images, labels, items } = self.batches.draw(device, &self.classifier, step)?;
         let Classifier { network, head, parameters, settings, .. } = &mut self.classifier;
-        let (width, own) = (head.groups.width(), &self.batches.own);
-        let own = own.start * width..own.end * width;
+        let share = Share { team: self.team, own: &self.batches.own, batch: settings.batch };
 
         let mut tape = Tape::training(device, parameters, self.dropout, step);
-        let logits = network.forward(&mut tape, images)?.logits;
-        let gather =
-            || gathered(device, self.team, logits.view(), own.clone(), settings.batch * width);
-        let all = (self.team.size() > 1).then(gather).transpose()?;
+        let Output { features, logits } = network.forward(&mut tape, images)?;
+        if !self.finer.is_empty() {
+            let all = share.gathered(device, &features)?;
+            let gradient = self.finer.backward(device, all, labels.view(), step)?;
+            tape.add_gradient(&features, share.own_rows(device, gradient)?)?;
+        }
+        let all = share.gathered(device, &logits)?;
         let neighbours =
             self.neighbours.as_mut().map(|state| state.term(step, self.batches.items(&items)));
-        let Loss { losses, mut dlogits } = head.loss(
-            device,
-            all.as_ref().map_or(logits.view(), Buffer::view),
-            labels.view(),
-            neighbours,
-        )?;
-        if all.is_some() {
-            let mut part = device.allocate(DType::F32, own.len())?;
-            device.run(copy::Forward { x: dlogits.view().slice(own), y: part.view_mut() })?;
-            dlogits = part;
-        }
+        let Loss { losses, dlogits } = head.loss(device, all.view(), labels.view(), neighbours)?;
+        let dlogits = share.own_rows(device, Tensor::new(dlogits, all.shape())?)?;
+        drop((all, features));
         tape.backward(logits, dlogits)?;
         Ok(losses)
     }
 }
 
-/// The `len` values of which each process has a `part`.
-fn gathered(
-    device: &Device,
-    team: &dyn Team,
-    part: View,
-    place: Range<usize>,
-    len: usize,
-) -> Result<Buffer> {
-    let mut all = device.upload(&vec![0f32; len])?;
-    device.run(copy::Forward { x: part, y: all.view_mut().slice(place) })?;
-    device.synchronize()?;
-    team.sum(all.view_mut())?;
-    Ok(all)
+/// One process's rows of a batch.
+struct Share<'a> {
+    team: &'a dyn Team,
+    own: &'a Range<usize>,
+    batch: usize,
+}
+
+impl Share<'_> {
+    /// The `f32` rows of the whole batch, of which each process has a `part`.
+    fn gathered(&self, device: &Device, part: &Tensor) -> Result<Tensor> {
+        if self.team.size() == 1 {
+            return Ok(part.clone());
+        }
+        let width = part.channels();
+        let mut all = device.upload(&vec![0f32; self.batch * width])?;
+        device.run(copy::Forward { x: part.view(), y: all.view_mut().slice(self.place(width)) })?;
+        device.synchronize()?;
+        self.team.sum(all.view_mut())?;
+        Tensor::new(all, &[self.batch, width])
+    }
+
+    /// The reverse of [`gathered`](Self::gathered).
+    fn own_rows(&self, device: &Device, all: Tensor) -> Result<Tensor> {
+        if self.team.size() == 1 {
+            return Ok(all);
+        }
+        let place = self.place(all.channels());
+        let mut part = device.allocate(DType::F32, place.len())?;
+        device.run(copy::Forward { x: all.view().slice(place), y: part.view_mut() })?;
+        Tensor::new(part, &[self.own.len(), all.channels()])
+    }
+
+    fn place(&self, width: usize) -> Range<usize> {
+        self.own.start * width..self.own.end * width
+    }
 }

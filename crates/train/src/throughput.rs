@@ -35,8 +35,8 @@ pub struct Throughput {
 /// Times whole training steps for about `duration`, once they are warm: drawing and augmenting a
 /// batch, the `discover` head, the gradients and the update.
 ///
-/// `network` is `small` or `wrn-DEPTH-WIDTH`, with the other settings of `cifar100-small` or
-/// `cifar100-wrn`. The images are noise in CIFAR-100's shapes, held on the device.
+/// `network` is `small` or `wrn-DEPTH-WIDTH`, with the default settings or those of `cifar100-wrn`.
+/// The images are noise in CIFAR-100's shapes, held on the device.
 pub fn throughput(
     device: &Device,
     network: &str,
@@ -44,9 +44,10 @@ pub fn throughput(
     precision: Precision,
     duration: Duration,
 ) -> Result<Throughput> {
-    let base = if network == "small" { "cifar100-small" } else { "cifar100-wrn" };
+    let base =
+        if network == "small" { Recipe::default() } else { Recipe::load("cifar100-wrn", &[])? };
     let changes = [Override::new("network.name", network), Override::new("batch", batch)];
-    let mut recipe = Recipe::load(base, &changes)?;
+    let mut recipe = base.with(&changes)?;
     recipe.precision = precision;
     // It happens once, before the steps.
     recipe.data.whitening = None;

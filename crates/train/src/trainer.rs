@@ -12,6 +12,7 @@ use crate::batches::Batches;
 use crate::checkpoint::State;
 use crate::data::Training;
 use crate::error::require;
+use crate::finer::FinerHeads;
 use crate::neighbours::Neighbours;
 use crate::restart::restart;
 use crate::setup::Setup;
@@ -82,6 +83,7 @@ impl<'a> Trainer<'a> {
             Batches::new(&classifier, data, augment, Stream::Batches.of(seed), own, steps)?;
         let step = Step {
             batches,
+            finer: FinerHeads::new(&classifier, Stream::FinerHeads.of(seed))?,
             classifier,
             neighbours,
             team,
@@ -140,7 +142,8 @@ impl<'a> Trainer<'a> {
         }
         let neighbours = self.step.neighbours.as_ref().map(|term| term.download(device));
         let velocity = device.download(parameters.velocity())?;
-        Ok(State { weights, velocity, neighbours: neighbours.transpose()? })
+        let finer = self.step.finer.download(device)?;
+        Ok(State { weights, velocity, neighbours: neighbours.transpose()?, finer })
     }
 
     /// Jumps to the [`state`](Self::state) after so many steps, in which `epoch` has begun.
@@ -151,10 +154,16 @@ impl<'a> Trainer<'a> {
             "step {steps} lies past the end of the run"
         );
         self.queued = steps;
-        let Step { classifier: Classifier { device, parameters, .. }, neighbours, counter, .. } =
-            &mut self.step;
+        let Step {
+            classifier: Classifier { device, parameters, .. },
+            neighbours,
+            finer,
+            counter,
+            ..
+        } = &mut self.step;
         state.weights.upload(device, parameters)?;
         parameters.set_velocity(device, &state.velocity)?;
+        finer.restore(device, &state.finer)?;
         if let Some((term, stored)) = neighbours.as_mut().zip(state.neighbours.as_ref()) {
             term.restore(device, stored, epoch)?;
         }

@@ -64,6 +64,11 @@ fn with_neighbours_balance_and_ragged_groups() {
 }
 
 #[test]
+fn with_finer_heads() {
+    assert_same_training("head.finer.heads=2 subclasses=[2,3]");
+}
+
+#[test]
 fn with_hidden_gsmax_layers() {
     assert_same_training(
         "network.gsmax.group_size=4 network.gsmax.temperature=0.5 network.dropout=0.2",
@@ -105,7 +110,7 @@ fn in_bf16() {
 #[test]
 fn a_run_that_stops_at_every_step_resumes_to_the_same_bits() {
     let changes = "epochs=3 batch=8 data.limit=24 network.dropout=0.2 head.neighbours.nearest=3 \
-        augment.crop=0.5 augment.warp_until=0.5";
+        augment.crop=0.5 augment.warp_until=0.5 head.finer.heads=2";
     for device in super::devices() {
         let unbroken = Trained::on(&device, changes);
         let (resumed, stops) = Trained::in_pieces(&device, changes, 1);

@@ -41,6 +41,22 @@ fn warps_stop_when_the_recipe_says() {
 }
 
 #[test]
+fn finer_heads_train_the_body_and_leave_nothing_in_the_model() {
+    let one_step = "epochs=1 batch=64 data.limit=64";
+    let [plain, finer] = ["", "head.finer.heads=2"]
+        .map(|changes| Trained::on(&device(), &format!("{one_step} {changes}")).tensors());
+    assert!(plain.keys().eq(finer.keys()));
+    assert!(plain["linear.weight"] == finer["linear.weight"]);
+    assert!(plain["stages.0.0.conv.weight"] != finer["stages.0.0.conv.weight"]);
+}
+
+#[test]
+fn finer_heads_keep_to_the_limit_on_neurons() {
+    let run = Trained::on(&device(), "epochs=6 head.finer.heads=8 head.finer.factor=1024");
+    assert_eq!(run.metrics.scoring.coarse_accuracy, 1.0);
+}
+
+#[test]
 fn the_supervised_head_learns_the_fine_classes() {
     let run = Trained::on(&device(), "epochs=6 head.kind=supervised");
     assert_eq!(run.metrics.scoring.agreement.unwrap().fine.free_match, 1.0);

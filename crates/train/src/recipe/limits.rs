@@ -68,6 +68,11 @@ impl Recipe {
         let is_other = head.kind != HeadKind::Discover;
         stray("head.balance", is_other && head.balance != 0.0, "the discover head")?;
         stray("head.neighbours", is_other && head.neighbours.is_some(), "the discover head")?;
+        stray("head.finer", is_other && head.finer.is_some(), "the discover head")?;
+        if let Some(finer) = head.finer {
+            within("head.finer.heads", finer.heads, 0..=16)?;
+            within("head.finer.factor", finer.factor, 1..=1024)?;
+        }
         if let Some(neighbours) = head.neighbours {
             within("head.neighbours.weight", neighbours.weight, WEIGHTS)?;
             within("head.neighbours.from_epoch", neighbours.from_epoch, 1..=1_000_000)?;

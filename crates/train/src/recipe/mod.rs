@@ -17,6 +17,7 @@ use serde::{Deserialize, Serialize};
 
 pub use built_in::built_in_recipes;
 pub use overrides::Override;
+pub(crate) use resolve::MAX_NEURONS;
 
 /// The version of the recipe format.
 const VERSION: u32 = 1;

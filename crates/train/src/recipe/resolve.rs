@@ -10,7 +10,7 @@ use super::{Format, Recipe, Subclasses};
 use crate::error::require;
 use crate::{Data, Fault, Result};
 
-const MAX_NEURONS: usize = 4096;
+pub(crate) const MAX_NEURONS: usize = 4096;
 
 impl Recipe {
     /// Which data set it trains on.

@@ -38,7 +38,8 @@ fn cifar100_small_departs_from_the_defaults_as_the_docs_say() {
     let differences = Recipe::load("cifar100-small", &[]).unwrap().differences(&Recipe::default());
     let keys: Vec<_> = differences.iter().filter_map(|it| it.split(' ').next()).collect();
     let expected = "augment.flip_scored augment.shift data.whitening.bias data.whitening.length \
-            head.temperature optimiser.weight_decay schedule.warm_up";
+            epochs head.finer.factor head.finer.heads head.temperature network.widths \
+            optimiser.weight_decay schedule.warm_up";
     assert_eq!(keys.join(" "), expected);
 }
 
@@ -94,6 +95,7 @@ fn mistakes_are_named() {
         ("batch=0", "batch is 0"),
         ("optimiser.rate=nan", "optimiser.rate is NaN"),
         ("augment.warp_until=85", "augment.warp_until is 85"),
+        ("head.finer.factor=0", "head.finer.factor is 0"),
         ("head.temperature=0", "head.temperature is 0"),
         ("network.name=wrn-28", "wrn-DEPTH-WIDTH"),
         ("network.name=wrn-99999999994-1", "the depth in network.name is 99999999994"),
