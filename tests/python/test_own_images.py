@@ -14,7 +14,7 @@ from safetensors.numpy import load_file
 from tensorboard.backend.event_processing.event_accumulator import EventAccumulator
 
 SCRATCH = "train images --data photos --backbone none --pixels 16 --subclasses 2 --set batch=8"
-# Two layers, with batch norm only in the finer heads, which see whole batches.
+# Two layers, with no batch norm anywhere.
 PLAIN = """
 epochs = 1
 batch = 16
@@ -22,7 +22,7 @@ subclasses = 2
 data.format = "images"
 augment = { shift = 1, crop = 0.7, jitter = 0.2 }
 network = { name = "stack", stack.layers = [{ width = 8, kernel = 3 }, { width = 12 }] }
-head = { normalise_logits = false, finer.heads = 2 }
+head.normalise_logits = false
 """
 
 
@@ -134,9 +134,11 @@ def test_a_full_disk_is_named_and_the_same_command_then_ends_the_run(desk):
     assert weights(desk, "run") == weights(desk, "whole")
 
 
-def test_two_ranks_take_the_steps_of_one_process(desk):
+# The finer heads have batch norm, but every rank gives them the whole batch.
+@pytest.mark.parametrize("more", ["", "head.finer.heads = 2"], ids=["plain", "finer heads"])
+def test_two_ranks_take_the_steps_of_one_process(desk, more):
     desk.photos(each=16)
-    (desk / "plain.toml").write_text(PLAIN)
+    (desk / "plain.toml").write_text(PLAIN + more)
     line = "train plain.toml --data photos --pixels 8"
     desk.run(f"{line} --out one")
     desk.run(f"{line} --out still --set optimiser.rate=1e-12")
