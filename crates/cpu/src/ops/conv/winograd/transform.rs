@@ -1,6 +1,6 @@
 //! Evaluation at 0, ±`A`, ±`B` and infinity, and interpolation from there.
 
-use crate::simd::Vector;
+use crate::simd::{Vector, inlined};
 
 /// The side of a block of outputs.
 pub(super) const BLOCK: usize = 4;
@@ -28,20 +28,27 @@ pub(super) fn square<V: Vector, const FROM: usize, const TO: usize>(
     mut store: impl FnMut(usize, V),
 ) {
     let mut half = [[V::zero(); FROM]; TO];
-    for column in 0..FROM {
+    unrolled::<FROM>(inlined!(|column: usize| {
         let mut values = [V::zero(); FROM];
-        for (row, value) in values.iter_mut().enumerate() {
-            *value = load(row * FROM + column);
-        }
-        for (row, value) in half.iter_mut().zip(rule(values)) {
-            row[column] = value;
-        }
+        unrolled::<FROM>(inlined!(|row: usize| values[row] = load(row * FROM + column)));
+        let values = rule(values);
+        unrolled::<TO>(inlined!(|row: usize| half[row][column] = values[row]));
+    }));
+    unrolled::<TO>(inlined!(|row: usize| {
+        let values = rule(half[row]);
+        unrolled::<TO>(inlined!(|column: usize| store(row * TO + column, values[column])));
+    }));
+}
+
+/// Visits `0..COUNT` without a loop. The compiler would keep one, and with it a square in memory
+/// that it clears for every tile.
+#[inline(always)]
+fn unrolled<const COUNT: usize>(mut visit: impl FnMut(usize)) {
+    const { assert!(COUNT <= 6) };
+    macro_rules! visit {
+        ($($index:literal)*) => { $(if $index < COUNT { visit($index) })* };
     }
-    for (row, &values) in half.iter().enumerate() {
-        for (column, &value) in rule(values).iter().enumerate() {
-            store(row * TO + column, value);
-        }
-    }
+    visit!(0 1 2 3 4 5);
 }
 
 /// `sum + factor · value`.
