@@ -1,19 +1,17 @@
 //! One training step. All that changes from step to step lives on the device, so every step is
 //! the same sequence of ops on the same buffers, and a GPU can replay it as a graph.
 
-use std::ops::Range;
-
 use gsmax_autograd::{Sgd, Tape, Tensor};
-use gsmax_core::ops::{copy, end_step};
+use gsmax_core::ops::end_step;
 use gsmax_core::rng::Rng;
-use gsmax_core::{Buffer, DType, Device, Result};
+use gsmax_core::{Buffer, Device, Result};
 use gsmax_encode::{Classifier, Drawn};
 use gsmax_nn::{Loss, Output};
 
-use crate::Team;
 use crate::batches::Batches;
 use crate::finer::FinerHeads;
 use crate::neighbours::Neighbours;
+use crate::team::{Share, Team};
 
 /// The uses of randomness, each with its own branch of the seed.
 pub(crate) enum Stream {
@@ -88,42 +86,5 @@ impl Step<'_> {
         drop((all, features));
         tape.backward(logits, dlogits)?;
         Ok(losses)
-    }
-}
-
-/// One process's rows of a batch.
-struct Share<'a> {
-    team: &'a dyn Team,
-    own: &'a Range<usize>,
-    batch: usize,
-}
-
-impl Share<'_> {
-    /// The `f32` rows of the whole batch, of which each process has a `part`.
-    fn gathered(&self, device: &Device, part: &Tensor) -> Result<Tensor> {
-        if self.team.size() == 1 {
-            return Ok(part.clone());
-        }
-        let width = part.channels();
-        let mut all = device.upload(&vec![0f32; self.batch * width])?;
-        device.run(copy::Forward { x: part.view(), y: all.view_mut().slice(self.place(width)) })?;
-        device.synchronize()?;
-        self.team.sum(all.view_mut())?;
-        Tensor::new(all, &[self.batch, width])
-    }
-
-    /// The reverse of [`gathered`](Self::gathered).
-    fn own_rows(&self, device: &Device, all: Tensor) -> Result<Tensor> {
-        if self.team.size() == 1 {
-            return Ok(all);
-        }
-        let place = self.place(all.channels());
-        let mut part = device.allocate(DType::F32, place.len())?;
-        device.run(copy::Forward { x: all.view().slice(place), y: part.view_mut() })?;
-        Tensor::new(part, &[self.own.len(), all.channels()])
-    }
-
-    fn place(&self, width: usize) -> Range<usize> {
-        self.own.start * width..self.own.end * width
     }
 }

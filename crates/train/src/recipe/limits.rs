@@ -107,13 +107,32 @@ impl Recipe {
     }
 }
 
+/// A network with settings that no other has.
+pub(super) struct Owner {
+    /// Its `network.name`.
+    pub(super) name: &'static str,
+    title: &'static str,
+}
+
+const SMALL: Owner = Owner { name: "small", title: "the small network" };
+const STACK: Owner = Owner { name: "stack", title: "the stack network" };
+const RESNET: Owner = Owner { name: "resnet", title: "a ResNet" };
+
+type IsSet = fn(&Architecture) -> bool;
+
+pub(super) const OWN_SETTINGS: [(&str, Owner, IsSet); 4] = [
+    ("network.widths", SMALL, |it| it.widths.is_some()),
+    ("network.stack", STACK, |it| it.stack.is_some()),
+    ("network.resnet", RESNET, |it| it.resnet.is_some()),
+    ("network.pretrained", RESNET, |it| it.pretrained.is_some()),
+];
+
 fn check_network(network: &Architecture) -> Result<()> {
-    let Architecture { name, widths, stack, gsmax, .. } = network;
+    let Architecture { name, stack, gsmax, .. } = network;
     let body = network.body().map_err(Fault::of("network"))?;
-    stray("network.widths", widths.is_some() && name != "small", "the small network")?;
-    stray("network.stack", stack.is_some() && name != "stack", "the stack network")?;
-    stray("network.resnet", network.resnet.is_some() && name != "resnet", "a ResNet")?;
-    stray("network.pretrained", network.pretrained.is_some() && name != "resnet", "a ResNet")?;
+    for (key, owner, is_set) in OWN_SETTINGS {
+        stray(key, is_set(network) && name != owner.name, owner.title)?;
+    }
     match body {
         Body::Resnet(shape) => {
             stray("network.gsmax", gsmax.is_some(), "the networks other than a ResNet")?;

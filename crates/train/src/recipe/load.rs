@@ -6,6 +6,7 @@ use gsmax_data::{Synsets, read_text};
 use toml::{Table, Value};
 
 use super::built_in::{BUILT_IN, SMALL_IMAGENET};
+use super::limits::OWN_SETTINGS;
 use super::{Changes, Override, Recipe, VERSION, built_in_recipes};
 use crate::{Error, Fault, Result, Team};
 
@@ -91,11 +92,10 @@ fn drop_replaced_network(recipe: &mut Table, overrides: &[Override]) {
     let Some(Value::Table(network)) = recipe.get_mut("network").filter(|_| is_set("name")) else {
         return;
     };
-    for (key, owner) in
-        [("widths", "small"), ("stack", "stack"), ("resnet", "resnet"), ("pretrained", "resnet")]
-    {
+    for (key, owner, _) in OWN_SETTINGS {
+        let key = key.trim_start_matches("network.");
         let name = network.get("name").and_then(Value::as_str).unwrap_or("small");
-        if name != owner && !is_set(key) {
+        if name != owner.name && !is_set(key) {
             network.remove(key);
         }
     }
