@@ -42,3 +42,7 @@ pub use {
 #[cfg(doctest)]
 #[doc = include_str!("../docs/rust.md")]
 struct Guide;
+
+#[cfg(doctest)]
+#[doc = include_str!("../tests/stored/2/manual.md")]
+struct ReleasedGuide;

@@ -138,6 +138,14 @@ def stored(desk):
     return desk
 
 
+@pytest.fixture
+def second(desk):
+    """The same for the second release."""
+    with tarfile.open(ROOT / "tests/stored/2/runs.tar.xz") as archive:
+        archive.extractall(desk.path, filter="data")
+    return desk
+
+
 @pytest.fixture(scope="session")
 def tiny_resnet(tmp_path_factory):
     """The file of a ResNet with one block in each stage, and random weights."""

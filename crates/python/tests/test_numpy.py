@@ -93,7 +93,9 @@ def test_pytorch_is_not_needed():
     subprocess.run([sys.executable, "-c", code], check=True)
 
 
-@pytest.mark.parametrize("page", ["README.md", "docs/python.md", "tests/stored/1/manual.md"])
+@pytest.mark.parametrize(
+    "page", ["README.md", "docs/python.md", "tests/stored/1/manual.md", "tests/stored/2/manual.md"]
+)
 def test_the_snippets_run(page, tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
     snippets = re.findall(r"```python\n(.*?)```", (ROOT / page).read_text(), re.DOTALL)
