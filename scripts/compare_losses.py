@@ -24,7 +24,7 @@ from torch.nn import functional
 
 import torch_networks
 
-SAMPLE = Path(__file__).resolve().parent.parent / "crates/data/sample"
+SAMPLE = Path(__file__).resolve().parent.parent / "crates/datasets/sample"
 COARSE_OF_FINE = (0, 2, 0, 2, 0, 1, 0, 1, 2, 1)
 STEPS, BATCH, SHIFT, SIDE, SUBCLASSES = 20, 128, 2, 28, 4
 # Too few for a second batch: an epoch is one step, so the log has every loss.

@@ -13,7 +13,7 @@ from pathlib import Path
 
 PER_CLASS = {"train": 400, "t10k": 100}
 SIDE = 28
-SAMPLE = Path(__file__).resolve().parent.parent / "crates/data/sample"
+SAMPLE = Path(__file__).resolve().parent.parent / "crates/datasets/sample"
 
 
 def header(*sizes: int) -> bytes:

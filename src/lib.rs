@@ -34,10 +34,16 @@ pub use gsmax_encode::{Batch, Encoder, Input, Precision};
 pub use gsmax_observe::{Event, Observer};
 pub use {
     gsmax_analysis as analysis, gsmax_autograd as autograd, gsmax_core as core, gsmax_cpu as cpu,
-    gsmax_cuda as cuda, gsmax_data as data, gsmax_discover as discover, gsmax_encode as encode,
+    gsmax_cuda as cuda, gsmax_discover as discover, gsmax_encode as encode, gsmax_hub as hub,
     gsmax_nn as nn, gsmax_report as report, gsmax_run as run, gsmax_search as search,
     gsmax_train as train,
 };
+
+/// A user's own items, and the public data sets.
+pub mod data {
+    pub use gsmax_data::*;
+    pub use gsmax_datasets::*;
+}
 
 #[cfg(doctest)]
 #[doc = include_str!("../docs/rust.md")]

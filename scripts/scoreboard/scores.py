@@ -19,9 +19,14 @@ class Score(NamedTuple):
     """Adjusted, within each class, as a mean over the classes."""
 
 
+def matched(fine: Array, parts: Array) -> int:
+    """The items that are right once parts and fine labels are paired in the best way."""
+    table = contingency_matrix(fine, parts)
+    return int(table[linear_sum_assignment(-table)].sum())
+
+
 def score(data: Set, parts: list[Array]) -> Score:
     pairs = [(data.fine[items], it) for items, it in zip(data.classes(), parts, strict=True)]
-    tables = [contingency_matrix(*pair) for pair in pairs]
-    matched = sum(table[linear_sum_assignment(-table)].sum() for table in tables)
+    right = sum(matched(*pair) for pair in pairs)
     rand_index = np.mean([adjusted_rand_score(*pair) for pair in pairs])
-    return Score(100 * float(matched) / len(data.fine), 100 * float(rand_index))
+    return Score(100 * right / len(data.fine), 100 * float(rand_index))

@@ -18,21 +18,24 @@ pub fn explained(error: &anyhow::Error) -> String {
 
 fn for_discover(error: &Discover) -> Option<String> {
     let advice = match error {
-        Discover::NoLabels(_) => "give them with --labels",
         Discover::Cancelled => "the same command with --resume goes on, without any --overwrite",
         Discover::OneClass => "use a pretrained --backbone",
-        Discover::WouldReplace(_) => "choose another --out",
+        Discover::WouldReplace(_) | Discover::AmongItems(_) => "choose another --out",
         Discover::NotOurs { .. } => "choose another --out, or add --overwrite",
         Discover::Encode(Encode::Download { .. }) => {
             "give a copy of its files as --backbone FOLDER, or a ResNet's weights as --backbone FILE; for images, \
              there are also the smaller --backbone resnet18, and --backbone none to train from scratch"
         }
         Discover::Encode(Encode::Overflow(_)) => "make them with --precision f32",
-        Discover::Data(Data::WhichColumn { field: "text", .. }) => {
-            "name the column with --text-column, --path-column or --embedding-column"
-        }
-        Discover::Data(Data::WhichColumn { field, .. }) => {
-            return Some(format!("name the column with --{field}-column"));
+        Discover::Data(Data::WhichColumn { fields, .. }) => {
+            let flag = |field: &&str| match *field {
+                "features" => "--feature-columns".into(),
+                field => format!("--{field}-column"),
+            };
+            return Some(format!(
+                "choose with {}",
+                Vec::from_iter(fields.iter().map(flag)).join(" or ")
+            ));
         }
         Discover::Train(error) => return for_train(error),
         Discover::Run(error) => return for_run(error),

@@ -8,9 +8,9 @@ use crate::console::Console;
 
 #[derive(Args)]
 pub struct Backbone {
-    /// dinov2-small, dinov2-base, resnet18, resnet50 or minilm; a model's name on the Hugging Face
-    /// hub, or its folder or file; or, for discover, none to train on the images from scratch
-    /// [default: dinov2-small for images, minilm for texts]
+    /// dinov2-small, dinov2-base, resnet18, resnet50, minilm or multilingual; a model's name on the
+    /// Hugging Face hub, or its folder or file; or, for discover, none to train on the images from
+    /// scratch [default: dinov2-small for images, minilm for English, multilingual for other texts]
     #[arg(long, value_name = "NAME|PATH|none")]
     backbone: Option<String>,
 

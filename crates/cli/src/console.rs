@@ -88,7 +88,8 @@ impl Shown {
                 };
                 self.note(&format!("this will take about {time}, and the same command goes on if you stop it{quick}"));
             }
-            Event::Note(line) => self.note(line),
+            Event::Note(line) | Event::Choice(line) => self.note(line),
+            Event::Warning(line) => self.note(&format!("warning: {line}")),
             Event::TrainingStarted { device, parameters, epochs, images, images_done } => {
                 self.note(&format!("{parameters} parameters on {device}"));
                 if images_done > 0 {

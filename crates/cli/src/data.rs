@@ -3,7 +3,7 @@
 use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result};
-use gsmax_data::{Archive, Dataset, Format};
+use gsmax_datasets::{Archive, Dataset, Format};
 use gsmax_train::Recipe;
 
 use crate::console::Console;

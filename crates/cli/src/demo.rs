@@ -5,7 +5,7 @@ use std::time::Instant;
 
 use anyhow::Result;
 use clap::Args;
-use gsmax_data::Dataset;
+use gsmax_datasets::Dataset;
 use gsmax_run::{Existing, files};
 use gsmax_train::{Override, Recipe, Run};
 

@@ -13,8 +13,8 @@ use crate::{output, summary};
 
 #[derive(Args)]
 pub struct Discover {
-    /// A folder with a sub-folder of images or .txt files for each class, a table of texts, images
-    /// or embeddings (CSV, JSON Lines, Parquet or .npz), or a .npy with a row of embeddings for each item
+    /// A folder with a sub-folder of images or .txt files for each class, a table of texts, images,
+    /// embeddings or measurements (CSV, Excel, JSON Lines, Parquet or .npz), or a .npy with a row for each item
     input: PathBuf,
 
     /// The folder for the results

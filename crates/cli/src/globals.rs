@@ -79,7 +79,12 @@ impl Globals {
 pub fn open_device(name: &str, observer: &dyn Observer) -> gsmax_core::Result<Device> {
     let choice: DeviceChoice =
         name.parse().map_err(|cause| Error::Invalid(format!("the device is {name:?}: {cause}")))?;
-    choice.open(gsmax_cuda::Options::default(), 0, &|line| observer.on(Event::Note(&line)))
+    let tell = |line: String| match line.strip_prefix("warning: ") {
+        Some(warning) => observer.on(Event::Warning(warning)),
+        None if line.starts_with("using the CPU") => observer.on(Event::Warning(&line)),
+        None => observer.on(Event::Note(&line)),
+    };
+    choice.open(gsmax_cuda::Options::default(), 0, &tell)
 }
 
 impl DeviceChoice {

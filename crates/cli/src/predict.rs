@@ -49,13 +49,8 @@ impl Predict {
             .fold(settings, Settings::names)
             .columns(self.columns.into())
             .overwrite(self.overwrite);
-        let Predicted { items, skipped, unknown, .. } =
+        let Predicted { items, skipped, .. } =
             settings.run(&globals.open_device()?, &self.input, &self.out, &Console::new())?;
-        if unknown > 0 {
-            output::note(format_args!(
-                "warning: {unknown} items have a label that the run does not know, and were placed in their predicted class"
-            ));
-        }
         output::print(format_args!(
             "{items} items are in {}; {skipped} skipped",
             self.out.display()

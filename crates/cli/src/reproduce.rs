@@ -103,7 +103,7 @@ impl Reproduce {
     }
 }
 
-fn agreement(run: Run, data: gsmax_data::Dataset, console: &Console) -> Result<Agreement> {
+fn agreement(run: Run, data: gsmax_datasets::Dataset, console: &Console) -> Result<Agreement> {
     let (_, metrics) =
         run.execute(data, console).with_context(|| format!("in {}", run.out.display()))?;
     metrics.scoring.agreement.context("the table needs a data set with fine labels")

@@ -72,7 +72,7 @@ impl Display for Classes<'_> {
                 writeln!(f)?;
             }
         }
-        for warning in self.0.flaws.iter().chain(&self.0.warnings) {
+        for warning in self.0.flaws.iter().chain(&self.0.doubts) {
             writeln!(f, "warning for {}", printable(warning))?;
         }
         if self.0.copies > 0 {

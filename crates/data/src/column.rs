@@ -65,6 +65,24 @@ impl<S: AsRef<str>> FromIterator<S> for Column {
 pub enum Cells {
     /// Anything as text, of which a blank one has no value.
     Texts(Column),
+    /// A whole number for each row.
+    Integers(Vec<i64>),
+    /// A number for each row, of which NaN is no value.
+    Reals(Vec<f64>),
     /// So many numbers for each row, one row after another.
     Numbers(Vec<f32>, usize),
+}
+
+impl Cells {
+    /// How many rows it has, unless its numbers do not make whole ones.
+    pub fn rows(&self) -> Option<usize> {
+        match self {
+            Self::Texts(texts) => Some(texts.len()),
+            Self::Integers(values) => Some(values.len()),
+            Self::Reals(values) => Some(values.len()),
+            Self::Numbers(values, width) => {
+                values.len().checked_div(*width).filter(|rows| rows * width == values.len())
+            }
+        }
+    }
 }

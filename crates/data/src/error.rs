@@ -41,7 +41,7 @@ pub enum Error {
         /// The id of an item.
         item: String,
     },
-    /// There are two ways to label the items, and they differ.
+    /// There are two ways to read a file, and they differ.
     #[error("{}: {readings}; {choice}", path.display())]
     Ambiguous {
         /// The table.
@@ -56,8 +56,8 @@ pub enum Error {
     WhichColumn {
         /// The table.
         path: PathBuf,
-        /// The field of [`Columns`](crate::Columns) that would settle it.
-        field: &'static str,
+        /// The fields of [`Columns`](crate::Columns), of which any would settle it.
+        fields: Vec<&'static str>,
         /// What the doubt is.
         cause: String,
     },
@@ -88,19 +88,21 @@ pub enum Error {
 }
 
 impl Error {
-    pub(crate) fn file(path: &Path, cause: impl Display) -> Self {
+    /// The error for a file or folder.
+    pub fn file(path: &Path, cause: impl Display) -> Self {
         Self::File { path: path.to_owned(), cause: cause.to_string() }
+    }
+
+    /// Fails once the observer has asked for a stop.
+    pub fn unless_cancelled(observer: &dyn Observer) -> Result<()> {
+        if observer.is_cancelled() { Err(Self::Cancelled) } else { Ok(()) }
     }
 }
 
-pub(crate) fn go_on(observer: &dyn Observer) -> Result<()> {
-    if observer.is_cancelled() { Err(Error::Cancelled) } else { Ok(()) }
-}
-
 /// Returns [`Error::File`] with a formatted cause.
+#[macro_export]
 macro_rules! refuse {
     ($path:expr, $($cause:tt)+) => {
         return Err($crate::Error::file($path, format_args!($($cause)+)))
     };
 }
-pub(crate) use refuse;

@@ -40,8 +40,3 @@ impl Labels {
         Self { ids: self.ids.split_off(first), names: self.names.clone() }
     }
 }
-
-/// Names for classes that have only numbers: `0` to `last`.
-pub(crate) fn numbered(last: u8) -> Vec<String> {
-    (0..=last).map(|label| label.to_string()).collect()
-}

@@ -1,73 +1,61 @@
-//! Reads a user's own items, and the public data sets that gsmax trains on.
+//! Reads a user's own items.
 //!
-//! [`Items`] is a table of pictures, texts or embeddings with their labels, from a folder, a table
-//! or a `.npy` file. A [`Dataset`] is CIFAR-10, CIFAR-100, IDX files, Small ImageNet or the bundled
-//! sample of Fashion-MNIST.
+//! [`Items`] holds pictures, texts, embeddings or measurements with their labels. A [`Reader`] makes
+//! them from a folder, an array or a table, whose [`Columns`] it gives their roles.
 //!
 //! Training code receives a [`Labelled`], which has images and one label for each. Fine labels
 //! are a separate value beside it in a [`Split`], so a network cannot learn from them by accident.
-//!
-//! ```
-//! let data = gsmax_data::Dataset::sample();
-//! let train = &data.train.coarse;
-//! assert_eq!(train.images().shape(), [28, 28, 1]);
-//! assert_eq!(train.labels().names(), ["tops", "footwear", "rest"]);
-//! assert_eq!(data.subclass_counts, Some(vec![4, 3, 3]));
-//! ```
 
-mod bounding_boxes;
-mod cifar;
 mod column;
-mod dataset;
+mod columns;
 mod decode;
-mod download;
 mod error;
-mod fashion;
+mod feature;
 mod files;
-mod format;
-mod grouping;
 mod guard;
-mod idx;
-mod imagenet;
 mod images;
 mod items;
 mod labels;
-mod locate;
+mod measurements;
 mod npy;
 mod npz;
 mod numbering;
 mod parquet;
-mod remote;
+mod prose;
+mod reader;
+mod roles;
+mod split;
 mod spool;
 mod table;
 mod text;
 mod text_file;
-mod web;
+mod units;
 
 pub use self::parquet::{
     StoredVectors, Typed, is_parquet_by_gsmax, rewrite_parquet, write_parquet,
 };
 pub use column::{Cells, Column};
-pub use dataset::{Dataset, Labelled, Split};
+pub use columns::Columns;
 pub use decode::{Levels, decode};
-pub use download::Archive;
 pub use error::{Error, Result};
-pub use format::Format;
-pub use grouping::Grouping;
+pub use feature::{Feature, Measure};
+pub use files::is_litter;
 pub use guard::{guarded, unguarded};
-pub use imagenet::Synsets;
 pub use images::{ChannelStatistics, Images};
-pub use items::{Columns, Content, Items, Labelling};
+pub use items::{Content, Items, Labelling};
 pub use labels::Labels;
+pub use measurements::Values;
 pub use npy::{is_written_by_gsmax, write_embeddings};
 pub use numbering::Numbering;
-pub use remote::Remote;
+pub use prose::{Foreign, TextRules};
+pub use reader::{Precedent, Reader, Wanted};
+pub use split::{Labelled, Split};
 pub use spool::Spool;
 pub use table::Role;
+pub use table::dates::written_date;
+pub use table::numbers::is_void;
+pub use text::folded;
 pub use text_file::read_text;
-pub use web::Web;
 
 /// The most items that an input or a table may hold.
 pub const MAX_ITEMS: usize = 20_000_000;
-/// The most bytes that one data file may hold, unpacked: a data set is kept in memory.
-const MAX_BYTES: u64 = 8 << 30;

@@ -7,10 +7,9 @@ use std::path::Path;
 use half::f16;
 use npyz::{DType, Deserialize, NpyFile, Order, TypeChar};
 
-use crate::error::refuse;
 use crate::parquet::has_parquet_extension;
 use crate::table::numbers::{MAX_VALUES, require_size};
-use crate::{Error, MAX_ITEMS, Result};
+use crate::{Error, MAX_ITEMS, Result, refuse};
 
 /// Our headers are padded to 256 bytes and NumPy's to 128, which tells our files from a user's own.
 const OWN_START: &[u8; 10] = b"\x93NUMPY\x01\x00\xf6\x00";
@@ -80,15 +79,6 @@ fn embeddings(array: Array) -> Result<(Vec<f32>, usize)> {
             values[at % rows * width + at / rows] = value as f32;
             at += 1;
         })?;
-    }
-    let flaws = values.chunks(width).map(|row| row.iter().find(|value| !value.is_finite()));
-    let mut flaws = flaws.enumerate().filter_map(|(row, flaw)| Some((row, flaw?)));
-    if let Some((row, value)) = flaws.next() {
-        let count = 1 + flaws.count();
-        refuse!(
-            path,
-            "row {row} holds {value} as a 32-bit number; {count} of {rows} rows are not finite"
-        );
     }
     Ok((values, width))
 }

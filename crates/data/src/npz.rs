@@ -6,9 +6,8 @@ use std::path::Path;
 
 use zip::ZipArchive;
 
-use crate::error::refuse;
 use crate::npy::Array;
-use crate::{Cells, Error, Result};
+use crate::{Cells, Error, Result, refuse};
 
 pub(crate) fn read(path: &Path) -> Result<Vec<(String, Cells)>> {
     let damaged =
@@ -23,7 +22,7 @@ pub(crate) fn read(path: &Path) -> Result<Vec<(String, Cells)>> {
         let Some(name) = name.strip_suffix(".npy") else {
             refuse!(
                 path,
-                "this zip archive is no .npz, but may be a .pt or an .xlsx; give a folder, .npy, CSV or Parquet"
+                "this zip archive is no .npz, but may be a .pt or a packed table; unpack it, or give a folder, .npy, CSV or Parquet"
             );
         };
         let place = &path.join(name);

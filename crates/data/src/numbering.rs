@@ -3,11 +3,11 @@
 use std::cmp::Reverse;
 use std::collections::{BTreeMap, HashMap};
 
-use crate::text::{number, plain};
+use crate::text::{folded, listed, number, plain};
 use crate::{Column, Labels};
 
-/// So many names stand for a longer list in a message.
-const LISTED: usize = 8;
+/// What people and programs write for an item without a label.
+const PLACEHOLDERS: [&str; 6] = ["na", "none", "null", "unknown", "unlabeled", "unlabelled"];
 
 /// A list of classes, and the class of each item that has one of them.
 #[derive(Debug, Clone, PartialEq, Eq)]
@@ -21,7 +21,7 @@ pub struct Numbering {
 impl Numbering {
     /// Numbers the classes of `labels` in the order of their names, with numbers in their own order
     /// first. Labels that differ only in case or spacing are one class, under its commonest
-    /// spelling. Single letters stay apart, since `a` and `A` are two classes of handwriting.
+    /// spelling.
     pub fn new(labels: &Column) -> Self {
         // Each spelling's count and first row.
         let mut uses = HashMap::new();
@@ -83,8 +83,9 @@ impl Numbering {
         format!("{} {noun}: {}", self.names.len(), listed(classes, ", "))
     }
 
-    /// A line about the spellings that were merged, and one about classes that look alike.
-    pub fn remarks(&self) -> Vec<String> {
+    /// Warnings of spellings that were merged, of classes that look alike, and of a class that may
+    /// stand for no label.
+    pub fn warnings(&self) -> Vec<String> {
         let words =
             self.names.iter().filter(|name| number(name).is_none() && !plain(name).is_empty());
         let mut alike = groups(words.map(String::as_str), plain);
@@ -93,17 +94,26 @@ impl Numbering {
             |names: &Vec<String>| listed(names.iter().map(|it| format!("{it:?}")), " and ");
         let remarks = [
             ("taken as one class: ", &self.merged),
-            ("warning: these labels look alike, but are separate classes: ", &alike),
+            ("these labels look alike, but are separate classes: ", &alike),
         ];
         let made = remarks.into_iter().filter(|(_, sets)| !sets.is_empty());
         made.map(|(start, sets)| start.to_owned() + &listed(sets.iter().map(quoted), "; "))
+            .chain(self.placeholders().map(|name| {
+                format!("the label {name:?} is taken as a class; if it means that an item has no label, leave those labels blank")
+            }))
             .collect()
     }
-}
 
-fn folded(label: &str) -> String {
-    let spaced = label.split_whitespace().collect::<Vec<_>>().join(" ");
-    if spaced.chars().count() == 1 { spaced } else { spaced.to_lowercase() }
+    fn placeholders(&self) -> impl Iterator<Item = &String> {
+        // Beside 1 alone, -1 is a class.
+        let is_only_negative = |name: &String| {
+            let negative = self.names.iter().filter(|it| number(it).is_some_and(|it| it < 0.0));
+            negative.eq([name]) && self.names.iter().any(|it| it != name && it != "1")
+        };
+        self.names
+            .iter()
+            .filter(move |name| PLACEHOLDERS.contains(&&*plain(name)) || is_only_negative(name))
+    }
 }
 
 /// The names that share each key, in their own order.
@@ -114,9 +124,4 @@ fn groups<'a>(
     let mut groups = BTreeMap::<_, Vec<_>>::new();
     names.into_iter().for_each(|name| groups.entry(key(name)).or_default().push(name.to_owned()));
     groups.into_values().collect()
-}
-
-fn listed(names: impl ExactSizeIterator<Item = String>, between: &str) -> String {
-    let more = (names.len() > LISTED).then(|| format!("{} more", names.len() - LISTED));
-    names.take(LISTED).chain(more).collect::<Vec<_>>().join(between)
 }

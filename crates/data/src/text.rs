@@ -7,6 +7,9 @@ use crate::Column;
 /// How NumPy, pandas and spreadsheets write a missing value.
 const MISSING: [&str; 5] = ["", "nan", "NaN", "<NA>", "#N/A"];
 
+/// So many names stand for a longer list in a message.
+const LISTED: usize = 8;
+
 pub(crate) fn number(text: &str) -> Option<f64> {
     text.parse().ok().filter(|number: &f64| number.is_finite())
 }
@@ -45,4 +48,41 @@ pub(crate) fn labels<'a>(cells: impl Iterator<Item = &'a str> + Clone) -> Column
         _ => composed(cell),
     };
     cells.map(|cell| cell.map(label).unwrap_or_default()).collect()
+}
+
+/// A label without the differences of case and spacing that make no other class. Single letters
+/// stay apart, since `a` and `A` are two classes of handwriting.
+pub fn folded(label: &str) -> String {
+    let spaced = label.split_whitespace().collect::<Vec<_>>().join(" ");
+    if spaced.chars().count() == 1 { spaced } else { spaced.to_lowercase() }
+}
+
+/// Sorts names with their numbers in order, so that `x2` comes before `x10`.
+pub(crate) fn natural_order(name: &str) -> Vec<(usize, Vec<u8>)> {
+    let runs = name.as_bytes().chunk_by(|a, b| a.is_ascii_digit() == b.is_ascii_digit());
+    runs.map(|run| (if run[0].is_ascii_digit() { run.len() } else { usize::MAX }, run.into()))
+        .collect()
+}
+
+/// The first few names, and how many more there are.
+pub(crate) fn listed(names: impl ExactSizeIterator<Item = String>, between: &str) -> String {
+    let more = (names.len() > LISTED).then(|| format!("{} more", names.len() - LISTED));
+    names.take(LISTED).chain(more).collect::<Vec<_>>().join(between)
+}
+
+/// As [`listed`], with each name in quotation marks.
+pub(crate) fn quoted(names: impl ExactSizeIterator<Item = impl AsRef<str>>) -> String {
+    listed(names.map(|name| format!("{:?}", name.as_ref())), ", ")
+}
+
+/// A warning if labels that are not blank were read as none.
+pub(crate) fn unlabelled_by<'a>(
+    cells: impl Iterator<Item = &'a str>,
+    labels: &Column,
+) -> Option<String> {
+    let (cell, _) =
+        cells.zip(labels.iter()).find(|(cell, label)| *cell == "NA" && label.is_empty())?;
+    Some(format!(
+        "the label {cell:?} among numbers is taken as no label; if it is a class, give it another name"
+    ))
 }

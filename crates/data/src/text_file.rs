@@ -5,11 +5,12 @@ use std::io::{ErrorKind, Read};
 use std::path::Path;
 
 use encoding_rs_io::DecodeReaderBytesBuilder;
+use flate2::read::MultiGzDecoder;
 
-use crate::error::refuse;
-use crate::{Error, Result};
+use crate::{Error, Result, refuse};
 
-/// The text of a file of at most so many MiB. A byte-order mark may say that it is UTF-16.
+/// The text of a file of at most so many MiB. A byte-order mark may say that it is UTF-16, and
+/// the name of a file that is packed with gzip ends in `.gz`.
 pub fn read_text(path: &Path, mebibytes: u64) -> Result<String> {
     let (failed, limit) = (|error| Error::file(path, error), mebibytes << 20);
     let too_long = || Error::file(path, format!("it is over the limit of {mebibytes} MiB"));
@@ -18,7 +19,15 @@ pub fn read_text(path: &Path, mebibytes: u64) -> Result<String> {
     if length > limit {
         return Err(too_long());
     }
-    // A pipe does not know its length.
+    let file: Box<dyn Read> =
+        match &*path.extension().unwrap_or_default().to_string_lossy().to_lowercase() {
+            "gz" => Box::new(MultiGzDecoder::new(file)),
+            "zst" | "bz2" | "xz" | "7z" | "lz4" => {
+                refuse!(path, "it is packed, and not with gzip; unpack it")
+            }
+            _ => Box::new(file),
+        };
+    // A pipe or a packed file does not know its length.
     let (mut bytes, mut text) = (file.take(limit + 1), String::new());
     text.try_reserve_exact(length as usize).map_err(|error| Error::file(path, error))?;
     let mut decoder = DecodeReaderBytesBuilder::new();

@@ -4,9 +4,9 @@ use std::borrow::Cow;
 use std::sync::Arc;
 
 use gsmax_analysis::Placement;
-use gsmax_data::{Items, Numbering};
+use gsmax_data::{Columns, Feature, Items, Numbering};
 use gsmax_encode::Encoder;
-use gsmax_report::{Names, Words};
+use gsmax_report::{Describer, Names};
 use gsmax_run::{Epoch, Placed};
 use gsmax_search::{Layer, Subclasses};
 
@@ -22,14 +22,16 @@ pub struct Discovery {
     pub classes: Numbering,
     /// Where each of them is placed, with any edits of an [earlier](Discover::from_run) run.
     pub placements: Vec<Placement>,
-    /// Those edits, or for texts a name for each sub-class that is made of its words.
+    /// Those edits, or a name for each sub-class that is made of its words or its columns.
     pub names: Names,
     /// Resolved.
     pub(crate) settings: Discover,
     pub(crate) encoded: Encoded,
     /// Of the labelled items alone.
     pub(crate) found: Subclasses,
-    pub(crate) words: Option<Words>,
+    pub(crate) describer: Option<Describer>,
+    /// Those that any earlier run read its table by.
+    pub(crate) earlier_columns: Columns,
     /// All the items, before any edits.
     pub(crate) placed: Placed,
 }
@@ -67,6 +69,17 @@ impl Encoded {
 
     pub fn given(features: Arc<Vec<f32>>, width: usize) -> Self {
         Self { features, width, encoder: None, epochs: Vec::new(), held_out: None, counts: None }
+    }
+
+    /// A name for each feature, if they have any.
+    pub fn feature_names(&self, items: &Items) -> Vec<String> {
+        match &self.encoder {
+            Some(encoder) => encoder.feature_names(),
+            None if Feature::are_named(items.features()) => {
+                items.features().iter().map(Feature::title).collect()
+            }
+            None => Vec::new(),
+        }
     }
 
     /// The rows of some items, which are in rising order. Those of all are not copied.

@@ -7,7 +7,7 @@ use gsmax_analysis::{Placement, Rows};
 use gsmax_core::Device;
 use gsmax_data::{Content, Items, Numbering};
 use gsmax_encode::{Input, features};
-use gsmax_observe::Observer;
+use gsmax_observe::{Event, Observer};
 use gsmax_report::{Layout, Names};
 use gsmax_run::{Kind, Model, Placed, files, names_of, read_report};
 use gsmax_search::{Growth, Layer, Subclasses};
@@ -17,7 +17,7 @@ use crate::{Changes, Error, Result, input};
 
 pub(crate) struct Earlier {
     run: PathBuf,
-    classes: Vec<String>,
+    pub model: Model,
     layer: Layer,
     stability: Vec<f32>,
     names: Names,
@@ -25,36 +25,39 @@ pub(crate) struct Earlier {
 }
 
 impl Earlier {
-    /// Opens a run, with any other `names` than its own, and encodes the items as it did.
-    pub fn open(
-        (run, names): (&Path, Option<&Path>),
-        device: &Device,
-        items: &mut Items,
-        observer: &dyn Observer,
-    ) -> Result<(Self, Encoded)> {
+    /// Opens a run, with any other `names` than its own.
+    pub fn open(run: &Path, names: Option<&Path>) -> Result<Self> {
         let (model, id) = Model::open(run)?;
         let Kind::Searched(searched) = &model.kind else {
             return Err(Error::NotASearch(run.into()));
         };
-        let damaged = |cause: &dyn ToString| {
-            gsmax_run::Error::damaged(&run.join(files::MODEL), cause.to_string())
-        };
-        let layer = searched.layer(&model.tensors).map_err(|it| damaged(&it))?;
+        let layer = searched.layer(&model.tensors);
+        let layer =
+            layer.map_err(|cause| gsmax_run::Error::damaged(&run.join(files::MODEL), cause))?;
         let names = names_of(run, names, &id.0, model.layout())?;
         let (placed, mut stability) =
             (Placed::open(run, &model.classes, &names)?, read_report(run)?.stability());
         stability.resize(layer.groups().width(), 0.0);
+        Ok(Self { run: run.into(), model, layer, stability, names, placed })
+    }
 
-        items.use_levels(model.levels);
-        let encoder = searched
-            .encoder
-            .as_ref()
-            .map(|it| gsmax_encode::restore(device, it, &model.tensors))
-            .transpose()?;
+    /// Encodes the items as it did. If none has a label, each gets the class that it predicts.
+    pub fn encode(
+        &self,
+        device: &Device,
+        items: &mut Items,
+        observer: &dyn Observer,
+    ) -> Result<Encoded> {
+        let stored = match &self.model.kind {
+            Kind::Searched(searched) => searched.encoder.as_ref(),
+            Kind::Trained(_) => unreachable!("only a search is opened"),
+        };
+        let encoder =
+            stored.map(|it| gsmax_encode::restore(device, it, &self.model.tensors)).transpose()?;
         input::require(
-            run,
+            &self.run,
             items,
-            encoder.as_ref().map_or(Input::Vectors(layer.width()), |it| it.input()),
+            encoder.as_ref().map_or(Input::Vectors(self.layer.width()), |it| it.input()),
         )?;
         let encoded = match (encoder, items.content()) {
             (Some(mut encoder), _) => {
@@ -64,18 +67,26 @@ impl Earlier {
             (None, Content::Vectors { values, width }) => Encoded::given(values.clone(), *width),
             (None, _) => unreachable!("they are embeddings, and a search has loaded them"),
         };
-        Ok((
-            Self { run: run.into(), classes: model.classes, layer, stability, names, placed },
-            encoded,
-        ))
+        if items.labels().is_blank() {
+            let placements = self
+                .layer
+                .place(Rows::new(&encoded.features, encoded.width)?, &vec![None; items.len()])?;
+            let class = |(item, &placed): (usize, &Placement)| {
+                let edited = self.names.apply(placed, items.ids().cell(item), || items.mark(item));
+                &self.model.classes[self.names.class_of(edited.subclass)]
+            };
+            items.label_as_predicted(placements.iter().enumerate().map(class).collect());
+            observer.on(Event::Choice(&format!("labels {}", items.labelling())));
+        }
+        Ok(encoded)
     }
 
     /// Its classes, and then those that are new.
     pub fn classes(&self, items: &Items) -> Numbering {
-        let known = Numbering::among(items.labels(), &self.classes);
+        let known = Numbering::among(items.labels(), &self.model.classes);
         let unknown: Vec<_> = (0..items.len()).filter(|&item| known.id(item).is_none()).collect();
         let added = Numbering::new(&items.labels().select(&unknown));
-        Numbering::among(items.labels(), &[&self.classes, added.names()].concat())
+        Numbering::among(items.labels(), &[&self.model.classes, added.names()].concat())
     }
 
     /// For each item, its place in the earlier run if it has one: by its content, or by an id that

@@ -5,11 +5,13 @@ use std::io::ErrorKind;
 use std::path::Path;
 
 use gsmax_core::Device;
-use gsmax_data::{Items, is_written_by_gsmax, write_embeddings};
-use gsmax_encode::features;
-use gsmax_observe::Observer;
+use gsmax_data::{Items, Reader, Wanted, is_written_by_gsmax, write_embeddings};
+use gsmax_encode::{features, full_name};
+use gsmax_observe::{Event, Observer};
 use gsmax_run::{files, is_same_file, write_whole};
 
+use crate::intake::{learnt_rules, shared_passages};
+use crate::resolve::MULTILINGUAL_BACKBONE;
 use crate::{Discover, Error, Result};
 
 /// How an embedding went.
@@ -35,16 +37,25 @@ impl Discover {
         observer: &dyn Observer,
     ) -> Result<Embedded> {
         let (input, out) = (input.as_ref(), out.as_ref());
-        let mut columns = self.columns.clone();
-        columns.prefers_content = true;
-        let items = Items::read_every_row(input, &columns)?;
-        self.for_embedding(&items)?;
+        let items = self.reader_to_embed().read(input)?;
+        self.require_embeddable(&items)?;
         self.check_embeddings_file(input, out)?;
         let listed = items.len();
         let (rows, width) = self.features(device, listed, items, observer)?;
         write_whole(out, &mut |file| write_embeddings(file, &rows, width))?;
         let skipped = rows.chunks(width).filter(|row| row[0].is_nan()).count();
         Ok(Embedded { items: listed, width, skipped })
+    }
+
+    /// How it reads items for [`features`](Self::features).
+    pub fn reader_to_embed(&self) -> Reader {
+        Reader {
+            columns: self.columns.clone(),
+            wanted: Wanted::TextsOrPictures,
+            precedent: None,
+            skips_labels: true,
+            keeps_every_row: true,
+        }
     }
 
     /// The [backbone](Self::backbone)'s features, and their width. Each item fills its own
@@ -56,7 +67,22 @@ impl Discover {
         mut items: Items,
         observer: &dyn Observer,
     ) -> Result<(Vec<f32>, usize)> {
-        let mut encoder = self.for_embedding(&items)?.pretrained(device, &items, observer)?;
+        self.require_embeddable(&items)?;
+        items.account_of_table(observer);
+        let settings = self.with_backbone(&items, observer)?;
+        if self.backbone.is_none() && settings.backbone == Some(full_name(MULTILINGUAL_BACKBONE)) {
+            let line = format!(
+                "these features are those of the backbone {MULTILINGUAL_BACKBONE}; name it for any other texts that are to be compared with them"
+            );
+            observer.on(Event::Warning(&line));
+        }
+        // A text's features must not depend on the others that come with it.
+        if let Some(passages) = shared_passages(&learnt_rules(&items)) {
+            observer.on(Event::Warning(&format!(
+                "{passages}; it counts in these features, but a search of the texts leaves it out"
+            )));
+        }
+        let mut encoder = settings.pretrained(device, &items, observer)?;
         let (width, mut values) = (encoder.width(), features(&mut *encoder, &mut items, observer)?);
         values.resize(rows * width, f32::NAN);
         for item in (0..items.len()).rev().filter(|&item| items.row(item) != item) {
@@ -66,9 +92,10 @@ impl Discover {
         Ok((values, width))
     }
 
-    fn for_embedding(&self, items: &Items) -> Result<Self> {
-        if items.content().width().is_some() {
-            let cause = "it holds embeddings already".into();
+    fn require_embeddable(&self, items: &Items) -> Result<()> {
+        if !items.features().is_empty() {
+            let cause =
+                format!("it holds {} already, and no texts or images", items.content().noun());
             return Err(gsmax_data::Error::File { path: items.name().into(), cause }.into());
         } else if self.trains() {
             return Err(Error::Setting {
@@ -76,7 +103,7 @@ impl Discover {
                 cause: "none gives features only in a search".into(),
             });
         }
-        self.with_backbone(items)
+        Ok(())
     }
 
     fn check_embeddings_file(&self, input: &Path, out: &Path) -> Result<()> {

@@ -25,9 +25,9 @@ pub enum Error {
         /// What is wrong with it.
         cause: String,
     },
-    /// The embeddings of this name have no labels.
-    #[error("{0} has no labels")]
-    NoLabels(String),
+    /// The run would be written to this folder, among the input's own items.
+    #[error("{} lies inside the input, among its items", .0.display())]
+    AmongItems(PathBuf),
     /// There are this many classes, which is over the limit.
     #[error("the labels name {0} classes, but the limit is {limit}", limit = gsmax_search::Search::MAX_CLASSES)]
     TooManyClasses(usize),

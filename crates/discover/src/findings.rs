@@ -8,6 +8,7 @@ use gsmax_search::{Subclasses, Support, Warning};
 use serde::Serialize;
 
 use crate::Changes;
+use crate::record::Lines;
 
 const TYPICAL_CHARACTERS: usize = 70;
 
@@ -49,7 +50,12 @@ pub struct Findings {
     pub classes: Vec<Class>,
     /// What was wrong with the features and was set aside, each as `subject: sentence`.
     pub flaws: Vec<String>,
-    /// The classes' warnings in the same form, with each kind once.
+    /// The reasons not to trust some classes' sub-classes, in the same form, with each kind once.
+    #[serde(skip)]
+    pub doubts: Vec<String>,
+    /// What was chosen on the user's behalf, such as the columns of a table.
+    pub choices: Vec<String>,
+    /// Every warning: those on reading and encoding the items, the flaws, and last the doubts.
     pub warnings: Vec<String>,
 }
 
@@ -93,6 +99,9 @@ pub struct Subclass {
     /// What it is called, if anything.
     #[serde(skip_serializing_if = "String::is_empty")]
     pub name: String,
+    /// The words or the columns in which its items differ most from the rest of their class.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub set_apart_by: Vec<String>,
     /// How many of the searched items it has.
     pub items: usize,
     /// From 0 to 1: how nearly other seeds, on other items, find the same sub-class. For a class
@@ -128,6 +137,7 @@ impl Findings {
         items: &Items,
         numbering: &Numbering,
         features: Rows,
+        feature_names: &[String],
         seed: u64,
     ) -> Result<Self> {
         let (searched, labels) = (numbering.labelled(), numbering.labels());
@@ -137,6 +147,7 @@ impl Findings {
         let describe = |(subclass, best): (u32, Vec<usize>)| Subclass {
             subclass: found.numbers[subclass as usize],
             name: String::new(),
+            set_apart_by: Vec::new(),
             items: best.len(),
             stability: found.stability[subclass as usize],
             typical: best.first().map(|&at| items.ids().cell(searched[at]).into()),
@@ -182,8 +193,26 @@ impl Findings {
             agreement,
             classes: labels.names().iter().enumerate().map(class).collect(),
             copies: found.flaws.copies,
-            flaws: found.flaws.warnings(|row| items.ids().cell(searched[row]).into()),
-            warnings: found.warnings(labels.names()),
+            flaws: found
+                .flaws
+                .warnings(|row| items.ids().cell(searched[row]).into(), feature_names),
+            doubts: found.warnings(labels.names()),
+            choices: Vec::new(),
+            warnings: Vec::new(),
         })
+    }
+
+    /// Gathers the warnings, from those that were given on the way and its own.
+    pub(crate) fn take_lines(&mut self, Lines { choices, mut warnings }: Lines) {
+        let unjudged = self.classifier.as_ref().map_or(0, |it| self.items - it.items);
+        let counts = [
+            ("labelled items without a prediction, which are in no slice", unjudged),
+            ("copies and near-copies, which count as one item in the search", self.copies),
+        ];
+        warnings.extend(
+            counts.iter().filter(|it| it.1 > 0).map(|(what, count)| format!("{what}: {count}")),
+        );
+        warnings.extend(self.flaws.iter().chain(&self.doubts).cloned());
+        (self.choices, self.warnings) = (choices, warnings);
     }
 }

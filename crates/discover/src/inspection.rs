@@ -1,5 +1,6 @@
 //! Answers a report's questions about a search.
 
+use std::collections::HashSet;
 use std::path::Path;
 
 use gsmax_data::{Column, Columns, Content, Images, Items};
@@ -50,12 +51,14 @@ impl Inspector for Inspection<'_> {
 
     fn columns(&self, places: &[usize]) -> Vec<(String, Column)> {
         let items = self.items_at(places.to_vec());
-        // The page shows these two in their own right.
-        let shown = [&self.named.truth, &self.named.prediction].map(Option::as_ref);
+        // The page shows these in their own right.
+        let measured = self.items.features().iter().map(|it| &it.name);
+        let shown: HashSet<_> =
+            measured.chain(&self.named.truth).chain(&self.named.prediction).collect();
         self.items
             .further_columns(&[])
             .into_iter()
-            .filter(|(name, _)| !shown.contains(&Some(name)))
+            .filter(|(name, _)| !shown.contains(name))
             .map(|(name, cells)| (name, cells.select(&items)))
             .collect()
     }

@@ -31,6 +31,7 @@
 
 mod changes;
 mod count;
+mod describe;
 mod discovery;
 mod earlier;
 mod embed;
@@ -39,10 +40,12 @@ mod findings;
 mod hold_out;
 mod input;
 mod inspection;
+mod intake;
 mod own_network;
 mod predict;
 mod prediction_file;
 mod recipe;
+mod record;
 mod resolve;
 mod run;
 mod save;

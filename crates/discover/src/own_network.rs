@@ -6,7 +6,7 @@ use std::time::Instant;
 
 use gsmax_analysis::Rows;
 use gsmax_core::Device;
-use gsmax_data::{Items, Numbering, Spool};
+use gsmax_data::{Items, Levels, Numbering, Spool};
 use gsmax_encode::{Input, features, for_each_batch};
 use gsmax_observe::{Event, Observer};
 use gsmax_run::Existing;
@@ -22,6 +22,7 @@ const MAX_NEURONS: usize = 4096;
 const BATCH: usize = 256;
 
 /// Where the training keeps its own run, and who takes part in it.
+#[derive(Clone)]
 pub(crate) struct Place<'a> {
     pub path: PathBuf,
     pub existing: Existing,
@@ -32,6 +33,23 @@ impl Discover {
     /// Trains a network on the labelled items, and encodes all that can be read with it. The
     /// settings are resolved.
     pub(crate) fn train_network(
+        &self,
+        device: &Device,
+        items: &mut Items,
+        place: Option<Place>,
+        observer: &dyn Observer,
+    ) -> Result<Encoded> {
+        let outcome = self.train_once(device, items, place.clone(), observer);
+        let is_other = matches!(outcome, Err(Error::Run(gsmax_run::Error::OtherRun { .. })));
+        if !is_other || place.as_ref().is_none_or(|it| it.team.size() > 1) {
+            return outcome;
+        }
+        // A training that an earlier release began saw its pictures without their colour profiles.
+        items.use_levels(Levels { ignores_profiles: true, ..items.levels() });
+        self.train_once(device, items, place, observer)
+    }
+
+    fn train_once(
         &self,
         device: &Device,
         items: &mut Items,
@@ -86,8 +104,8 @@ impl Discover {
         input: impl AsRef<Path>,
         out: impl AsRef<Path>,
     ) -> Result<()> {
-        let mut items = self.read(input, &())?;
-        let spool = self.resolved(&items)?.spool(&mut items, out.as_ref(), &())?;
+        let mut items = self.intake(self.read(input)?, Instant::now(), &())?.items;
+        let spool = self.resolved(&items, &())?.spool(&mut items, out.as_ref(), &())?;
         let (recipe, classes) =
             (Recipe::default().of_leader(team)?, Numbering::new(items.labels()));
         Ok(assist(team, device, Division::new(&recipe, &items, &classes)?.data(&spool, &classes)?)?)

@@ -5,11 +5,12 @@ use std::path::{Path, PathBuf};
 
 use gsmax_analysis::{Placement, Rows};
 use gsmax_core::Device;
-use gsmax_data::{Columns, Items, Numbering};
+use gsmax_data::{Columns, Items, Numbering, is_void};
 use gsmax_encode::{Classifier, Encoder, Evaluation, Input, features, for_each_batch};
 use gsmax_observe::{Event, Observer};
 use gsmax_report::{Assignment, Assignments, Names};
 use gsmax_run::{Kind, Model, files, is_same_file, names_of, write_whole};
+use gsmax_search::Layer;
 
 use crate::prediction_file::{is_free_for_parquet, is_replaceable, keep_receipt};
 use crate::{Error, Result, input};
@@ -115,13 +116,8 @@ impl Predict {
     }
 
     /// The items of `input`, with any [labels](Self::labels), as they suit a `model`.
-    pub fn read(&self, model: &Model, input: &Path, observer: &dyn Observer) -> Result<Items> {
-        input::read_new(
-            input,
-            self.labels.as_deref(),
-            [&self.columns, &model.wanted_columns()],
-            observer,
-        )
+    pub fn read(&self, model: &Model, input: &Path) -> Result<Items> {
+        input::read(model.reader(self.columns.clone()), input, self.labels.as_deref())
     }
 
     /// As [`place`](Self::place), with the run's model and edits already in memory.
@@ -129,9 +125,12 @@ impl Predict {
         &self,
         (model, names): (Model, Names),
         device: &Device,
-        mut items: Items,
+        items: Items,
         observer: &dyn Observer,
     ) -> Result<Prediction> {
+        let mut items = model.prepare(items)?;
+        items.account(observer);
+        items.drop_voids(observer)?;
         if names.need_marks() {
             items = items.loaded()?;
         }
@@ -139,7 +138,6 @@ impl Predict {
             let classes = Numbering::among(items.labels(), &model.classes);
             (0..items.len()).map(|item| classes.id(item)).collect::<Vec<_>>()
         };
-        items.use_levels(model.levels);
         let mut placements = match &model.kind {
             Kind::Trained(trained) => {
                 input::require(&self.run, &items, Input::Pictures(trained.classifier.image))?;
@@ -173,43 +171,30 @@ impl Predict {
             }
             Kind::Searched(searched) => {
                 let layer = searched.layer(&model.tensors).map_err(|it| self.damaged(it))?;
-                let (width, mut placements) = (layer.width(), Vec::new());
+                let width = layer.width();
                 if let Some(stored) = &searched.encoder {
                     let encoder = gsmax_encode::restore(device, stored, &model.tensors);
                     let encoder = &mut *encoder.map_err(|it| self.blame(it))?;
                     input::require(&self.run, &items, encoder.input())?;
                     let features = features(encoder, &mut items, observer)?;
-                    placements = layer.place(Rows::new(&features, width)?, &known(&items))?;
+                    layer.place(Rows::new(&features, width)?, &known(&items))?
                 } else {
                     input::require(&self.run, &items, Input::Vectors(width))?;
-                    let known = known(&items);
-                    for_each_batch(
-                        Input::Vectors(width),
-                        0,
-                        &mut items,
-                        observer,
-                        &mut |batch, count| {
-                            let (rows, known) = (
-                                Rows::new(batch.vectors()?, width)?,
-                                &known[placements.len()..][..count],
-                            );
-                            placements.extend(layer.place(rows, known)?);
-                            Ok(())
-                        },
-                    )?;
+                    place_vectors(&layer, known(&items), &mut items, observer)?
                 }
-                placements
             }
         };
         for (item, placed) in placements.iter_mut().enumerate() {
             *placed = names.apply(*placed, items.ids().cell(item), || items.mark(item));
         }
-        Ok(Prediction {
-            classes: Numbering::among(items.labels(), &model.classes),
-            items,
-            placements,
-            names,
-        })
+        let classes = Numbering::among(items.labels(), &model.classes);
+        if let unknown @ 1.. = unknown_labels(&items, &classes) {
+            let line = format!(
+                "{unknown} items have a label that the run does not know, and were placed in their predicted class"
+            );
+            observer.on(Event::Warning(&line));
+        }
+        Ok(Prediction { classes, items, placements, names })
     }
 
     fn execute(
@@ -221,7 +206,7 @@ impl Predict {
     ) -> Result<Predicted> {
         self.spare_sources(input, out)?;
         let model = self.open()?;
-        let items = self.read(&model.0, input, observer)?;
+        let items = self.read(&model.0, input)?;
         let is_typed = out.extension().is_some_and(|it| it.eq_ignore_ascii_case("parquet"));
         let blank = Assignments {
             len: 0,
@@ -266,14 +251,13 @@ impl Predict {
             if self.spare_sources(input, typed).is_ok() && is_free_for_parquet(typed) {
                 write_whole(typed, &mut |file| table.write_parquet(file, &items))?;
             } else {
-                observer.on(Event::Note(&format!(
+                observer.on(Event::Warning(&format!(
                     "only CSV is written, since {} is taken",
                     typed.display()
                 )));
             }
         }
-        let labelled = items.labels().iter().filter(|label| !label.is_empty()).count();
-        let unknown = labelled - classes.labelled().len();
+        let unknown = unknown_labels(&items, &classes);
         Ok(Predicted { items: items.len(), skipped: listed - items.len(), unknown })
     }
 
@@ -303,4 +287,35 @@ impl Predict {
     fn damaged(&self, cause: impl ToString) -> Error {
         gsmax_run::Error::damaged(&self.run.join(files::MODEL), cause).into()
     }
+}
+
+/// Places embeddings a batch at a time, since they may still be in their files. Those that are all
+/// NaN are removed from the items.
+fn place_vectors(
+    layer: &Layer,
+    known: Vec<Option<u32>>,
+    items: &mut Items,
+    observer: &dyn Observer,
+) -> Result<Vec<Placement>> {
+    let (width, mut known) = (layer.width(), known.into_iter().enumerate());
+    let (mut placements, mut voids) = (Vec::new(), Vec::new());
+    for_each_batch(Input::Vectors(width), 0, items, observer, &mut |batch, _| {
+        let (mut rows, mut labels) = (Vec::new(), Vec::new());
+        for (row, (item, label)) in batch.vectors()?.chunks(width).zip(&mut known) {
+            if is_void(row) {
+                voids.push(item);
+            } else {
+                rows.extend_from_slice(row);
+                labels.push(label);
+            }
+        }
+        placements.extend(layer.place(Rows::new(&rows, width)?, &labels)?);
+        Ok(())
+    })?;
+    items.drop_items(&voids, observer)?;
+    Ok(placements)
+}
+
+fn unknown_labels(items: &Items, classes: &Numbering) -> usize {
+    items.labels().iter().filter(|label| !label.is_empty()).count() - classes.labelled().len()
 }

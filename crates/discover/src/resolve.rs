@@ -1,22 +1,23 @@
 //! What a search's settings come to, given the items.
 
 use gsmax_core::Device;
-use gsmax_data::{Content, Items, Numbering};
+use gsmax_data::{Content, Foreign, Items, Numbering, TextRules};
 use gsmax_encode::{Encoder, Input, PretrainedResnet, full_name, pretrained};
-use gsmax_observe::Observer;
+use gsmax_observe::{Event, Observer};
 use gsmax_search::Search;
 
 use crate::settings::NO_BACKBONE;
 use crate::{Discover, Error, Result};
 
 const PICTURE_BACKBONE: &str = "dinov2-small";
-const TEXT_BACKBONE: &str = "minilm";
+const ENGLISH_BACKBONE: &str = "minilm";
+pub(crate) const MULTILINGUAL_BACKBONE: &str = "multilingual";
 const OWN_NETWORK_PIXELS: usize = 32;
 
 impl Discover {
     /// The settings with no default left but the backbone's own. All that can be refused now is,
     /// before any work.
-    pub(crate) fn resolved(&self, items: &Items) -> Result<Self> {
+    pub(crate) fn resolved(&self, items: &Items, observer: &dyn Observer) -> Result<Self> {
         self.check_classes(items)?;
         let own = [
             ("backbone", self.backbone.is_some() || self.training.is_some()),
@@ -34,7 +35,7 @@ impl Discover {
                 name: "names",
                 cause: "needs the earlier run that they were saved from".into(),
             }),
-            (None, _) => self.with_backbone(items),
+            (None, _) => self.with_backbone(items, observer),
         }
     }
 
@@ -44,7 +45,7 @@ impl Discover {
     }
 
     /// As [`resolved`](Self::resolved), whatever the labels.
-    pub(crate) fn with_backbone(&self, items: &Items) -> Result<Self> {
+    pub(crate) fn with_backbone(&self, items: &Items, observer: &dyn Observer) -> Result<Self> {
         let (content, holds) = (items.content(), items.content().noun());
         let refuse = |name, cause: &str| Err(Error::Setting { name, cause: cause.into() });
         let only_for = |name, what| refuse(name, &format!("{what}, but the input holds {holds}"));
@@ -57,15 +58,17 @@ impl Discover {
                 return Err(Error::NoPictures { input: items.name().into(), holds });
             }
             (Content::Pictures(_), name) => name.unwrap_or(PICTURE_BACKBONE),
-            (Content::Vectors { .. }, None | Some(NO_BACKBONE)) => return Ok(self.bare()),
-            (Content::Vectors { .. }, _) => {
+            (Content::Vectors { .. } | Content::Measurements(_), None | Some(NO_BACKBONE)) => {
+                return Ok(self.bare());
+            }
+            (Content::Vectors { .. } | Content::Measurements(_), _) => {
                 return only_for("backbone", "applies to images and texts");
             }
             (_, Some(NO_BACKBONE)) => {
                 return only_for("backbone", "none trains a network on images");
             }
             _ if self.pixels.is_some() => return only_for("pixels", "applies to images"),
-            (_, name) => name.unwrap_or(TEXT_BACKBONE),
+            (_, name) => text_backbone(name, items, observer),
         };
         match self.pixels {
             Some(side @ (..8 | 1025..)) => {
@@ -117,7 +120,8 @@ impl Discover {
         let numbering = Numbering::new(items.labels());
         let classes = numbering.names().len();
         if classes == 0 {
-            return Err(Error::NoLabels(items.name().into()));
+            // An earlier run is to give them.
+            return Ok(());
         } else if classes > Search::MAX_CLASSES {
             return Err(Error::TooManyClasses(classes));
         }
@@ -136,4 +140,25 @@ impl Discover {
             |cause| Error::Setting { name: "subclasses", cause: format!("does not fit: {cause}") };
         self.subclasses.apply(search, classes).map_err(unfit)
     }
+}
+
+/// The one that is `named`, or else the one for the texts' language.
+fn text_backbone<'a>(named: Option<&'a str>, items: &Items, observer: &dyn Observer) -> &'a str {
+    if let Some(name) = named.filter(|it| full_name(it) != full_name(ENGLISH_BACKBONE)) {
+        return name;
+    }
+    let Some(Foreign { share, language }) =
+        Foreign::among(&items.sample_of_texts(TextRules::SAMPLE))
+    else {
+        return ENGLISH_BACKBONE;
+    };
+    let reason =
+        format!("{:.0}% of the texts are not in English, but mostly in {language}", 100.0 * share);
+    match named {
+        Some(_) => observer
+            .on(Event::Warning(&format!("{reason}, which {ENGLISH_BACKBONE} does not read"))),
+        None => observer
+            .on(Event::Choice(&format!("{reason}, so the backbone is {MULTILINGUAL_BACKBONE}"))),
+    }
+    named.unwrap_or(MULTILINGUAL_BACKBONE)
 }

@@ -49,7 +49,17 @@ impl Discovery {
 
     pub(crate) fn write(&mut self, folder: Folder, observer: &dyn Observer) -> Result<()> {
         let Self {
-            findings, items, classes, names, settings, encoded, found, words, placed, ..
+            findings,
+            items,
+            classes,
+            names,
+            settings,
+            encoded,
+            found,
+            describer,
+            earlier_columns,
+            placed,
+            ..
         } = self;
         let Encoded { features, width, encoder, epochs, .. } = encoded;
         let (labelled, truths) = (classes.labelled(), gsmax_data::Numbering::new(items.truths()));
@@ -72,7 +82,8 @@ impl Discovery {
             warnings: warnings(findings),
             changes: findings.changes.iter().flat_map(Changes::sentences).collect(),
             failures: findings.classifier.as_ref().map(|it| (it, slices::guesses(items, classes))),
-            words: words.as_ref(),
+            describer: describer.as_ref(),
+            feature_names: encoder.as_ref().map(|it| it.feature_names()).unwrap_or_default(),
             epochs: Epoch::curves(epochs),
             filters: encoder.as_ref().map_or(Ok(None), |encoder| encoder.first_layer())?,
             seed: settings.seed,
@@ -87,7 +98,8 @@ impl Discovery {
         let outcome = Outcome {
             model: Model::searched(
                 classes.names(),
-                (items, &settings.columns),
+                items,
+                earlier_columns,
                 encoder.as_deref(),
                 found,
             )?,
@@ -117,22 +129,14 @@ impl Discovery {
     }
 }
 
-fn warnings(
-    &Findings { items, skipped, unlabelled, copies, ref classifier, ref flaws, .. }: &Findings,
-) -> Vec<String> {
+/// Those at the top of the page. It gives a class's doubts beside that class.
+fn warnings(Findings { skipped, unlabelled, warnings, doubts, .. }: &Findings) -> Vec<String> {
     let counts = [
         ("Items that could not be read, and were skipped", skipped),
         ("Items without a label, which are in assignments.csv but not here", unlabelled),
-        (
-            "Labelled items without a prediction, which are in no slice",
-            classifier.as_ref().map_or(0, |it| items - it.items),
-        ),
-        ("Copies and near-copies, which count as one item in the search", copies),
     ];
-    counts
-        .iter()
-        .filter(|(_, count)| *count > 0)
-        .map(|(what, count)| format!("{what}: {count}."))
-        .chain(flaws.iter().map(|flaw| format!("Warning for {flaw}.")))
-        .collect()
+    let counts =
+        counts.into_iter().filter(|it| *it.1 > 0).map(|(what, count)| format!("{what}: {count}."));
+    let others = warnings.iter().filter(|it| !doubts.contains(it));
+    counts.chain(others.map(|warning| format!("Warning: {warning}."))).collect()
 }

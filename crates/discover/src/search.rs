@@ -2,37 +2,35 @@
 
 use std::time::Instant;
 
-use gsmax_analysis::{Placement, Rows};
+use gsmax_analysis::Rows;
 use gsmax_core::Device;
-use gsmax_data::{Content, Items, Numbering};
-use gsmax_encode::{Encoder, features};
+use gsmax_data::{Content, Items, Labelling, Numbering, TextRules};
+use gsmax_encode::{Encoder, Scaler, features};
 use gsmax_observe::{Event, Observer};
-use gsmax_report::{Layout, Names, Words};
+use gsmax_report::{Layout, Names};
 use gsmax_run::Placed;
-use gsmax_search::Subclasses;
 use rayon::prelude::*;
 
+use crate::describe::{describer, each_neuron};
 use crate::discovery::Encoded;
-use crate::earlier::Earlier;
+use crate::intake::Intake;
 use crate::own_network::Place;
+use crate::record::Record;
 use crate::{Discover, Discovery, Findings, Result, input, slices};
-
-/// Words are taken from so much of a text, and so many of them make a name.
-const CHARACTERS: usize = 2000;
-const NAME_WORDS: usize = 3;
 
 impl Discover {
     /// Finds the sub-classes among `items`. Pictures and texts go through the
-    /// [backbone](Self::backbone) on `device`, and embeddings are searched as they are.
+    /// [backbone](Self::backbone) on `device`, measurements are scaled, and embeddings are searched as
+    /// they are.
     pub fn search(
         &self,
         device: &Device,
         items: Items,
         observer: &dyn Observer,
     ) -> Result<Discovery> {
-        let mut items = input::labelled(items)?.loaded()?;
-        self.join_predictions(&mut items, observer)?;
-        self.resolved(&items)?.search_resolved(device, items, None, Instant::now(), observer)
+        let record = &Record::new(observer);
+        let intake = self.intake(items, Instant::now(), record)?;
+        self.resolved(&intake.items, record)?.search_resolved(device, intake, None, record)
     }
 
     /// As [`search`](Self::search), in the features that an encoder of your own gives the items.
@@ -40,63 +38,54 @@ impl Discover {
         &self,
         device: &Device,
         mut encoder: Box<dyn Encoder>,
-        items: Items,
+        mut items: Items,
         observer: &dyn Observer,
     ) -> Result<Discovery> {
-        let mut items = input::labelled(items)?;
-        self.join_predictions(&mut items, observer)?;
         if self.from.is_some() {
             return Err(crate::Error::Setting {
                 name: "from_run",
                 cause: "does not apply to an encoder of your own".into(),
             });
         }
-        let (settings, start) = (self.without_backbone(&items)?, (Instant::now(), items.len()));
-        let features = features(&mut *encoder, &mut items, observer)?;
-        settings.search_features(
-            device,
-            items,
-            (None, Encoded::by(encoder, features)),
-            start,
-            observer,
-        )
+        items.use_text_rules(TextRules::verbatim());
+        let record = &Record::new(observer);
+        let mut intake = self.accounted(items.loaded()?, Instant::now(), record)?;
+        let settings = self.without_backbone(&intake.items)?;
+        let features = features(&mut *encoder, &mut intake.items, record)?;
+        settings.search_features(device, intake, Encoded::by(encoder, features), record)
     }
 
     /// A network of the search's own trains at `place`, or else in memory.
     pub(crate) fn search_resolved(
         self,
         device: &Device,
-        mut items: Items,
+        mut intake: Intake,
         place: Option<Place>,
-        started: Instant,
-        observer: &dyn Observer,
+        record: &Record,
     ) -> Result<Discovery> {
-        let start = (started, items.len());
-        if let Some(run) = &self.from {
-            let (earlier, encoded) =
-                Earlier::open((run, self.names.as_deref()), device, &mut items, observer)?;
-            return self.search_features(device, items, (Some(earlier), encoded), start, observer);
-        }
-        let encoded = if let Content::Vectors { values, width } = items.content() {
-            Encoded::given(values.clone(), *width)
-        } else if self.trains() {
-            self.train_network(device, &mut items, place, observer)?
-        } else {
-            let mut encoder = self.pretrained(device, &items, observer)?;
-            let features = features(&mut *encoder, &mut items, observer)?;
-            Encoded::by(encoder, features)
+        let items = &mut intake.items;
+        let encoded = match (&intake.earlier, items.content()) {
+            (Some(earlier), _) => earlier.encode(device, items, record)?,
+            (None, Content::Vectors { values, width }) => Encoded::given(values.clone(), *width),
+            (None, _) if self.trains() => self.train_network(device, items, place, record)?,
+            (None, content) => {
+                let mut encoder = match content {
+                    Content::Measurements(_) => Box::new(Scaler::fit(items)?),
+                    _ => self.pretrained(device, items, record)?,
+                };
+                let features = features(&mut *encoder, items, record)?;
+                Encoded::by(encoder, features)
+            }
         };
-        self.search_features(device, items, (None, encoded), start, observer)
+        self.search_features(device, intake, encoded, record)
     }
 
-    /// The work began at `started`, with so many items `listed`.
     fn search_features(
         self,
         device: &Device,
-        items: Items,
-        (earlier, encoded): (Option<Earlier>, Encoded),
-        (started, listed): (Instant, usize),
-        observer: &dyn Observer,
+        Intake { items, listed, started, earlier }: Intake,
+        encoded: Encoded,
+        observer: &Record,
     ) -> Result<Discovery> {
         let images_per_second = items.len() as f64 / started.elapsed().as_secs_f64();
         observer.on(Event::Note("searching for sub-classes"));
@@ -123,18 +112,23 @@ impl Discover {
         let placed = Placed {
             placements: (0..items.len()).filter_map(next).collect(),
             ids: items.ids().clone(),
-            are_labelled: (0..items.len()).map(|item| classes.id(item).is_some()).collect(),
+            are_labelled: (0..items.len())
+                .map(|item| {
+                    classes.id(item).is_some() && *items.labelling() != Labelling::Predicted
+                })
+                .collect(),
             marks,
         };
 
         let (labels, groups) = (classes.labels(), found.layer.groups());
-        let text = |at: usize| items.excerpt(labelled[at], CHARACTERS).unwrap_or_default();
-        let words =
-            items.shown().is_text().then(|| Words::new(&text, labels.ids(), groups.width()));
+        let describer = describer(&items, &classes, groups.width());
         let layout = Layout::new(groups.ranges().map(|it| it.len()), &found.numbers);
-        let names = match (&earlier, &words) {
+        let names = match (&earlier, &describer) {
             (Some((places, earlier)), _) => earlier.names(layout, &items, places)?,
-            (None, Some(words)) => Names::suggested(layout, suggestions(words, &found)),
+            (None, Some(describer)) => Names::suggested(
+                layout,
+                each_neuron(&found, |items, class| describer.name(items, class)),
+            ),
             (None, None) => Names::none(layout),
         };
         let placements: Vec<_> = (0..items.len()).map(|item| placed.edited(item, &names)).collect();
@@ -147,6 +141,8 @@ impl Discover {
                 observer,
             )
         };
+        let earlier_columns =
+            earlier.as_ref().map(|it| it.1.model.columns.clone()).unwrap_or_default();
         let mut findings = Findings {
             device: device.name(),
             images_per_second,
@@ -155,10 +151,23 @@ impl Discover {
             classifier: (!items.predictions().is_blank()).then(failures).transpose()?,
             changes: earlier
                 .map(|(places, it)| it.changes(&placements, &places, &names, classes.names())),
-            ..Findings::new(&found, &items, &classes, rows, self.seed)?
+            ..Findings::new(
+                &found,
+                &items,
+                &classes,
+                rows,
+                &encoded.feature_names(&items),
+                self.seed,
+            )?
         };
+        findings.take_lines(observer.lines());
+        let phrases = describer
+            .as_ref()
+            .map(|it| each_neuron(&found, |items, class| it.phrases(items, class)));
+        let mut phrases = phrases.into_iter().flatten();
         for subclass in findings.classes.iter_mut().flat_map(|class| &mut class.subclasses) {
             subclass.name = names.of_subclass(subclass.subclass).into();
+            subclass.set_apart_by = phrases.next().unwrap_or_default();
         }
         drop((searched, others));
         Ok(Discovery {
@@ -170,18 +179,9 @@ impl Discover {
             settings: self,
             encoded,
             found,
-            words,
+            describer,
+            earlier_columns,
             placed,
         })
     }
-}
-
-/// A name for each neuron.
-fn suggestions(words: &Words, found: &Subclasses) -> Vec<String> {
-    let groups = found.layer.groups();
-    let classes = groups.ranges().enumerate().flat_map(|(class, range)| range.map(move |_| class));
-    let name = |(items, class)| {
-        words.of(items, class).into_iter().take(NAME_WORDS).collect::<Vec<_>>().join(", ")
-    };
-    Placement::members(&found.placements, groups).into_iter().zip(classes).map(name).collect()
 }

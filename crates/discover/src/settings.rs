@@ -11,7 +11,7 @@ use crate::Count;
 
 pub(crate) const NO_BACKBONE: &str = "none";
 
-/// The settings of a search through pictures, texts or embeddings.
+/// The settings of a search through pictures, texts, embeddings or measurements.
 #[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
 #[serde(default, deny_unknown_fields)]
 pub struct Discover {
@@ -55,7 +55,7 @@ impl Discover {
         Self { granularity: Some(granularity), ..self }
     }
 
-    /// A file of coarse labels. Embeddings need one, and for other items it replaces their own.
+    /// A file of coarse labels, which replace the items' own.
     #[must_use]
     pub fn labels(self, file: impl Into<PathBuf>) -> Self {
         Self { labels: Some(file.into()), ..self }
@@ -94,7 +94,8 @@ impl Discover {
     }
 
     /// What turns pictures or texts into features: any name that [`gsmax_encode::pretrained`] takes,
-    /// or `none` to train a network on pictures. The defaults are `dinov2-small` and `minilm`.
+    /// or `none` to train a network on pictures. The defaults are `dinov2-small`, `minilm` for English,
+    /// and `multilingual` for other languages.
     #[must_use]
     pub fn backbone(self, name: impl Into<String>) -> Self {
         Self { backbone: Some(name.into()), ..self }
@@ -137,6 +138,11 @@ impl Discover {
     #[must_use]
     pub fn resume(self, resume: bool) -> Self {
         Self { resume, ..self }
+    }
+
+    /// Whether it goes on from an [earlier](Self::from_run) run.
+    pub fn goes_on(&self) -> bool {
+        self.from.is_some()
     }
 
     pub(crate) fn trains(&self) -> bool {

@@ -8,6 +8,8 @@ use crate::{Batch, Error, Input, Result};
 const VECTORS_IN_A_BATCH: usize = 4096;
 /// The decoded pictures of a batch take no more.
 const BATCH_BYTES: usize = 40 << 20;
+/// A batch of texts has about so many, which take a CPU some seconds. A stop waits for one batch.
+const BATCH_TEXT_BYTES: usize = 512 << 10;
 /// An encoder is given no more of a text, so that a batch of books fits in memory.
 const TEXT_BYTES: usize = 128 << 10;
 
@@ -24,7 +26,9 @@ pub fn for_each_batch(
     take: Take,
 ) -> Result<()> {
     input.check(items)?;
-    if let Input::Vectors(width) = input {
+    if let Content::Measurements(columns) = items.content() {
+        return take(Batch::Measurements(columns, items.len()), items.len());
+    } else if let Input::Vectors(width) = input {
         let mut take = |rows: &[f32]| match observer.is_cancelled() {
             true => Err(Error::Cancelled),
             false => take(Batch::Vectors(rows), rows.len() / width),
@@ -38,7 +42,7 @@ pub fn for_each_batch(
         };
     }
     let read = |items: &Items, item| input.prepare(items, item, input.contents(items, item)?);
-    items.read_all(input.fitting(size), observer, &read, &mut |batch| {
+    items.read_all(input.fitting(size, items), observer, &read, &mut |batch| {
         input.join(&batch.iter().collect::<Vec<_>>(), take)
     })
 }
@@ -64,14 +68,22 @@ impl Input {
             (Self::Pictures(_), Content::Pictures(_)) => Ok(()),
             (Self::Texts, content) if content.is_text() => Ok(()),
             (Self::Vectors(wanted), content) if content.width() == Some(wanted) => Ok(()),
+            (Self::Measurements(count), Content::Measurements(all)) if all.len() == count => Ok(()),
             _ => Err(Error::WrongInput(self.to_string())),
         }
     }
 
     /// The items of a batch, if the encoder likes `size`.
-    pub(crate) fn fitting(self, size: usize) -> usize {
-        let bytes = if let Self::Pictures(shape) = self { shape.iter().product() } else { 1 };
-        size.min(BATCH_BYTES / bytes.max(1)).max(1)
+    pub(crate) fn fitting(self, size: usize, items: &Items) -> usize {
+        let fitting = match self {
+            Self::Pictures(shape) => BATCH_BYTES / shape.iter().product::<usize>().max(1),
+            _ => {
+                let sample = items.sample_of_texts(16);
+                let bytes: usize = sample.iter().map(|text| text.len().min(TEXT_BYTES)).sum();
+                BATCH_TEXT_BYTES * sample.len() / bytes.max(1)
+            }
+        };
+        size.min(fitting).max(1)
     }
 
     /// An item as it is stored: a picture is still its file's bytes.

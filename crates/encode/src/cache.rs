@@ -45,10 +45,15 @@ impl<'a> Cache<'a> {
     /// The user's cache, of the size that `GSMAX_CACHE_MB` allows.
     pub fn open(observer: &'a dyn Observer) -> Self {
         let asked = env::var("GSMAX_CACHE_MB").ok().filter(|it| !it.is_empty());
-        let megabytes = asked.as_deref().map_or(Ok(USUAL_MEGABYTES), |it| it.trim().parse()).unwrap_or_else(|_| {
-            observer.on(Event::Note(&format!("warning: GSMAX_CACHE_MB is not a whole number, so the limit is {USUAL_MEGABYTES} MB")));
-            USUAL_MEGABYTES
-        });
+        let megabytes = asked
+            .as_deref()
+            .map_or(Ok(USUAL_MEGABYTES), |it| it.trim().parse())
+            .unwrap_or_else(|_| {
+                observer.on(Event::Warning(&format!(
+                    "GSMAX_CACHE_MB is not a whole number, so the limit is {USUAL_MEGABYTES} MB"
+                )));
+                USUAL_MEGABYTES
+            });
         let folder = dirs::cache_dir().map(|it| it.join("gsmax"));
         Self::at(folder.as_deref(), megabytes.saturating_mul(1_000_000), observer)
     }
@@ -118,9 +123,9 @@ impl<'a> Cache<'a> {
     }
 
     fn warn(&self, cause: &dyn std::error::Error) {
-        let path = self.path.display();
-        self.observer
-            .on(Event::Note(&format!("warning: going on without the cache {path}: {cause}")));
+        // A run keeps its warnings, and its page may be passed on, so the path has a line of its own.
+        self.observer.on(Event::Warning(&format!("going on without the cache: {cause}")));
+        self.observer.on(Event::Note(&format!("that cache is {}", self.path.display())));
     }
 }
 

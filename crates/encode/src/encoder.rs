@@ -3,7 +3,7 @@
 use std::fmt::{self, Display, Formatter};
 
 use gsmax_analysis::FirstLayer;
-use gsmax_data::Images;
+use gsmax_data::{Images, Items, Values};
 use gsmax_nn::Tensors;
 use serde::{Deserialize, Serialize};
 
@@ -19,6 +19,8 @@ pub enum Input {
     Texts,
     /// Rows of so many numbers.
     Vectors(usize),
+    /// So many columns of measurements.
+    Measurements(usize),
 }
 
 impl Display for Input {
@@ -27,6 +29,7 @@ impl Display for Input {
             Self::Pictures(_) => f.write_str("images"),
             Self::Texts => f.write_str("texts"),
             Self::Vectors(width) => write!(f, "rows of {width} numbers"),
+            Self::Measurements(count) => write!(f, "{count} columns of measurements"),
         }
     }
 }
@@ -41,6 +44,8 @@ pub enum Batch<'a> {
     Texts(&'a [&'a str]),
     /// Rows, one after another.
     Vectors(&'a [f32]),
+    /// Columns with so many rows.
+    Measurements(&'a [Values], usize),
 }
 
 impl<'a> Batch<'a> {
@@ -91,6 +96,16 @@ pub trait Encoder {
     /// How many of these texts are too long for it, so that it reads only their start.
     fn count_cut(&self, _texts: &[&str]) -> usize {
         0
+    }
+
+    /// What it cannot make sense of in these items, such as letters that it does not know.
+    fn warnings(&self, _items: &Items) -> Vec<String> {
+        Vec::new()
+    }
+
+    /// A name for each feature, if they have any.
+    fn feature_names(&self) -> Vec<String> {
+        Vec::new()
     }
 
     /// For each item, the gradient at the input of its row of `seeds` times its features.

@@ -11,7 +11,7 @@ pub type Result<T, E = Error> = std::result::Result<T, E>;
 pub enum Error {
     /// A name stands for no pretrained network.
     #[error(
-        "the backbone {0} is not a file, a folder or a model on the hub, nor one of dinov2-small, dinov2-base, minilm, resnet18, resnet50 and none"
+        "the backbone {0} is not a file, a folder or a model on the hub, nor one of dinov2-small, dinov2-base, minilm, multilingual, resnet18, resnet50 and none"
     )]
     UnknownBackbone(String),
     /// A file cannot be had from the hub.

@@ -10,25 +10,29 @@ use serde_json::Value;
 use crate::config::Config;
 use crate::request::Request;
 use crate::source::Source;
-use crate::{Encoder, Error, Precision, Result, StoredEncoder, bert, classifier, resnet, vit};
+use crate::{
+    Encoder, Error, Precision, Result, StoredEncoder, bert, classifier, resnet, scaler, vit,
+};
 
 /// Makes an encoder from what it [stored](Encoder::store).
 type Restore = fn(&Device, &Value, &Tensors) -> Result<Box<dyn Encoder>>;
 /// Makes one from a published model, whose `model_type` is one of these. timm's have none.
 type Import = (&'static [&'static str], fn(&Request) -> Result<Box<dyn Encoder>>);
 
-const FAMILIES: [(&str, Restore, Option<Import>); 4] = [
+const FAMILIES: [(&str, Restore, Option<Import>); 5] = [
     (vit::FAMILY, vit::restore, Some((&["dinov2", "vit"], vit::import))),
     (bert::FAMILY, bert::restore, Some((&["bert"], bert::import))),
     (resnet::FAMILY, resnet::restore, Some((&["", "timm_wrapper"], resnet::import))),
     (classifier::FAMILY, classifier::restore, None),
+    (scaler::FAMILY, scaler::restore, None),
 ];
 
 /// Short names, each with the owner and the name of its model on the hub.
-const SHORT_NAMES: [[&str; 3]; 5] = [
+const SHORT_NAMES: [[&str; 3]; 6] = [
     ["dinov2-small", "facebook", "dinov2-small"],
     ["dinov2-base", "facebook", "dinov2-base"],
     ["minilm", "sentence-transformers", "all-MiniLM-L6-v2"],
+    ["multilingual", "sentence-transformers", "paraphrase-multilingual-MiniLM-L12-v2"],
     ["resnet18", "timm", "resnet18.a1_in1k"],
     ["resnet50", "timm", "resnet50.a1_in1k"],
 ];
@@ -47,9 +51,10 @@ pub fn full_name(name: &str) -> String {
     }
 }
 
-/// A pretrained network. `name` is `dinov2-small`, `dinov2-base`, `minilm`, `resnet18`, `resnet50`,
-/// a model on the Hugging Face hub, a folder in the hub's layout, or a ResNet's safetensors file.
-/// Pictures are squares of so many `pixels` a side, or else of the size that suits the network.
+/// A pretrained network. `name` is `dinov2-small`, `dinov2-base`, `minilm`, `multilingual`,
+/// `resnet18`, `resnet50`, a model on the Hugging Face hub, a folder in the hub's layout, or a
+/// ResNet's safetensors file. Pictures are squares of so many `pixels` a side, or else of
+/// the size that suits the network.
 pub fn pretrained(
     device: &Device,
     name: &str,

@@ -22,6 +22,7 @@ pub fn features(
             items.len()
         ))
     })?;
+    encoder.warnings(items).iter().for_each(|line| observer.on(Event::Warning(line)));
     if let Some(signature) = cached_as(encoder) {
         let mut take = |record: &[f32]| all.extend(&record[record.len() - width..]);
         records(encoder, &signature, items, observer, &mut take)?;
@@ -68,7 +69,7 @@ pub fn name_layers(layers: Vec<Vec<f32>>) -> Vec<(String, Vec<f32>)> {
 }
 
 fn cached_as(encoder: &dyn Encoder) -> Option<Signature> {
-    encoder.signature().filter(|_| !matches!(encoder.input(), Input::Vectors(_)))
+    encoder.signature().filter(|_| matches!(encoder.input(), Input::Pictures(_) | Input::Texts))
 }
 
 fn whole_rows(values: Vec<f32>, items: usize, width: usize) -> Result<Vec<f32>> {
@@ -108,36 +109,41 @@ fn records(
         Ok(Lookup { key, record, contents })
     };
     let (mut forecast, mut cut) = (Forecast::new(items.content().noun(), items.len()), 0);
-    items.read_all(input.fitting(encoder.batch_size()), observer, &look_up, &mut |batch| {
-        let contents = |all: bool| -> Vec<_> {
-            batch
-                .iter()
-                .filter(|it| all || it.record.is_none())
-                .flat_map(|it| &it.contents)
-                .collect()
-        };
-        let fresh = input
-            .join(&contents(false), &mut |batch, count| compute(encoder, widths, batch, count))?;
-        if input == Input::Texts {
-            cut += input
-                .join(&contents(true), &mut |batch, _| Ok(encoder.count_cut(batch.texts()?)))?;
-        }
-        let (mut computed, mut entries) = (fresh.chunks(width), Vec::new());
-        for Lookup { key, record, .. } in &batch {
-            let new = if record.is_none() { computed.next() } else { None };
-            entries.push((key, new.map(bytemuck::cast_slice)));
-            record.iter().for_each(|bytes| take(&bytemuck::pod_collect_to_vec(bytes)));
-            new.into_iter().for_each(&mut *take);
-        }
-        cache.keep(entries.into_iter());
-        forecast.advance(batch.len(), fresh.len() / width, observer);
-        Ok::<_, Error>(())
-    })?;
+    items.read_all(
+        input.fitting(encoder.batch_size(), items),
+        observer,
+        &look_up,
+        &mut |batch| {
+            let contents = |all: bool| -> Vec<_> {
+                batch
+                    .iter()
+                    .filter(|it| all || it.record.is_none())
+                    .flat_map(|it| &it.contents)
+                    .collect()
+            };
+            let fresh = input.join(&contents(false), &mut |batch, count| {
+                compute(encoder, widths, batch, count)
+            })?;
+            if input == Input::Texts {
+                cut += input
+                    .join(&contents(true), &mut |batch, _| Ok(encoder.count_cut(batch.texts()?)))?;
+            }
+            let (mut computed, mut entries) = (fresh.chunks(width), Vec::new());
+            for Lookup { key, record, .. } in &batch {
+                let new = if record.is_none() { computed.next() } else { None };
+                entries.push((key, new.map(bytemuck::cast_slice)));
+                record.iter().for_each(|bytes| take(&bytemuck::pod_collect_to_vec(bytes)));
+                new.into_iter().for_each(&mut *take);
+            }
+            cache.keep(entries.into_iter());
+            forecast.advance(batch.len(), fresh.len() / width, observer);
+            Ok::<_, Error>(())
+        },
+    )?;
     if cut > 0 {
-        let line = format!(
-            "warning: {cut} of the texts were cut, since they are longer than the backbone reads"
-        );
-        observer.on(Event::Note(&line));
+        let line =
+            format!("{cut} of the texts were cut, since they are longer than the backbone reads");
+        observer.on(Event::Warning(&line));
     }
     Ok(())
 }

@@ -1,5 +1,5 @@
-//! Turns items into rows of features: the [`Encoder`] trait, the pretrained networks and their hub,
-//! gsmax's own trained [`Classifier`], and the cache of features.
+//! Turns items into rows of features: the [`Encoder`] trait, the pretrained networks,
+//! gsmax's own trained [`Classifier`], the [`Scaler`] of measurements, and the cache of features.
 //!
 //! ```
 //! use gsmax_data::Items;
@@ -38,10 +38,10 @@ mod error;
 mod families;
 mod features;
 mod forecast;
-mod hub;
 mod input_layer;
 mod request;
 mod resnet;
+mod scaler;
 mod source;
 mod throughput;
 mod thumbnails;
@@ -58,5 +58,6 @@ pub use error::{Error, Result};
 pub use families::{full_name, pretrained, restore};
 pub use features::{features, layers, name_layers};
 pub use resnet::PretrainedResnet;
+pub use scaler::Scaler;
 pub use throughput::{TIMED_NETWORKS, Throughput, throughput};
 pub use thumbnails::thumbnails;

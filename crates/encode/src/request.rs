@@ -20,12 +20,14 @@ impl Request<'_> {
     /// Warns if pictures of this `side` are below the least that the model does well on.
     pub fn warn_below(&self, side: usize, least: usize, usual: usize) {
         if side < least {
-            let name = self.source.name;
-            self.note(&format!("warning: {name} gives much weaker features at {side} pixels than at {usual}, even for small pictures"));
+            let line = format!(
+                "the backbone gives much weaker features at {side} pixels than at {usual}, even for small pictures"
+            );
+            self.source.observer.on(Event::Warning(&line));
         }
     }
 
     pub fn note(&self, line: &str) {
-        self.source.observer.on(Event::Note(line));
+        self.source.observer.on(Event::Choice(line));
     }
 }

@@ -1,18 +1,23 @@
 //! Where a pretrained model's files come from: the hub, a folder in its layout, or one file.
 
+use std::collections::{BTreeMap, BTreeSet};
 use std::fs;
 use std::path::{Path, PathBuf};
 
 use gsmax_data::read_text;
+use gsmax_hub::Repository;
 use gsmax_nn::Tensors;
-use gsmax_observe::Observer;
+use gsmax_observe::{Event, Observer};
 use safetensors::SafeTensors;
 
 use crate::config::Config;
-use crate::hub::Repository;
 use crate::{Error, Result};
 
 const WEIGHTS: &str = "model.safetensors";
+/// Says which file has each tensor, where the weights are in several.
+const INDEX: &str = "model.safetensors.index.json";
+/// Says how a text's tokens become its features.
+pub(crate) const MODULES: &str = "modules.json";
 const MAX_WEIGHTS_BYTES: u64 = 4 << 30;
 const MAX_TEXT_MEBIBYTES: u64 = 128;
 
@@ -23,7 +28,7 @@ pub(crate) struct Source<'a> {
 }
 
 enum Place {
-    Hub(Repository),
+    Hub(Box<Repository>),
     Folder(PathBuf),
     Weights(PathBuf),
 }
@@ -44,7 +49,7 @@ impl<'a> Source<'a> {
             }
             _ if path.is_file() => Place::Weights(path.into()),
             (Some((owner, model)), _) if is_word(owner) && is_word(model) => {
-                Place::Hub(Repository::new(name))
+                Place::Hub(Repository::new(name).into())
             }
             _ => return Err(Error::UnknownBackbone(name.into())),
         };
@@ -62,22 +67,30 @@ impl<'a> Source<'a> {
     }
 
     pub fn weights(&self) -> Result<Tensors> {
-        let path =
-            &self.path(WEIGHTS)?.ok_or_else(|| Error::unfit(format!("it has no {WEIGHTS}")))?;
-        let failed = |cause: std::io::Error| gsmax_data::Error::File {
-            path: path.into(),
-            cause: cause.to_string(),
+        let (mut tensors, mut bytes) = (Tensors::default(), 0);
+        for file in self.weight_files()? {
+            let path =
+                &self.path(&file)?.ok_or_else(|| Error::unfit(format!("it has no {file}")))?;
+            let failed = |cause| gsmax_data::Error::file(path, cause);
+            bytes += path.metadata().map_err(failed)?.len();
+            if bytes > MAX_WEIGHTS_BYTES {
+                return Err(Error::unfit("its weights are larger than the limit of 4 GiB"));
+            }
+            let contents = fs::read(path).map_err(failed)?;
+            let shard = SafeTensors::deserialize(&contents).map_err(|error| {
+                Error::unfit(format!("{} is not in safetensors format: {error}", path.display()))
+            })?;
+            tensors.append(Tensors::from(&shard));
+        }
+        Ok(tensors)
+    }
+
+    fn weight_files(&self) -> Result<BTreeSet<String>> {
+        let shards: Option<BTreeMap<String, String>> = match self.path(WEIGHTS)? {
+            Some(_) => None,
+            None => self.config(INDEX)?.find("weight_map")?,
         };
-        if path.metadata().map_err(failed)?.len() > MAX_WEIGHTS_BYTES {
-            return Err(Error::unfit("its weights are larger than the limit of 4 GiB"));
-        }
-        match SafeTensors::deserialize(&fs::read(path).map_err(failed)?) {
-            Ok(file) => Ok(Tensors::from(&file)),
-            Err(error) => Err(Error::unfit(format!(
-                "{} is not in safetensors format: {error}",
-                path.display()
-            ))),
-        }
+        Ok(shards.map_or([WEIGHTS.into()].into(), |it| it.into_values().collect()))
     }
 
     fn path(&self, file: &str) -> Result<Option<PathBuf>> {
@@ -89,9 +102,33 @@ impl<'a> Source<'a> {
             )));
         }
         match &self.place {
-            Place::Hub(repository) => repository.file(file, self.observer),
+            Place::Hub(repository) => self.fetch(repository, file),
             Place::Folder(folder) => Ok(Some(folder.join(file)).filter(|path| path.is_file())),
             Place::Weights(path) => Ok((file == WEIGHTS).then(|| path.clone())),
+        }
+    }
+
+    fn fetch(&self, repository: &Repository, file: &str) -> Result<Option<PathBuf>> {
+        let has_weights = || [WEIGHTS, INDEX].iter().any(|it| repository.cached(it).is_some());
+        match repository.file(file, self.observer) {
+            Ok(path) => Ok(path),
+            Err(gsmax_hub::Error::Cancelled) => Err(Error::Cancelled),
+            // Python's `snapshot_download` leaves no mark for a file that a model lacks.
+            Err(gsmax_hub::Error::Unanswered(cause)) if has_weights() => {
+                if file == MODULES {
+                    self.observer.on(Event::Warning(&format!(
+                        "the cache has no {file} for {} and the hub cannot be asked ({cause}), so its features are the plain mean of its tokens",
+                        self.name
+                    )));
+                }
+                Ok(None)
+            }
+            Err(cause) => Err(Error::Download {
+                model: self.name.into(),
+                file: file.into(),
+                cache: repository.cache().into(),
+                cause: cause.to_string(),
+            }),
         }
     }
 }

@@ -93,6 +93,11 @@ impl Tensors {
         self.0.extend(other.0.get(theirs).map(|entry| (name.to_owned(), entry.clone())));
     }
 
+    /// Adds all the tensors of `other`.
+    pub fn append(&mut self, other: Self) {
+        self.0.extend(other.0);
+    }
+
     /// The reverse of [`add_regions`](Self::add_regions).
     pub fn regions(&self, prefix: &str, regions: &[Region]) -> Result<Vec<f32>> {
         let mut flat = vec![0.0; Region::flat_len(regions)];

@@ -7,7 +7,7 @@
 //!
 //! impl Observer for Printer {
 //!     fn on(&self, event: Event) {
-//!         if let Event::Note(line) = event {
+//!         if let Event::Warning(line) = event {
 //!             eprintln!("{line}");
 //!         }
 //!     }
@@ -57,8 +57,12 @@ pub enum Event<'a> {
         /// The time that is left, at its pace so far.
         seconds: f64,
     },
-    /// A line that a person should see, such as the name of a file that was skipped.
+    /// A line about how the work goes.
     Note(&'a str),
+    /// What was chosen on the user's behalf, such as a table's column of labels. A run keeps it.
+    Choice(&'a str),
+    /// Something that may make the result wrong, such as a file that was skipped. A run keeps it.
+    Warning(&'a str),
     /// A network starts to train.
     TrainingStarted {
         /// The hardware and the kernels.

@@ -16,9 +16,15 @@ pub fn of_discover(error: gsmax_discover::Error) -> PyErr {
     use gsmax_discover::Error::{Compute, Data, Encode, Run};
     match error {
         Compute(error) => exception(error),
-        Data(gsmax_data::Error::WhichColumn { field, .. }) => {
-            let how = if field == "label" { "y".into() } else { format!("{field}_column") };
-            PyValueError::new_err(format!("{error}; name the column as {how}"))
+        Data(gsmax_data::Error::WhichColumn { ref fields, .. }) => {
+            let argument = |field: &&str| match *field {
+                "label" => "y".into(),
+                "prediction" => "predictions".into(),
+                "features" => "feature_columns".into(),
+                field => format!("{field}_column"),
+            };
+            let arguments = Vec::from_iter(fields.iter().map(argument)).join(" or ");
+            PyValueError::new_err(format!("{error}; choose with {arguments}"))
         }
         Run(gsmax_run::Error::Occupied(_)) => {
             PyFileExistsError::new_err(format!("{error}; overwrite=True replaces it"))

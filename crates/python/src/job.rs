@@ -31,7 +31,8 @@ impl Observer for Relay<'_> {
             Event::Advanced(units) | Event::Stepped { images: units, .. } => {
                 ("advanced", String::new(), units)
             }
-            Event::Note(line) => ("noted", line.into(), 0),
+            Event::Note(line) | Event::Choice(line) => ("noted", line.into(), 0),
+            Event::Warning(line) => ("warned", line.into(), 0),
             _ => return,
         };
         // Nobody listens after Ctrl-C.

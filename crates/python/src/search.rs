@@ -3,7 +3,7 @@
 use std::path::{Path, PathBuf};
 
 use gsmax_analysis::Placement;
-use gsmax_data::{Columns, Items, Numbering};
+use gsmax_data::{Columns, Items, Numbering, Role};
 use gsmax_discover::{Discover, Names, Predict, Prediction};
 use gsmax_run::{Model, files};
 use numpy::PyArray1;
@@ -13,7 +13,7 @@ use pyo3::types::PyDict;
 use serde::de::DeserializeOwned;
 
 use crate::job;
-use crate::source::Source;
+use crate::source::{Source, Table};
 
 fn parsed<T: DeserializeOwned>(json: &str) -> PyResult<T> {
     serde_json::from_str(json).map_err(|error| PyValueError::new_err(error.to_string()))
@@ -45,6 +45,7 @@ fn placed<'py>(
 pub(crate) fn search<'py>(
     py: Python<'py>,
     source: Source,
+    predictions: Option<Table>,
     settings: &str,
     out: Option<PathBuf>,
     device: &str,
@@ -53,8 +54,14 @@ pub(crate) fn search<'py>(
     let settings: Discover = parsed(settings)?;
     let (items, classes, placements, findings) =
         job::run(py, device, &listener, |device, observer| {
-            let items =
-                source.items(&settings.wanted_columns()?, |path| settings.read(path, observer))?;
+            let is_in_memory = !matches!(source, Source::Path(_));
+            let mut items = source.items(|| settings.reader(), |path| settings.read(path))?;
+            if is_in_memory && items.labels().is_blank() && !settings.goes_on() {
+                items.label_as_one_class("all");
+            }
+            if let Some(table) = predictions {
+                items.join_cells("predictions", &table.columns(), Role::Prediction)?;
+            }
             let mut found = settings.search(device, items, observer)?;
             out.map_or(Ok(()), |out| found.save(out, observer))?;
             Ok((found.items, found.classes, found.placements, found.findings))
@@ -76,7 +83,7 @@ pub(crate) fn predict<'py>(
     device: &str,
     listener: Py<PyAny>,
 ) -> PyResult<Bound<'py, PyDict>> {
-    let mut columns: Columns = parsed(columns)?;
+    let columns: Columns = parsed(columns)?;
     let Prediction { items, classes, placements, .. } =
         job::run(py, device, &listener, |device, observer| {
             let predict = Predict::new("the model").columns(columns.clone());
@@ -87,8 +94,8 @@ pub(crate) fn predict<'py>(
             );
             let names = names
                 .map_err(|cause| gsmax_run::Error::Report { path: files::EDITS.into(), cause })?;
-            columns.prefers_content = model.wanted_columns().prefers_content;
-            let items = source.items(&columns, |path| predict.read(&model, &path, observer))?;
+            let items =
+                source.items(|| Ok(model.reader(columns)), |path| predict.read(&model, &path))?;
             predict.place_by((model, names), device, items, observer)
         })?;
     placed(py, &items, &classes, &placements)
@@ -105,11 +112,9 @@ pub(crate) fn embed<'py>(
 ) -> PyResult<(Bound<'py, PyArray1<f32>>, usize)> {
     let settings: Discover = parsed(settings)?;
     let (values, width) = job::run(py, device, &listener, |device, observer| {
-        let mut columns = settings.wanted_columns()?;
-        columns.prefers_content = true;
-        let rows = source.rows();
-        let items = source.items(&columns, |path| Ok(Items::read_every_row(path, &columns)?))?;
-        settings.features(device, rows.unwrap_or(items.len()), items, observer)
+        let reader = settings.reader_to_embed();
+        let items = source.items(|| Ok(reader.clone()), |path| Ok(reader.read(path)?))?;
+        settings.features(device, items.len(), items, observer)
     })?;
     Ok((PyArray1::from_vec(py, values), width))
 }

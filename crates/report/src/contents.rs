@@ -35,6 +35,9 @@ pub(crate) struct Contents {
     pub filters: Option<Filters>,
     pub analyses: Analyses,
     pub saliency: Vec<Saliency>,
+    /// A name for each feature, if the items are measurements. Their "words" are then about columns.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub feature_names: Vec<String>,
     pub listed: Listed,
 }
 

@@ -6,7 +6,7 @@ use gsmax_analysis::{FirstLayer, Placement, Scores};
 use gsmax_core::Groups;
 use gsmax_data::{Column, Images, Labels};
 
-use crate::{Slices, Words};
+use crate::{Describer, Slices};
 
 /// What a run knows about the items that it placed.
 pub struct Results<'a> {
@@ -38,8 +38,10 @@ pub struct Results<'a> {
     pub changes: Vec<String>,
     /// Where a classifier fails, and the class that it took each item for.
     pub failures: Option<(&'a Slices, Vec<Option<u32>>)>,
-    /// Those of the items, if they are texts.
-    pub words: Option<&'a Words>,
+    /// Describes the items, if they are texts or measurements.
+    pub describer: Option<&'a Describer>,
+    /// A name for each feature; or nothing.
+    pub feature_names: Vec<String>,
     /// The loss, the learning rate and any accuracy of each epoch.
     pub epochs: Vec<Vec<f64>>,
     /// Which items that accuracy is about, as in `held-out`.

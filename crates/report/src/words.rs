@@ -3,7 +3,8 @@
 use std::collections::HashMap;
 
 use rayon::prelude::*;
-use unicode_segmentation::UnicodeSegmentation;
+
+use crate::segments;
 
 /// So many texts stand for all.
 const SAMPLE: usize = 200_000;
@@ -45,20 +46,17 @@ impl Words {
             .into_par_iter()
             .step_by(step)
             .map(|it| text(it).to_lowercase())
+            .map(|text| (segments::words(&text), text))
             .collect();
         let (mut numbers, mut vocabulary, mut texts) = (HashMap::new(), Vec::new(), Vec::new());
-        for text in &lowered {
+        for (words, text) in &lowered {
             let mut number = |word| {
                 *numbers.entry(word).or_insert_with(|| {
                     vocabulary.push(String::from(word));
                     vocabulary.len() as u32 - 1
                 })
             };
-            let mut own: Vec<_> = text
-                .unicode_words()
-                .filter(|it| it.len() > 1 && it.len() <= 40)
-                .map(&mut number)
-                .collect();
+            let mut own: Vec<_> = words.iter().map(|it| number(&text[it.clone()])).collect();
             own.sort_unstable();
             own.dedup();
             texts.push(own);
@@ -73,7 +71,7 @@ impl Words {
     }
 
     /// A few words for some items of a class, the most telling first.
-    pub fn of(&self, items: impl IntoIterator<Item = usize>, class: usize) -> Vec<String> {
+    pub(crate) fn of(&self, items: impl IntoIterator<Item = usize>, class: usize) -> Vec<String> {
         let (mut own, all) = (Counts::default(), &self.counts[self.counts.len() - 1]);
         items
             .into_iter()

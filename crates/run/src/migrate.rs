@@ -43,6 +43,19 @@ pub(crate) fn model_from_1(old: Value, path: &Path) -> Value {
     )
 }
 
+/// Version 2 read a text as it was written and only as far as one piece goes, took no notice of colour
+/// profiles, and knew ids only by their column's name.
+pub(crate) fn model_from_2(mut old: Value) -> Value {
+    if let Some(encoder) = old.get_mut("encoder").filter(|it| it["family"] == "bert") {
+        let width = &encoder["settings"]["shape"]["width"];
+        let added = json!({ "most_pieces": 1, "prompt": "", "kept_features": width });
+        encoder["settings"] = merged(encoder["settings"].take(), added);
+    }
+    let levels = merged(old["levels"].clone(), json!({ "ignores_profiles": true }));
+    let texts = json!({ "keeps_markup": true, "shared": [] });
+    merged(old, json!({ "levels": levels, "texts": texts, "needs_named_ids": true }))
+}
+
 /// Version 1 kept its placements only in `assignments.csv`. Gives each row's id, and whether it has a label.
 pub(crate) fn placements_from_1(
     table: &str,

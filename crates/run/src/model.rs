@@ -1,7 +1,7 @@
 //! What a run has learnt: all that a prediction needs.
 
 use gsmax_analysis::{Calibration, Halves};
-use gsmax_data::{Columns, Items, Levels};
+use gsmax_data::{Columns, Content, Feature, Items, Levels, Precedent, Reader, TextRules, Wanted};
 use gsmax_encode::{Classifier, ClassifierSettings, Encoder, StoredEncoder};
 use gsmax_nn::Tensors;
 use gsmax_report::Layout;
@@ -24,6 +24,15 @@ pub struct Model {
     /// The columns of the table that it was made from, which a new table may have too.
     #[serde(default, skip_serializing_if = "Columns::is_empty")]
     pub columns: Columns,
+    /// The columns of its embeddings or measurements, if those had names.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub features: Vec<Feature>,
+    /// What it leaves out of texts.
+    #[serde(default)]
+    pub texts: TextRules,
+    /// Whether a column must have a name like `id` to be the id. Its edits may name items by their rows.
+    #[serde(default)]
+    pub needs_named_ids: bool,
     /// Each neuron's number in the results, unless that is its place.
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub numbers: Vec<u32>,
@@ -96,16 +105,21 @@ impl Model {
             classes: classes.to_vec(),
             levels: Levels::default(),
             columns: Columns::default(),
+            features: Vec::new(),
+            texts: TextRules::default(),
+            needs_named_ids: false,
             numbers: Vec::new(),
             kind: Kind::Trained(trained.into()),
             tensors,
         })
     }
 
-    /// The model of a search through these items, for which the user named these columns.
+    /// The model of a search through these items. The columns of any `earlier` run serve for the roles
+    /// that they lack.
     pub fn searched(
         classes: &[String],
-        (items, named): (&Items, &Columns),
+        items: &Items,
+        earlier: &Columns,
         encoder: Option<&dyn Encoder>,
         Subclasses { layer, numbers, .. }: &Subclasses,
     ) -> gsmax_encode::Result<Self> {
@@ -131,13 +145,20 @@ impl Model {
         tensors.add(HALVES, &[halves.len()], &halves);
         let searched =
             Searched { encoder, groups: sizes, screen, offsets, scale, radial, gain, calibration };
-        let (levels, mut columns) = (items.levels(), named.clone());
-        (columns.text, columns.truth, columns.prediction) =
-            (items.text_column().map(Into::into), None, None);
+        let mut columns = items.roles().clone();
+        columns.label = columns.label.or(earlier.label.clone());
+        columns.embedding = columns.embedding.or(earlier.embedding.clone());
+        // An encoder of the caller's own is not kept, and the model then takes what that gave.
+        let is_taken = searched.encoder.is_some() || items.content().width() == Some(width);
+        let are_measurements = matches!(items.content(), Content::Measurements(_));
+        let has_features = is_taken && (are_measurements || Feature::are_named(items.features()));
         Ok(Self {
             classes: classes.to_vec(),
-            levels,
+            levels: items.levels(),
             columns,
+            features: if has_features { items.features().into() } else { Vec::new() },
+            texts: items.text_rules().clone(),
+            needs_named_ids: items.needs_named_ids(),
             numbers: if numbers.iter().copied().eq(0..neurons as u32) {
                 Vec::new()
             } else {
@@ -148,12 +169,35 @@ impl Model {
         })
     }
 
-    /// The columns to look for in a new table.
-    pub fn wanted_columns(&self) -> Columns {
-        let mut columns = self.columns.clone();
-        columns.prefers_content =
-            !matches!(self.kind, Kind::Searched(Searched { encoder: None, .. }));
-        columns
+    /// Reads new items as this model's were read, but for the `columns` that the user names.
+    pub fn reader(&self, columns: Columns) -> Reader {
+        let precedent = Precedent {
+            columns: self.columns.clone(),
+            classes: self.classes.clone(),
+            needs_named_ids: self.needs_named_ids,
+        };
+        Reader { columns, wanted: self.wanted(), precedent: Some(precedent), ..Reader::default() }
+    }
+
+    /// The same items as this model takes them, if they are of its kind.
+    pub fn prepare(&self, items: Items) -> gsmax_data::Result<Items> {
+        let mut items = items.arranged(&self.wanted())?;
+        items.use_levels(self.levels);
+        items.use_text_rules(self.texts.clone());
+        Ok(items)
+    }
+
+    fn wanted(&self) -> Wanted {
+        match (&self.kind, &self.features[..]) {
+            (Kind::Searched(Searched { encoder: None, .. }), []) => Wanted::Embeddings(
+                Feature::unnamed(self.tensors.shape(MEAN).map_or(0, |it| it.iter().product())),
+            ),
+            (Kind::Searched(Searched { encoder: None, .. }), named) => {
+                Wanted::Embeddings(named.into())
+            }
+            (_, []) => Wanted::TextsOrPictures,
+            (_, measured) => Wanted::Measurements(measured.into()),
+        }
     }
 
     /// Its sub-classes.

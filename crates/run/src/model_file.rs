@@ -5,7 +5,7 @@ use std::path::Path;
 
 use crate::{Error, Model, Result, TensorFile, draft, files, migrate};
 
-const VERSION: u32 = 2;
+const VERSION: u32 = 3;
 
 /// What tells a model file from any other: its CRC-32. A saved `names.json` holds it, which is why
 /// an older file is never rewritten in the present format.
@@ -34,6 +34,9 @@ impl Model {
             TensorFile::decode(path, bytes, VERSION)?;
         if version == 1 {
             description = migrate::model_from_1(description, path);
+        }
+        if version <= 2 {
+            description = migrate::model_from_2(description);
         }
         let model = serde_json::from_value(description).map_err(|it| Error::damaged(path, it))?;
         Ok(Self { tensors, ..model })

@@ -88,13 +88,18 @@ impl Subclasses {
 }
 
 impl Flaws {
-    /// In the form of [`Subclasses::warnings`]. `name` gives a row's name. Columns count from 0.
-    pub fn warnings(&self, name: impl Fn(usize) -> String) -> Vec<String> {
-        let numbering =
-            |column| format!("column {column}: it only numbers the rows, so it was left out");
+    /// In the form of [`Subclasses::warnings`]. `name` gives a row's name. The `columns` may have
+    /// names too, and otherwise count from 0.
+    pub fn warnings(&self, name: impl Fn(usize) -> String, columns: &[String]) -> Vec<String> {
+        let title =
+            |column: usize| columns.get(column).map_or(column.to_string(), |it| format!("{it:?}"));
+        let numbering = |&column| {
+            format!("column {}: it only numbers the rows, so it was left out", title(column))
+        };
         let mut warnings: Vec<_> = self.row_numbers.iter().map(numbering).collect();
         if !self.wild_cells.is_empty() {
-            let cell = |&(row, column): &(_, _)| format!("row {} in column {column}", name(row));
+            let cell =
+                |&(row, column): &(_, _)| format!("row {} in column {}", name(row), title(column));
             warnings.push(format!(
                 "{}: the value lies far beyond the rest of its column, so it counts as missing",
                 listed(self.wild_cells.iter().map(cell), NAMES)

@@ -2,7 +2,8 @@
 
 use std::sync::Arc;
 
-use gsmax_data::{Dataset, Images, Labelled, Labels, Split, Spool};
+use gsmax_data::{Images, Labelled, Labels, Split, Spool};
+use gsmax_datasets::Dataset;
 
 use crate::Result;
 

@@ -1,7 +1,8 @@
 //! From a recipe and a data set to a trained network, with no files.
 
 use gsmax_core::Device;
-use gsmax_data::{Dataset, Split};
+use gsmax_data::Split;
+use gsmax_datasets::Dataset;
 use gsmax_encode::Classifier;
 use gsmax_nn::Design;
 use gsmax_observe::Observer;

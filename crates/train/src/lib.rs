@@ -6,7 +6,7 @@
 //! your own.
 //!
 //! ```
-//! use gsmax_data::Dataset;
+//! use gsmax_datasets::Dataset;
 //! use gsmax_train::{Override, Recipe, fit};
 //!
 //! let quickly = [Override::new("epochs", 1), Override::new("data.limit", 256)];

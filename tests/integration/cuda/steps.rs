@@ -3,7 +3,7 @@
 use std::time::{Duration, Instant};
 
 use gsmax_core::Device;
-use gsmax_data::Dataset;
+use gsmax_datasets::Dataset;
 use gsmax_encode::Precision;
 use gsmax_run::Existing;
 use gsmax_train::{Recipe, Run};

@@ -80,7 +80,8 @@ fn failures_can_be_matched() {
     let items = || Items::from_vectors(vec![1.0, 2.0], 1).unwrap();
     let (settings, device) = (Discover::default(), &gsmax::cpu::device());
     let labelled = || items().with_labels(["a", "b"]).unwrap();
-    assert!(matches!(settings.search(device, items(), &()), Err(Error::NoLabels(_))));
+    let void = Items::from_vectors(vec![f32::NAN; 2], 1).unwrap();
+    assert!(matches!(settings.search(device, void, &()), Err(Error::Data(_))));
     assert!(matches!(
         settings.search(device, labelled(), &AtomicBool::new(true)),
         Err(Error::Cancelled)

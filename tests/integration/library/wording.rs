@@ -3,8 +3,9 @@
 use std::fs;
 use std::path::{Path, PathBuf};
 
-const CRATES: [&str; 10] = [
-    "analysis", "autograd", "data", "discover", "encode", "nn", "observe", "report", "run", "train",
+const CRATES: [&str; 12] = [
+    "analysis", "autograd", "data", "datasets", "discover", "encode", "hub", "nn", "observe",
+    "report", "run", "train",
 ];
 
 fn sources(folder: &Path) -> Vec<PathBuf> {

@@ -14,7 +14,7 @@ use std::sync::atomic::{AtomicUsize, Ordering};
 use std::time::Instant;
 
 use gsmax_core::Device;
-use gsmax_data::Dataset;
+use gsmax_datasets::Dataset;
 use gsmax_observe::{Event, Observer};
 use gsmax_run::Existing;
 use gsmax_train::{Error, Metrics, Override, Recipe, Run};

@@ -20,11 +20,15 @@ pub struct Levels {
     pub integers: Option<[f32; 2]>,
     /// For floating-point numbers.
     pub floats: Option<[f32; 2]>,
+    /// Whether the values of any picture are taken for sRGB, whatever its colour profile says.
+    #[serde(default)]
+    pub ignores_profiles: bool,
 }
 
 impl Levels {
     /// The ranges that a viewer assumes.
-    pub const FULL: Self = Self { integers: Some([0.0, 65535.0]), floats: Some([0.0, 1.0]) };
+    pub const FULL: Self =
+        Self { integers: Some([0.0, 65535.0]), floats: Some([0.0, 1.0]), ignores_profiles: false };
 
     pub(crate) fn of(&mut self, floats: bool) -> &mut Option<[f32; 2]> {
         if floats { &mut self.floats } else { &mut self.integers }

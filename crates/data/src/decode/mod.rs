@@ -2,6 +2,7 @@
 
 mod formats;
 mod levels;
+mod profile;
 mod tiff;
 
 use std::io::{BufRead, BufReader, Cursor, Read, Seek};
@@ -24,7 +25,7 @@ use crate::{Error, Result};
 const MAX_PIXELS: u64 = 250_000_000;
 const MAX_BYTES: u64 = 16 * MAX_PIXELS;
 
-/// The whole of the image in `bytes`, upright, on white, and squeezed to `shape`: its height, its
+/// The whole of the image in `bytes`, upright, on white, in sRGB, and squeezed to `shape`: its height, its
 /// width, and one channel or three. `path` is for messages.
 pub fn decode(
     path: &Path,
@@ -32,7 +33,8 @@ pub fn decode(
     [height, width, channels]: [usize; 3],
     levels: Levels,
 ) -> Result<Vec<u8>> {
-    let (pixels, orientation) = read(path, bytes).map_err(|cause| Error::file(path, cause))?;
+    let Decoded { pixels, orientation, profile } =
+        read(path, bytes).map_err(|cause| Error::file(path, cause))?;
     let mut image = on_white(match pixels {
         Pixels::Bytes(image) => image,
         Pixels::Deep(deep) => deep.to_bytes(levels),
@@ -43,7 +45,12 @@ pub fn decode(
         image = image.thumbnail_exact(near, near);
     }
     image.apply_orientation(orientation.unwrap_or(Orientation::NoTransforms));
-    let image = image.resize_exact(width as u32, height as u32, FilterType::CatmullRom);
+    let mut image = image.resize_exact(width as u32, height as u32, FilterType::CatmullRom);
+    if let (Some(colours), Some(profile), false) =
+        (image.as_mut_rgb8(), profile, levels.ignores_profiles)
+    {
+        profile::to_srgb(colours, profile);
+    }
     Ok(if channels == 1 { image.into_luma8().into_raw() } else { image.into_rgb8().into_raw() })
 }
 
@@ -82,15 +89,21 @@ impl Traits {
 
 /// The range of the samples of a picture that has more than eight bits.
 pub(crate) fn range(path: &Path, bytes: &[u8]) -> Option<[f32; 2]> {
-    if let (Pixels::Deep(deep), _) = read(path, bytes).ok()? { deep.range() } else { None }
+    if let Pixels::Deep(deep) = read(path, bytes).ok()?.pixels { deep.range() } else { None }
+}
+
+struct Decoded {
+    pixels: Pixels,
+    orientation: Option<Orientation>,
+    profile: Option<Vec<u8>>,
 }
 
 /// A decoder that panics on one strange file must not end a run over thousands.
-fn read(path: &Path, bytes: &[u8]) -> Result<(Pixels, Option<Orientation>), Failure> {
+fn read(path: &Path, bytes: &[u8]) -> Result<Decoded, Failure> {
     catch_unwind(|| read_unguarded(path, bytes)).unwrap_or(Err("the decoder failed on it".into()))
 }
 
-fn read_unguarded(path: &Path, bytes: &[u8]) -> Result<(Pixels, Option<Orientation>), Failure> {
+fn read_unguarded(path: &Path, bytes: &[u8]) -> Result<Decoded, Failure> {
     let format = format_of(bytes).ok_or_else(|| match other_format(path) {
         Some(name) => format!("it is in {name}, which gsmax cannot read; convert it to {READABLE}"),
         None => format!("it is not a {READABLE} image"),
@@ -107,7 +120,7 @@ fn read_unguarded(path: &Path, bytes: &[u8]) -> Result<(Pixels, Option<Orientati
             (page.orientation().and_then(Orientation::from_exif), MAX_BYTES as usize);
         let pixels =
             if page.has_palette() { tiff::with_palette(bytes, most) } else { page.read(most) };
-        return Ok((pixels?, orientation));
+        return Ok(Decoded { pixels: pixels?, orientation, profile: None });
     }
     let mut reader = ImageReader::with_format(Cursor::new(bytes), format);
     let mut limits = image::Limits::default();
@@ -117,15 +130,17 @@ fn read_unguarded(path: &Path, bytes: &[u8]) -> Result<(Pixels, Option<Orientati
     let (size, colour, orientation) =
         (decoder.dimensions(), decoder.color_type(), decoder.orientation().ok());
     check_size(size)?;
+    let profile = decoder.icc_profile().ok().flatten();
     let image = DynamicImage::from_decoder(decoder)?;
     if !is_deep(colour) {
-        return Ok((Pixels::Bytes(image), orientation));
+        return Ok(Decoded { pixels: Pixels::Bytes(image), orientation, profile });
     }
     // Floats come only in a TIFF file that is not ordinary.
     let samples =
         bytemuck::cast_slice::<_, u16>(image.as_bytes()).iter().map(|&it| it.into()).collect();
     let channels = colour.channel_count().into();
-    Ok((Pixels::Deep(Deep { size, channels, samples, has_floats: false }), orientation))
+    let pixels = Pixels::Deep(Deep { size, channels, samples, has_floats: false });
+    Ok(Decoded { pixels, orientation, profile })
 }
 
 fn is_deep(colour: ColorType) -> bool {

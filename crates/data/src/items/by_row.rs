@@ -3,11 +3,11 @@
 use crate::Column;
 use crate::table::Table;
 use crate::table::header::{HEADER_WITHIN, is_column_name};
-use crate::text::{self, number};
+use crate::text::number;
 
-/// The labels in a column, and any heading that was left out to make them as many as the `items`.
-pub(super) fn by_row(table: &Table, column: usize, items: usize) -> (Column, Option<String>) {
-    let mut cells: Vec<_> = table.cells(column).collect();
+/// The `given` cells of a table, and any heading that was left out to make them as many as the `items`.
+pub(super) fn by_row(table: &Table, given: &Column, items: usize) -> (Column, Option<String>) {
+    let mut cells: Vec<_> = given.iter().collect();
     let mut heading = None;
     if cells.len() < items && table.width == 1 && table.names.len() <= 1 {
         cells = filled(table, cells, items);
@@ -17,7 +17,7 @@ pub(super) fn by_row(table: &Table, column: usize, items: usize) -> (Column, Opt
             heading = cells.drain(..above.len()).next_back().map(Into::into);
         }
     }
-    (text::labels(cells.into_iter()), heading)
+    (cells.into_iter().collect(), heading)
 }
 
 /// The cells of a single column that is too short, with what else the file has to offer.

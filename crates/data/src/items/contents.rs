@@ -9,9 +9,9 @@ use gsmax_observe::{Event, Observer};
 use rayon::prelude::*;
 
 use super::{Content, Items};
-use crate::error::{go_on, refuse};
-use crate::{Error, Images, Result, decode, read_text};
+use crate::{Error, Images, Result, TextRules, decode, read_text, refuse};
 
+const GOLDEN_RATIO: f64 = 1.618_033_988_749_895;
 const MAX_FILE_BYTES: u64 = 2 << 30;
 const MAX_TEXT_MEBIBYTES: u64 = 256;
 
@@ -34,8 +34,34 @@ impl Items {
         Ok((path, bytes))
     }
 
-    /// An item's text.
+    /// An item's text, as the [rules](Self::text_rules) have it read.
     pub fn text(&self, item: usize) -> Result<Cow<'_, str>> {
+        self.raw_text(item).map(|text| self.text_rules.apply(text))
+    }
+
+    /// What is left out of texts.
+    pub fn text_rules(&self) -> &TextRules {
+        &self.text_rules
+    }
+
+    /// Takes the rules of an earlier set, or those that were [learnt](TextRules::learnt) from this one.
+    pub fn use_text_rules(&mut self, rules: TextRules) {
+        self.text_rules = rules;
+    }
+
+    /// Up to so many of the texts that can be read, from all over the set.
+    pub fn sample_of_texts(&self, count: usize) -> Vec<Cow<'_, str>> {
+        // A fixed step would fall in with classes that take turns.
+        let scattered =
+            |at: usize| ((at as f64 * GOLDEN_RATIO).fract() * self.len() as f64) as usize;
+        let item = |at| if self.len() <= count { at } else { scattered(at) };
+        (0..count.min(self.len()))
+            .into_par_iter()
+            .filter_map(|at| self.text(item(at)).ok())
+            .collect()
+    }
+
+    pub(super) fn raw_text(&self, item: usize) -> Result<Cow<'_, str>> {
         match self.shown() {
             Content::Texts(texts) => Ok(texts.cell(item).into()),
             Content::TextFiles(files) => {
@@ -73,11 +99,11 @@ impl Items {
     ) -> Result<(), E> {
         self.survey(observer);
         let (count, mut kept, noun) = (self.len(), Vec::new(), self.content.noun());
-        let column = self.text_column().map(|name| format!(" from the column {name:?}"));
+        let column = self.roles.text.as_ref().map(|name| format!(" from the column {name:?}"));
         let task = &format!("reading {count} {noun}{}", column.unwrap_or_default());
         observer.on(Event::Started { task, total: count as u64 });
         for first in (0..count).step_by(size) {
-            go_on(observer)?;
+            Error::unless_cancelled(observer)?;
             let (items, mut batch) = (first..count.min(first + size), Vec::new());
             let read = |item| read(self, item);
             let outcomes: Vec<_> = items.clone().into_par_iter().map(read).collect();
@@ -87,7 +113,18 @@ impl Items {
                         kept.push(item);
                         batch.push(value);
                     }
-                    Err(error) => observer.on(Event::Note(&format!("skipped {error}"))),
+                    Err(error) => {
+                        // A run keeps the line, and its page may be passed on, so it names no folder.
+                        let cause = if let Error::File { cause, .. } = error {
+                            cause
+                        } else {
+                            error.to_string()
+                        };
+                        observer.on(Event::Warning(&format!(
+                            "skipped {}: {cause}",
+                            self.ids.cell(item)
+                        )));
+                    }
                 }
             }
             if !batch.is_empty() {

@@ -8,10 +8,10 @@ use super::class_folders::classes;
 use super::metadata::is_metadata;
 use super::{Content, Items, Labelling};
 use crate::decode::{READABLE, is_image};
-use crate::error::refuse;
 use crate::files::{has_text_extension, is_litter, name_of};
 use crate::parquet::has_parquet_extension;
-use crate::{Error, MAX_ITEMS, Result};
+use crate::text::natural_order;
+use crate::{Error, MAX_ITEMS, Result, refuse};
 
 /// More pictures or texts than this are the items, even beside Parquet files.
 const STRAYS: usize = 3;
@@ -24,14 +24,26 @@ pub(super) enum Found {
     Shards(Vec<PathBuf>),
 }
 
+/// An earlier run's own files are no items, should its folder lie among the classes.
+fn is_of_a_run(entry: &DirEntry) -> bool {
+    const OWN: [&str; 4] = ["neurons.png", "filters.png", "report.html", "assignments.parquet"];
+    OWN.iter().any(|name| entry.file_name() == *name)
+        && entry.path().with_file_name("recipe.toml").exists()
+}
+
+/// As for pyarrow, a name that starts with `_` belongs to the writer, as Spark's `_temporary` does.
+fn is_shard(root: &Path, file: &Path) -> bool {
+    let mut parts = file.strip_prefix(root).unwrap_or(file).iter();
+    has_parquet_extension(file) && !parts.any(|part| part.as_encoded_bytes().starts_with(b"_"))
+}
+
 pub(super) fn read(root: &Path) -> Result<Found> {
     let (mut metadata, mut shards) = (Vec::new(), Vec::new());
     let walk = WalkDir::new(root).follow_links(true).sort_by_file_name().into_iter();
     let (mut files, mut texts, mut broken) = (Vec::new(), Vec::new(), 0);
-    // An earlier run's pictures are not items, should its folder lie among the classes.
-    let is_run =
-        |entry: &DirEntry| entry.file_type().is_dir() && entry.path().join("recipe.toml").exists();
-    for entry in walk.filter_entry(|it| it.depth() == 0 || !(is_litter(it.path()) || is_run(it))) {
+    for entry in
+        walk.filter_entry(|it| it.depth() == 0 || !(is_litter(it.path()) || is_of_a_run(it)))
+    {
         match entry {
             Ok(entry) if entry.file_type().is_file() && is_image(entry.path()) => {
                 files.push(entry.into_path());
@@ -40,7 +52,7 @@ pub(super) fn read(root: &Path) -> Result<Found> {
                 texts.push(entry.into_path());
             }
             Ok(entry) if is_metadata(entry.path()) => metadata.push(entry.into_path()),
-            Ok(entry) if entry.file_type().is_file() && has_parquet_extension(entry.path()) => {
+            Ok(entry) if entry.file_type().is_file() && is_shard(root, entry.path()) => {
                 shards.push(entry.into_path())
             }
             Ok(_) => {}
@@ -57,9 +69,13 @@ pub(super) fn read(root: &Path) -> Result<Found> {
             return Err(Error::TooManyItems(root.into()));
         }
     }
+    // Without pictures to describe, it is a table like any other.
+    if files.len() + texts.len() == 2 * broken {
+        shards.extend(metadata.iter().filter(|it| is_shard(root, it)).cloned());
+    }
     // A data set may come with a note, or with a picture for its card.
     if !shards.is_empty() && files.len().max(texts.len()) <= broken + STRAYS {
-        shards.sort_by_cached_key(|it| by_number(&it.to_string_lossy()));
+        shards.sort_by_cached_key(|it| natural_order(&it.to_string_lossy()));
         return Ok(Found::Shards(shards));
     }
     // Texts beside pictures are captions or notes, unless they far outnumber them.
@@ -79,11 +95,4 @@ pub(super) fn read(root: &Path) -> Result<Found> {
     let ids = paths.iter().map(|path| path.join("/")).collect();
     let content = if are_texts { Content::TextFiles(files) } else { Content::Pictures(files) };
     Ok(Found::Items(Items { labels, labelling, ..Items::new(ids, content) }.into(), metadata))
-}
-
-/// Puts `part-2` before `part-10`, as Dask and DuckDB number their shards.
-fn by_number(name: &str) -> Vec<(usize, Vec<u8>)> {
-    let runs = name.as_bytes().chunk_by(|a, b| a.is_ascii_digit() == b.is_ascii_digit());
-    runs.map(|run| (if run[0].is_ascii_digit() { run.len() } else { usize::MAX }, run.into()))
-        .collect()
 }

@@ -1,5 +1,6 @@
 //! The user's own columns, which go with the items into the results.
 
+use std::collections::HashSet;
 use std::sync::Arc;
 
 use super::{Content, Further, Items};
@@ -24,22 +25,18 @@ impl Items {
 
     /// Every further column. A name that is `taken`, or comes twice, gets the prefix `input_`.
     pub fn further_columns(&self, taken: &[&str]) -> Vec<(String, &Column)> {
-        let mut all = Vec::<(String, &Column)>::new();
-        for Further { name: own, cells, .. } in &self.columns {
-            let mut name = own.clone();
-            // Databases and spreadsheets do not tell case apart.
-            let clashes = |name: &str| {
-                taken
-                    .iter()
-                    .copied()
-                    .chain(all.iter().map(|it| &*it.0))
-                    .any(|it| it.eq_ignore_ascii_case(name))
-                    || (name != own && self.column(name).is_some())
-            };
-            while clashes(&name) {
+        // Databases and spreadsheets do not tell case apart.
+        let mut used: HashSet<_> = taken.iter().map(|it| it.to_ascii_lowercase()).collect();
+        let (own, mut all): (HashSet<_>, _) =
+            (self.columns.iter().map(|it| &it.name).collect(), Vec::new());
+        for column in &self.columns {
+            let mut name = column.name.clone();
+            while (name != column.name && own.contains(&name))
+                || !used.insert(name.to_ascii_lowercase())
+            {
                 name.insert_str(0, PREFIX);
             }
-            all.push((name, cells));
+            all.push((name, &column.cells));
         }
         all
     }

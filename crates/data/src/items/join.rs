@@ -1,19 +1,19 @@
 //! Joins a file of labels to the items.
 
-use std::collections::HashMap;
+use std::collections::{HashMap, HashSet};
 use std::path::Path;
 
 use super::by_row::by_row;
 use super::index::{Index, normal, whole_number};
 use super::keys::{self, Reading};
-use super::predictions::Chances;
-use super::{Columns, Content, Items, Labelling};
+use super::predictions::{Chances, Guesses, likeliest};
+use super::{Content, Items, Labelling};
 use crate::decode::has_image_extension;
-use crate::error::refuse;
 use crate::npy::{Array, Kind, kind_of};
+use crate::roles::{Named, id, label, shown};
 use crate::table::Table;
 use crate::table::header::Clues;
-use crate::{Column, Error, Result, Role, text};
+use crate::{Cells, Column, Columns, Error, Reader, Result, Role, refuse, text};
 
 /// The items that a key names, or why it cannot be told.
 type Find<'a> = &'a dyn Fn(&str) -> Result<Vec<usize>, String>;
@@ -47,120 +47,242 @@ impl Items {
         name: Option<&str>,
     ) -> Result<Labelling> {
         let path = file.as_ref();
-        let (labels, labelling) = if kind_of(path)? == Kind::Array {
-            let array = Array::open(path)?;
-            let labels = match array.shape() {
-                [_, (2..)] if role == Role::Prediction => self.likeliest_of_rows(path, array)?,
-                _ => text::labels(array.labels()?.iter().map(String::as_str)),
-            };
-            (self.counted(path, labels)?, Labelling::ByRow { file: path.into(), heading: None })
+        if kind_of(path)? != Kind::Array {
+            return self.join_table(&|clues| Table::read(path, clues), role, name);
+        }
+        let array = Array::open(path)?;
+        let labelling = Labelling::ByRow { file: path.into(), heading: None };
+        if role == Role::Prediction && matches!(array.shape(), [_, (2..)]) {
+            let (values, width) = array.embeddings()?;
+            self.take_predictions(
+                path,
+                Guesses::Places(self.counted(path, likeliest(&values, width))?, width),
+            )?;
         } else {
-            self.join_table(path, role, name)?
+            let cells = self.counted(path, array.labels()?.into_iter().collect())?;
+            self.take(path, role, cells, None, &labelling)?;
+        }
+        Ok(self.noted(role, labelling))
+    }
+
+    /// As [`join`](Self::join), from a table in memory. `name` is what messages call it.
+    pub fn join_cells(
+        &mut self,
+        name: &str,
+        table: &[(String, Cells)],
+        role: Role,
+    ) -> Result<Labelling> {
+        let read = |_: Clues| {
+            let mut table = Table::of_columns(name.as_ref(), table.to_vec())?;
+            table.complete(&[]).map(|()| table)
         };
-        if labels.is_blank() {
+        self.join_table(&read, role, None)
+    }
+
+    /// `name` is that of the cells' column.
+    fn take(
+        &mut self,
+        path: &Path,
+        role: Role,
+        cells: Column,
+        name: Option<&str>,
+        labelling: &Labelling,
+    ) -> Result<()> {
+        if text::labels(cells.iter()).is_blank() {
             refuse!(path, "it has a label for none of the items, such as {:?}", self.ids.cell(0));
         }
         match role {
-            Role::Label => (self.labels, self.labelling) = (labels, labelling.clone()),
-            Role::Truth => self.truths = labels,
-            Role::Prediction => self.set_predictions(path, labels)?,
+            Role::Label => {
+                self.take_labels(&cells);
+                self.labelling = labelling.clone();
+            }
+            Role::Truth => self.truths = text::labels(cells.iter()),
+            Role::Prediction => self.take_predictions(path, Guesses::of_column(cells, name))?,
         }
-        Ok(labelling)
+        Ok(())
+    }
+
+    fn noted(&mut self, role: Role, labelling: Labelling) -> Labelling {
+        match role {
+            Role::Label => {}
+            Role::Truth => self.choices.push(format!("fine labels {labelling}")),
+            Role::Prediction => self.choices.push(format!("predictions {labelling}")),
+        }
+        labelling
     }
 
     fn join_table(
         &mut self,
-        path: &Path,
+        read: &dyn Fn(Clues) -> Result<Table>,
         role: Role,
         name: Option<&str>,
-    ) -> Result<(Column, Labelling)> {
+    ) -> Result<Labelling> {
         let texts = if let Content::Texts(texts) = &self.content { Some(texts) } else { None };
-        let are_named = match self.content {
-            Content::Pictures(_) | Content::TextFiles(_) => true,
-            _ => self.ids.iter().zip(0..).any(|(id, row)| whole_number(id) != Some(row)),
-        };
+        let are_files = matches!(self.content, Content::Pictures(_) | Content::TextFiles(_));
+        let are_named =
+            are_files || self.ids.iter().zip(0..).any(|(id, row)| whole_number(id) != Some(row));
         let ids = if are_named { self.ids.iter().map(normal).collect() } else { Column::default() };
         let index = Index::new(&ids);
         let is_key = &|cell: &str| has_image_extension(cell) || !index.find(cell).is_empty();
-        let mut table = Table::read(
-            path,
-            Clues { is_key, names: name.as_slice(), may_hold_texts: texts.is_some() },
-        )?;
+        let mut table =
+            read(Clues { is_key, names: name.as_slice(), may_hold_texts: texts.is_some() })?;
         let chances = match role {
-            Role::Prediction if name.is_none() => Chances::find(&mut table, &self.labels)?,
+            Role::Prediction => Chances::find(&mut table, &self.labels, name)?,
             _ => None,
         };
         let own_texts = texts.and_then(|texts| keys::of_texts(&table, texts));
         let readings = match own_texts {
             Some((_, reading)) => vec![reading],
-            None if are_named => keys::of_names(&table, &self.ids, &index)?,
+            None if are_files || (are_named && !keys::counts_items(&table, self.len(), &index)) => {
+                keys::of_names(&table, &self.ids, &index)?
+            }
             None => keys::of_rows(&table, self.len()),
         };
-        let keys = own_texts.map(|it| it.0).or(readings[0].key());
-        let column = match &chances {
-            Some(chances) => Some(chances.first()),
-            None => table.labels(role, name, keys.as_slice())?,
+        let key = own_texts.map(|it| it.0).or(readings[0].key());
+        let (column, cells) = match &chances {
+            Some(chances) => (chances.columns[0], chances.likeliest(&mut table)?),
+            None => match label::in_file(&table, role, name, key.as_slice())? {
+                Some(column) => (column, table.label_cells(column)?),
+                None => refuse!(&table.path, "it has no column of labels"),
+            },
         };
-        let Some(column) = column else { refuse!(path, "it has no column of labels") };
 
+        let Joined { labels, labelling, rows } =
+            self.only_reading(&readings, &table, &cells, &index)?;
+        match chances {
+            Some(chances) => self.take_predictions(&table.path, chances.guesses(labels))?,
+            None => self.take(&table.path, role, labels, Some(table.name(column)), &labelling)?,
+        }
+        if role == Role::Label {
+            (self.roles.label, self.class_order) =
+                (table.names.get(column).cloned(), table.class_order(column));
+            self.take_rest(&table, &rows, column, key, are_named)?;
+        }
+        self.warnings.extend(table.warning);
+        Ok(self.noted(role, labelling))
+    }
+
+    /// The `cells` of a table for each item, unless two of the `readings` differ.
+    fn only_reading(
+        &self,
+        readings: &[Reading],
+        table: &Table,
+        cells: &Column,
+        index: &Index,
+    ) -> Result<Joined> {
         let mut results: Vec<_> =
-            readings.iter().map(|&it| (it, self.read_as(it, &table, column, &index))).collect();
+            readings.iter().map(|&it| (it, self.read_as(it, table, cells, index))).collect();
         // A reading that does not fit the items is no rival.
         results.sort_by_key(|(_, result)| result.is_err());
         let (reading, result) = results.remove(0);
-        let Joined { labels, labelling, rows } = result?;
+        let joined = result?;
         for (other, theirs) in
             results.into_iter().filter_map(|(it, own)| Some((it, own.ok()?.labels)))
         {
-            if let Some(item) = (0..self.len()).find(|&it| labels.cell(it) != theirs.cell(it)) {
-                let both = [(reading, labels.cell(item)), (other, theirs.cell(item))];
-                return Err(ambiguous(&table, self.ids.cell(item), both));
+            if let Some(item) =
+                (0..self.len()).find(|&it| joined.labels.cell(it) != theirs.cell(it))
+            {
+                let both = [(reading, joined.labels.cell(item)), (other, theirs.cell(item))];
+                return Err(ambiguous(table, self.ids.cell(item), both));
             }
         }
-        if let Some(chances) = chances {
-            return Ok((chances.likeliest(&table, &rows)?, labelling));
-        } else if role == Role::Label && rows.len() == self.len() {
-            let is_in_step = rows.iter().enumerate().all(|(item, &row)| row == Some(item));
-            if is_in_step && self.content.width().is_some() && self.shown.is_none() {
-                let label = table.names.get(column).cloned();
-                self.show(&mut table, &Columns { label, ..Columns::default() })?;
-            }
-            let left: Vec<_> = keys.into_iter().chain([column]).collect();
-            self.take_columns(&table, &rows, &left, false);
+        Ok(joined)
+    }
+
+    /// Takes a table of labels' other columns, and any ids, pictures or texts that the items lack.
+    fn take_rest(
+        &mut self,
+        table: &Table,
+        rows: &Rows,
+        label: usize,
+        key: Option<usize>,
+        have_ids: bool,
+    ) -> Result<()> {
+        if rows.len() != self.len() {
+            return Ok(());
         }
-        Ok((labels, labelling))
+        let is_in_step = rows.iter().enumerate().all(|(item, &row)| row == Some(item));
+        if is_in_step
+            && !self.features.is_empty()
+            && self.shown.is_none()
+            && table.len() == self.len()
+        {
+            let columns = Columns { label: table.names.get(label).cloned(), ..Columns::default() };
+            if let Some(readable) =
+                shown(table, &Named::new(table, &Reader { columns, ..Reader::default() })?)
+            {
+                self.show(table, readable)?;
+            }
+        }
+        if let (false, Some(rows)) = (have_ids, rows.iter().copied().collect::<Option<Vec<_>>>()) {
+            let is_open = |it| {
+                ![Some(label), key].contains(&Some(it))
+                    && self.roles.text.as_deref() != Some(table.name(it))
+            };
+            // A run that needs names for ids took none from its labels.
+            let (id, warning) =
+                if self.needs_named_ids { (None, None) } else { id::find(table, &is_open, false) };
+            self.warnings.extend(warning);
+            if let Some(id) = id.filter(|_| rows.iter().collect::<HashSet<_>>().len() == rows.len())
+            {
+                self.take_ids(table, id, &rows);
+            }
+        }
+        self.take_columns(table, rows, &Vec::from_iter(key.into_iter().chain([label])), false);
+        Ok(())
+    }
+
+    /// Refuses a join by row where both tables have a column of ids, and those differ.
+    fn require_same_ids(&self, table: &Table) -> Result<()> {
+        for column in (0..table.names.len())
+            .filter(|&it| table.is_named_as_id(it) && table.len() == self.len())
+        {
+            let Some(own) = self.column(table.name(column)) else { continue };
+            if let Some(row) = (0..self.len()).find(|&row| own.cell(row) != table.cell(row, column))
+            {
+                let (theirs, ours, title) =
+                    (table.cell(row, column), own.cell(row), table.title(column));
+                refuse!(
+                    &table.path,
+                    "{} of its {title} has {theirs:?} where the input has {ours:?}, so its rows are in another order; give each item an id of its own to join by them",
+                    table.place(row)
+                );
+            }
+        }
+        Ok(())
     }
 
     fn read_as(
         &self,
         reading: Reading,
         table: &Table,
-        column: usize,
+        cells: &Column,
         index: &Index,
     ) -> Result<Joined> {
         let file = table.path.clone();
         let (key, (labels, rows)) = match reading {
             Reading::Row => {
-                let (labels, heading) = by_row(table, column, self.len());
+                self.require_same_ids(table)?;
+                let (labels, heading) = by_row(table, cells, self.len());
                 let (labels, rows) =
                     (self.counted(&file, labels)?, (0..table.len()).map(Some).collect());
                 return Ok(Joined { labels, labelling: Labelling::ByRow { file, heading }, rows });
             }
-            Reading::Name(key) => (key, self.by_name(table, [key, column], index)?),
+            Reading::Name(key) => (key, self.by_name(table, key, cells, index)?),
             Reading::Text(key) => {
                 let mut items = HashMap::<_, Vec<_>>::new();
                 for item in 0..self.len() {
-                    items.entry(self.text(item)?).or_default().push(item);
+                    items.entry(self.raw_text(item)?).or_default().push(item);
                 }
                 let find = |cell: &str| Ok(items.get(cell).cloned().unwrap_or_default());
-                (key, by_key(table, [key, column], &self.ids, &find)?)
+                (key, by_key(table, key, cells, &self.ids, &find)?)
             }
             Reading::Number(key, first) => {
                 let find = |cell: &str| match whole_number(cell).map(|it| (it - first) as usize) {
                     Some(item) if item < self.len() => Ok(vec![item]),
                     _ => Err(format!("is no item: the {} rows count from 0", self.len())),
                 };
-                (key, by_key(table, [key, column], &self.ids, &find)?)
+                (key, by_key(table, key, cells, &self.ids, &find)?)
             }
         };
         Ok(Joined { labels, labelling: Labelling::ByKey { file, column: table.title(key) }, rows })
@@ -169,7 +291,8 @@ impl Items {
     fn by_name(
         &self,
         table: &Table,
-        [key, column]: [usize; 2],
+        key: usize,
+        cells: &Column,
         index: &Index,
     ) -> Result<(Column, Rows)> {
         // A table for several splits may have the same name below each. If some of its paths pass
@@ -183,7 +306,7 @@ impl Items {
                 None => Ok(items.to_vec()),
             },
         };
-        by_key(table, [key, column], &self.ids, &find)
+        by_key(table, key, cells, &self.ids, &find)
     }
 
     fn counted(&self, path: &Path, labels: Column) -> Result<Column> {
@@ -197,12 +320,13 @@ impl Items {
 /// A label or a blank for each of the items with these `ids`, and the row that gave it.
 pub(super) fn by_key(
     table: &Table,
-    [key, column]: [usize; 2],
+    key: usize,
+    cells: &Column,
     ids: &Column,
     find: Find,
 ) -> Result<(Column, Rows)> {
     let mut rows = vec![None; ids.len()];
-    let (given, mut labels) = (text::labels(table.cells(column)), vec![None; ids.len()]);
+    let (given, mut labels) = (text::labels(cells.iter()), vec![None; ids.len()]);
     for (row, name) in table.cells(key).enumerate() {
         let (Some(label), line) = (given.get(row), table.line(row)) else { continue };
         let failed = |cause| Error::file(&table.path, format!("{name:?} in line {line} {cause}"));

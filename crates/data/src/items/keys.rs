@@ -77,6 +77,14 @@ pub(super) fn of_texts(table: &Table, texts: &Column) -> Option<(usize, Reading)
     Some((column, Reading::Text(column)))
 }
 
+/// Whether a table's key holds row numbers from 0, which are not all ids of the items.
+pub(super) fn counts_items(table: &Table, items: usize, index: &Index) -> bool {
+    table.named(&STATED_KEYS).is_some_and(|key| {
+        let is_row = |cell| whole_number(cell).is_some_and(|row| row < items as u64);
+        table.cells(key).all(is_row) && table.cells(key).any(|cell| index.find(cell).is_empty())
+    })
+}
+
 /// Where the items have only row numbers for ids, a column of paths or names says nothing of them.
 pub(super) fn of_rows(table: &Table, items: usize) -> Vec<Reading> {
     let numbers = |column| table.cells(column).map(whole_number).collect::<Option<Vec<_>>>();

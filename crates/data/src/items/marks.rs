@@ -4,6 +4,7 @@ use std::fs::File;
 use std::io::Read;
 
 use super::{Content, Items};
+use crate::Values;
 
 /// So much of a file is enough to know it by.
 const START: u64 = 16 << 10;
@@ -32,6 +33,19 @@ impl Items {
             Content::Pictures(files) | Content::TextFiles(files) => {
                 // A file that has gone since it was read matches no other.
                 File::open(&files[item]).and_then(|it| it.take(START).read_to_end(&mut start)).ok();
+                &start
+            }
+            Content::Measurements(columns) => {
+                for column in columns.iter() {
+                    match column {
+                        Values::Numbers(numbers) => {
+                            start.extend((numbers[item] as f32).to_le_bytes())
+                        }
+                        Values::Categories(cells) => {
+                            start.extend(cells.cell(item).bytes().chain([0]))
+                        }
+                    }
+                }
                 &start
             }
             Content::Stored(_) => &[],

@@ -1,4 +1,4 @@
-//! `metadata.csv` and `metadata.jsonl`, with which Hugging Face's `imagefolder` labels pictures.
+//! The `metadata` file with which Hugging Face's `imagefolder` labels pictures.
 
 use std::collections::HashMap;
 use std::path::{Path, PathBuf};
@@ -9,10 +9,10 @@ use super::{Items, Labelling};
 use crate::decode::has_image_extension;
 use crate::table::Table;
 use crate::table::header::Clues;
-use crate::{Column, Error, Numbering, Result, Role};
+use crate::{Column, Error, Numbering, Result, Role, text};
 
 pub(super) fn is_metadata(path: &Path) -> bool {
-    path.ends_with("metadata.csv") || path.ends_with("metadata.jsonl")
+    ["metadata.csv", "metadata.jsonl", "metadata.parquet"].iter().any(|name| path.ends_with(name))
 }
 
 /// Labels the pictures below `root` from those of `files` that have a file name and a label.
@@ -44,13 +44,18 @@ pub(super) fn apply(
         let Some((key, label)) = table.named(&["filename"]).zip(label) else {
             continue;
         };
+        items.class_order = table.class_order(label);
         let folder = file.parent().and_then(|it| it.strip_prefix(root).ok()).unwrap_or(root);
         let find = |name: &str| Ok(index.exactly(&folder.join(normal(name)).to_string_lossy()));
-        found.push((by_key(&table, [key, label], &items.ids, &find)?.0, file, table.title(key)));
+        found.push((
+            by_key(&table, key, &table.label_cells(label)?, &items.ids, &find)?.0,
+            file,
+            table.title(key),
+        ));
     }
     let Some((_, file, column)) = found.first() else { return Ok(()) };
     let label = |item| found.iter().find_map(|(labels, ..)| labels.get(item)).unwrap_or_default();
-    let labels: Column = (0..items.len()).map(label).collect();
+    let labels = text::labels((0..items.len()).map(label));
 
     if !has_classes {
         items.labelling = Labelling::ByKey { file: file.into(), column: column.clone() };

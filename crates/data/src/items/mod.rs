@@ -1,18 +1,19 @@
 //! A user's own items as one table, whatever they were read from.
 
+mod account;
 mod by_row;
 mod class_folders;
-mod columns;
+mod class_order;
 mod contents;
-mod embeddings;
 mod folder;
+mod from_table;
 mod further;
 mod index;
 mod join;
 mod keys;
-mod list;
 mod marks;
 mod metadata;
+mod numbers;
 mod predictions;
 mod read;
 mod splits;
@@ -22,9 +23,8 @@ use std::fmt::{self, Display, Formatter};
 use std::path::PathBuf;
 use std::sync::Arc;
 
-pub use self::columns::Columns;
 use crate::parquet::{Blobs, Shards};
-use crate::{Column, Error, Levels, Result, StoredVectors, text};
+use crate::{Column, Columns, Error, Feature, Levels, Result, StoredVectors, TextRules, Values};
 
 /// A table with a row for each item: its id, its label if it has one, its content, and any further
 /// columns. Files are only listed, and are read in batches.
@@ -53,7 +53,19 @@ pub struct Items {
     shards: Option<Arc<Shards>>,
     /// The pictures, by row, if a table holds them itself.
     blobs: Option<Arc<Blobs>>,
-    text_column: Option<String>,
+    /// The table's columns that have a role.
+    roles: Columns,
+    /// One for each number of an embedding, or for each column of measurements.
+    features: Vec<Feature>,
+    /// Why an array is taken as measurements.
+    why_measurements: Option<String>,
+    /// The classes in the order of their numbers, if the table numbers them.
+    class_order: Vec<String>,
+    needs_named_ids: bool,
+    /// What else was chosen, and what was amiss, until they give their [account](Self::account).
+    choices: Vec<String>,
+    warnings: Vec<String>,
+    text_rules: TextRules,
     levels: Levels,
     is_surveyed: bool,
 }
@@ -84,8 +96,10 @@ pub enum Content {
         /// The numbers in a row.
         width: usize,
     },
-    /// The same, still in their files. Only [`Items::read_lazily`] gives these.
+    /// The same, still in their files. Those have all the [rows](Items::row), even of items that are gone.
     Stored(StoredVectors),
+    /// Columns of numbers in their own units, and of categories.
+    Measurements(Arc<Vec<Values>>),
 }
 
 impl Content {
@@ -108,8 +122,9 @@ impl Content {
                 let rows = items.iter().flat_map(|&item| &values[item * width..][..width]);
                 Self::Vectors { values: Arc::new(rows.copied().collect()), width }
             }
-            Self::Stored(_) => {
-                panic!("embeddings that are still in their files cannot be selected")
+            Self::Stored(_) => self.clone(),
+            Self::Measurements(ref columns) => {
+                Self::Measurements(Arc::new(columns.iter().map(|it| it.select(items)).collect()))
             }
         }
     }
@@ -125,6 +140,7 @@ impl Content {
             Self::Pictures(_) => "images",
             Self::Texts(_) | Self::TextFiles(_) => "texts",
             Self::Vectors { .. } | Self::Stored(_) => "embeddings",
+            Self::Measurements(_) => "measurements",
         }
     }
 }
@@ -135,6 +151,10 @@ impl Content {
 pub enum Labelling {
     /// The input has none.
     Absent,
+    /// The input has none, so all its items are one class.
+    OneClass,
+    /// The input has none, so each item has the class that an earlier run predicts.
+    Predicted,
     /// The caller gave them.
     Given,
     /// They are the names of the items' folders.
@@ -158,7 +178,7 @@ pub enum Labelling {
 }
 
 impl Items {
-    /// Embeddings: rows of `width` numbers, whose ids are their row numbers.
+    /// Rows of `width` numbers, whose ids are their row numbers.
     pub fn from_vectors(values: Vec<f32>, width: usize) -> Result<Self> {
         let count = values.len();
         if count == 0 || !count.is_multiple_of(width) {
@@ -180,18 +200,34 @@ impl Items {
     }
 
     /// The same items with a label for each, of which a blank one is none.
-    pub fn with_labels(self, labels: impl IntoIterator<Item = impl AsRef<str>>) -> Result<Self> {
-        let labels = text::labels(labels.into_iter().collect::<Column>().iter());
+    pub fn with_labels(
+        mut self,
+        labels: impl IntoIterator<Item = impl AsRef<str>>,
+    ) -> Result<Self> {
+        let labels: Column = labels.into_iter().collect();
         let (given, items) = (labels.len(), self.len());
         if given != items {
             return Err(Error::Invalid(format!("there are {given} labels, but {items} items")));
         }
-        Ok(Self { labels, labelling: Labelling::Given, ..self })
+        self.take_labels(&labels);
+        Ok(Self { labelling: Labelling::Given, ..self })
     }
 
-    /// Puts every item in one class, which has the items' [name](Self::name).
-    pub fn label_as_one_class(&mut self) {
-        self.labels = std::iter::repeat_n(&self.name, self.len()).collect();
+    /// The same items under another [name](Self::name).
+    #[must_use]
+    pub fn called(self, name: &str) -> Self {
+        Self { name: name.into(), ..self }
+    }
+
+    /// Puts every item in one class of this name.
+    pub fn label_as_one_class(&mut self, name: &str) {
+        (self.labels, self.labelling) =
+            (std::iter::repeat_n(name, self.len()).collect(), Labelling::OneClass);
+    }
+
+    /// Gives each item the class that a model predicts for it.
+    pub fn label_as_predicted(&mut self, classes: Column) {
+        (self.labels, self.labelling) = (classes, Labelling::Predicted);
     }
 
     /// The name of the file or folder that they were read from.
@@ -234,9 +270,19 @@ impl Items {
         &self.predictions
     }
 
-    /// The column that the items were read from, if they are the texts of a table.
-    pub fn text_column(&self) -> Option<&str> {
-        self.text_column.as_deref()
+    /// The columns that had a role, if the items were read from a table.
+    pub fn roles(&self) -> &Columns {
+        &self.roles
+    }
+
+    /// Whether they were read as a [precedent](crate::Precedent::needs_named_ids) asks.
+    pub fn needs_named_ids(&self) -> bool {
+        self.needs_named_ids
+    }
+
+    /// One for each number of an embedding, or for each column of measurements.
+    pub fn features(&self) -> &[Feature] {
+        &self.features
     }
 
     /// What the items are.
@@ -247,7 +293,7 @@ impl Items {
     /// Some of the items.
     ///
     /// # Panics
-    /// If an item is not below [`len`](Self::len), or the content is [stored](Content::Stored).
+    /// If an item is not below [`len`](Self::len).
     #[must_use]
     pub fn select(&self, items: &[usize]) -> Self {
         let further =
@@ -265,31 +311,41 @@ impl Items {
             rows: Some(items.iter().map(|&item| self.row(item)).collect()),
             shards: self.shards.clone(),
             blobs: self.blobs.clone(),
-            text_column: self.text_column.clone(),
+            roles: self.roles.clone(),
+            features: self.features.clone(),
+            why_measurements: self.why_measurements.clone(),
+            class_order: self.class_order.clone(),
+            choices: self.choices.clone(),
+            warnings: self.warnings.clone(),
+            text_rules: self.text_rules.clone(),
             ..*self
         }
     }
 
     fn new(ids: Column, content: Content) -> Self {
-        let (labels, truths, predictions, columns, text_column, levels, is_surveyed) =
-            Default::default();
-        let (name, labelling) = ("items".into(), Labelling::Absent);
         Self {
-            name,
+            name: "items".into(),
             ids,
-            labels,
-            labelling,
-            truths,
-            predictions,
-            columns,
+            labels: Column::default(),
+            labelling: Labelling::Absent,
+            truths: Column::default(),
+            predictions: Column::default(),
+            columns: Vec::new(),
+            features: Feature::unnamed(content.width().unwrap_or(0)),
             content,
             shown: None,
             rows: None,
             shards: None,
             blobs: None,
-            text_column,
-            levels,
-            is_surveyed,
+            roles: Columns::default(),
+            why_measurements: None,
+            class_order: Vec::new(),
+            needs_named_ids: false,
+            choices: Vec::new(),
+            warnings: Vec::new(),
+            text_rules: TextRules::default(),
+            levels: Levels::default(),
+            is_surveyed: false,
         }
     }
 }
@@ -302,6 +358,10 @@ impl Display for Labelling {
     fn fmt(&self, f: &mut Formatter) -> fmt::Result {
         match self {
             Self::Absent => write!(f, "not given"),
+            Self::OneClass => write!(f, "not given, so all items are one class"),
+            Self::Predicted => {
+                write!(f, "not given, so each item has the class that the earlier run predicts")
+            }
             Self::Given => write!(f, "as given"),
             Self::Folders => write!(f, "from the folders' names"),
             Self::Listed(column) => write!(f, "from the table's {column}"),

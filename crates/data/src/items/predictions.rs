@@ -1,59 +1,101 @@
-//! A classifier's output: predicted labels, or a probability for each class.
+//! A classifier's output: predicted labels, the numbers of classes, or a probability for each class.
 
 use std::path::Path;
 
 use super::Items;
-use crate::error::refuse;
-use crate::npy::Array;
-use crate::table::Table;
+use super::class_order::Orders;
+use crate::table::notation::any_number;
+use crate::table::{Kind, Table};
 use crate::text::{self, number, plain};
-use crate::{Column, Numbering, Result, Role};
+use crate::{Column, Content, Numbering, Result, Role, refuse};
 
 /// What may stand around a class's name in the name of its column.
 const AFFIXES: [&str; 8] = ["", "p", "prob", "proba", "probability", "score", "logit", "pred"];
 
-/// The columns of a table that hold a number for each class.
-pub(super) struct Chances(Vec<(usize, String)>);
+/// A cell for each item, which is blank if it has no prediction.
+pub(super) enum Guesses {
+    /// Labels, or the numbers of classes.
+    Labels(Column),
+    /// The likeliest of so many columns, in an order that is yet to be found.
+    Places(Column, usize),
+    /// The probability or the logit of one of two classes, with the name of its column.
+    OneChance(Column, String),
+}
+
+impl Guesses {
+    pub fn of_column(cells: Column, name: Option<&str>) -> Self {
+        match Kind::of(cells.iter()) {
+            Kind::Reals => Self::OneChance(cells, name.unwrap_or_default().into()),
+            _ => Self::Labels(text::labels(cells.iter())),
+        }
+    }
+}
+
+/// The place of the largest value in each row. One that is all NaN has none.
+pub(super) fn likeliest(values: &[f32], width: usize) -> Column {
+    let best = |row: &[f32]| {
+        (0..width).rev().filter(|&it| !row[it].is_nan()).max_by(|&a, &b| row[a].total_cmp(&row[b]))
+    };
+    values.chunks(width).map(|row| best(row).map(|it| it.to_string()).unwrap_or_default()).collect()
+}
+
+/// The columns of a table that hold a number for each class, or its one column of lists.
+pub(super) struct Chances {
+    pub columns: Vec<usize>,
+    width: usize,
+    /// The class of each, if their names say so.
+    classes: Option<Vec<String>>,
+}
 
 impl Chances {
     /// `None` if the table has predicted labels, or no such columns. A class with no column is refused.
-    pub fn find(table: &mut Table, labels: &Column) -> Result<Option<Self>> {
+    pub fn find(table: &mut Table, labels: &Column, name: Option<&str>) -> Result<Option<Self>> {
         let classes = Numbering::new(labels);
-        let (classes, title) = (classes.names(), |column: &str| column.trim().to_owned());
-        let place = |names: &[&str], class: &str, affix: &str| {
-            let exact = names.iter().position(|name| affix.is_empty() && title(name) == class);
-            let forms = [format!("{affix}{}", plain(class)), format!("{}{affix}", plain(class))];
-            exact.or_else(|| {
-                names
-                    .iter()
-                    .position(|name| !plain(class).is_empty() && forms.contains(&plain(name)))
-            })
-        };
-        let places = |names: &[&str]| {
-            let all = AFFIXES
-                .iter()
-                .rev()
-                .map(|affix| Vec::from_iter(classes.iter().map(|it| place(names, it, affix))));
-            all.max_by_key(|found| found.iter().flatten().count()).unwrap_or_default()
-        };
-        table.find_header(|first| {
-            first.len() > 1 && classes.len() > 1 && places(first).iter().all(Option::is_some)
-        });
-        let found = places(&Vec::from_iter(table.names.iter().map(String::as_str)));
-        if table.named(Role::Prediction.names()).is_some() || found.iter().flatten().count() < 2 {
-            return Ok(None);
-        } else if let Some(class) = found.iter().position(Option::is_none) {
-            return Err(table.doubt(
-                "prediction",
-                format!("it has no column for the class {:?}", classes[class]),
-            ));
+        let classes = classes.names();
+        let stated = name.map(|it| table.called(it, "prediction")).transpose()?;
+        let lists: Vec<_> = (0..table.width)
+            .filter(|&it| table.kinds[it] == Kind::Vectors(classes.len()))
+            .collect();
+        if let Some(column) = stated
+            .or(table.named(Role::Prediction.names()))
+            .or(lists.first().copied().filter(|_| lists.len() == 1))
+        {
+            let width = table.kinds[column].width();
+            return Ok((width > 1).then(|| Self { columns: vec![column], width, classes: None }));
         }
-        let chances = Self(found.into_iter().flatten().zip(classes.iter().cloned()).collect());
-        chances.require_complete(table).map(|()| Some(chances))
-    }
 
-    pub fn first(&self) -> usize {
-        self.0[0].0
+        let numbers: Vec<_> = (0..classes.len()).map(|it| it.to_string()).collect();
+        let is_whole =
+            |names: &[&str], wanted: &[String]| places(names, wanted).iter().all(Option::is_some);
+        table.find_header(|first| {
+            first.len() > 1 && classes.len() > 1 && (is_whole(first, classes) || first == numbers)
+        });
+        let names: Vec<_> = table.names.iter().map(String::as_str).collect();
+        let (found, classes) = match places(&names, classes) {
+            // Columns that count from 0 may be numbered by their places, even where the classes are too.
+            _ if classes.len() > 1 && is_whole(&names, &numbers) => {
+                (places(&names, &numbers), None)
+            }
+            _ if names.is_empty()
+                && table.width > 1
+                && table.kinds.iter().all(|&it| it == Kind::Reals) =>
+            {
+                ((0..table.width).map(Some).collect(), None)
+            }
+            found if found.iter().flatten().count() < 2 => return Ok(None),
+            found => match found.iter().position(Option::is_none) {
+                Some(class) => {
+                    return Err(table.doubt(
+                        &["prediction"],
+                        format!("it has no column for the class {:?}", classes[class]),
+                    ));
+                }
+                None => (found, Some(classes.to_vec())),
+            },
+        };
+        let chances =
+            Self { width: found.len(), columns: found.into_iter().flatten().collect(), classes };
+        chances.require_complete(table).map(|()| Some(chances))
     }
 
     /// Probabilities that add up to 1 only with other columns show a class that the labels lack.
@@ -67,7 +109,7 @@ impl Chances {
             (columns.iter().filter_map(|&it| number(table.cell(row, it))).sum::<f64>() - 1.0).abs()
                 < 0.02
         };
-        let own: Vec<_> = self.0.iter().map(|it| it.0).collect();
+        let own: Vec<_> = self.columns.clone();
         let others: Vec<_> =
             (0..table.width).filter(|it| !own.contains(it)).filter(is_share).collect();
         let (all, mut rows) = ([&own[..], &others].concat(), 0..table.len());
@@ -77,73 +119,155 @@ impl Chances {
         Ok(())
     }
 
-    /// The likeliest class in each of some rows.
-    pub fn likeliest(&self, table: &Table, rows: &[Option<usize>]) -> Result<Column> {
-        let best = |row: usize| {
-            let mut best = (f64::NEG_INFINITY, "");
-            for (column, class) in
-                self.0.iter().filter(|_| !table.cell(row, self.first()).is_empty())
-            {
-                let cell = table.cell(row, *column);
-                let Some(value) =
-                    number(&cell.replace(',', ".")).or((cell == "-inf").then_some(f64::MIN))
-                else {
-                    refuse!(
+    /// The place of the likeliest class in each of the table's rows.
+    pub fn likeliest(&self, table: &mut Table) -> Result<Column> {
+        if let [_] = self.columns[..] {
+            return Ok(match table.vectors(&self.columns)? {
+                Content::Stored(stored) => likeliest(&stored.load()?, self.width),
+                Content::Vectors { values, .. } => likeliest(&values, self.width),
+                _ => unreachable!("they are vectors"),
+            });
+        }
+        let mut values = Vec::with_capacity(table.len() * self.width);
+        for (row, &column) in
+            (0..table.len()).flat_map(|row| self.columns.iter().map(move |it| (row, it)))
+        {
+            values.push(match table.cell(row, column) {
+                "-inf" => f32::MIN,
+                cell if text::is_missing(cell) => f32::NAN,
+                cell => match number(&cell.replace(',', ".")).or_else(|| any_number(cell)) {
+                    Some(value) => value as f32,
+                    None => refuse!(
                         &table.path,
                         "{} of its {} has {cell:?}, which is no number",
                         table.place(row),
-                        table.title(*column)
-                    );
-                };
-                best = if value > best.0 { (value, class) } else { best };
-            }
-            Ok(best.1)
-        };
-        rows.iter().map(|row| row.map_or(Ok(""), best)).collect()
+                        table.title(column)
+                    ),
+                },
+            });
+        }
+        Ok(likeliest(&values, self.width))
     }
+
+    /// From each item's [likeliest](Self::likeliest) place.
+    pub fn guesses(self, places: Column) -> Guesses {
+        match self.classes {
+            Some(classes) => Guesses::Labels(
+                places.iter().map(|it| it.parse().map_or("", |at: usize| &classes[at])).collect(),
+            ),
+            None => Guesses::Places(places, self.width),
+        }
+    }
+}
+
+/// The column of each class among these `names`, under the affix that fits the most.
+fn places(names: &[&str], classes: &[String]) -> Vec<Option<usize>> {
+    let plain_names: std::collections::HashMap<_, _> =
+        names.iter().enumerate().rev().map(|(at, it)| (plain(it), at)).collect();
+    let place = |class: &String, affix: &str| {
+        let exact = names.iter().position(|name| affix.is_empty() && name.trim() == class);
+        let forms = [format!("{affix}{}", plain(class)), format!("{}{affix}", plain(class))];
+        exact.or(forms
+            .iter()
+            .filter(|_| !plain(class).is_empty())
+            .find_map(|it| plain_names.get(it).copied()))
+    };
+    let all =
+        AFFIXES.iter().rev().map(|affix| Vec::from_iter(classes.iter().map(|it| place(it, affix))));
+    all.max_by_key(|found| found.iter().flatten().count()).unwrap_or_default()
 }
 
 impl Items {
     /// Takes one of the items' further columns as their [predictions](Self::predictions).
     pub fn predict_by_column(&mut self, name: &str) -> Result<()> {
         let path = Path::new(&self.name).to_owned();
-        let Some(cells) = self.column(name) else {
+        let Some(cells) = self.column(name).cloned() else {
             let names: Vec<_> = self.columns.iter().map(|it| &it.name).collect();
             refuse!(
                 &path,
                 "it has no column {name:?} of predictions; its other columns are {names:?}"
             );
         };
-        self.set_predictions(&path, text::labels(cells.iter()))
+        let mut table = Table::of_columns(&path, vec![(name.into(), crate::Cells::Texts(cells))])?;
+        let guesses = match Chances::find(&mut table, &self.labels, Some(name))? {
+            Some(chances) => Guesses::Places(chances.likeliest(&mut table)?, chances.width),
+            None => Guesses::of_column(table.label_cells(0)?, Some(name)),
+        };
+        self.take_predictions(&path, guesses)
     }
 
-    pub(super) fn set_predictions(&mut self, path: &Path, predictions: Column) -> Result<()> {
+    pub(super) fn take_predictions(&mut self, path: &Path, guesses: Guesses) -> Result<()> {
         let classes = Numbering::new(&self.labels);
-        let known = Numbering::among(&predictions, classes.names());
-        let unknown =
-            (0..self.len()).find(|&it| predictions.get(it).is_some() && known.id(it).is_none());
-        if let Some(item) = unknown {
+        let orders = Orders::new(path, &classes, &self.class_order);
+        let is_known = |cells: &Column| self.first_unknown(cells, &classes).is_none();
+        let (predictions, choice) = match guesses {
+            Guesses::Places(places, width) => orders.name_places(&places, Some(width))?,
+            Guesses::OneChance(cells, _) | Guesses::Labels(cells) if is_known(&cells) => {
+                (cells, None)
+            }
+            Guesses::Labels(cells) if orders.could_be_places(&cells) => {
+                orders.name_places(&cells, None)?
+            }
+            Guesses::Labels(cells) => (cells, None),
+            Guesses::OneChance(cells, name) => cut_in_two(path, &cells, &name, &classes, &orders)?,
+        };
+        if let Some(item) = self.first_unknown(&predictions, &classes) {
             let (id, label) = (self.ids.cell(item), predictions.cell(item));
             refuse!(
                 path,
                 "it predicts {label:?} for item {id:?}, which is none of the {}",
                 classes.summary()
             );
-        }
-        if predictions.is_blank() {
+        } else if predictions.is_blank() {
             refuse!(path, "it has a prediction for none of the items");
         }
         self.predictions = predictions;
+        self.choices.extend(choice);
         Ok(())
     }
 
-    /// The likeliest class in each row of an array, whose columns are in the order of the classes' names.
-    pub(super) fn likeliest_of_rows(&self, path: &Path, array: Array) -> Result<Column> {
-        let ((values, width), classes) = (array.embeddings()?, Numbering::new(&self.labels));
-        if width != classes.names().len() {
-            refuse!(path, "it has {width} columns, but there are {}", classes.summary());
-        }
-        let best = |row: &[f32]| (0..width).rev().max_by(|&a, &b| row[a].total_cmp(&row[b]));
-        Ok(values.chunks(width).filter_map(best).map(|class| &classes.names()[class]).collect())
+    fn first_unknown(&self, predictions: &Column, classes: &Numbering) -> Option<usize> {
+        let known = Numbering::among(predictions, classes.names());
+        (0..self.len()).find(|&it| predictions.get(it).is_some() && known.id(it).is_none())
     }
+}
+
+/// The classes that one column of probabilities or logits predicts, and a line on how.
+fn cut_in_two(
+    path: &Path,
+    cells: &Column,
+    name: &str,
+    classes: &Numbering,
+    orders: &Orders,
+) -> Result<(Column, Option<String>)> {
+    let [one, other] = classes.names() else {
+        refuse!(
+            path,
+            "it has one probability for each item, but there are {}; give a column for each",
+            classes.summary()
+        );
+    };
+    let values: Vec<_> = cells.iter().map(|cell| number(&cell.replace(',', "."))).collect();
+    if let Some((cell, _)) =
+        cells.iter().zip(&values).find(|(cell, it)| it.is_none() && !text::is_missing(cell))
+    {
+        refuse!(path, "it has {cell:?} among its probabilities, which is no number");
+    }
+    let are_logits = values.iter().flatten().any(|it| *it < 0.0);
+    if !are_logits && values.iter().flatten().any(|it| *it > 1.0) {
+        refuse!(path, "its numbers are neither probabilities from 0 to 1 nor logits around 0");
+    }
+    let cut = if are_logits { 0.0 } else { 0.5 };
+    let side = |names: [&str; 2]| {
+        values.iter().map(|it| it.map_or("", |it| names[usize::from(it > cut)])).collect::<Column>()
+    };
+    let (predictions, order) = match places(&[name], classes.names())[..] {
+        [Some(_), _] => (side([other, one]), None),
+        [_, Some(_)] => (side([one, other]), None),
+        _ => orders.name_places(&side(["0", "1"]), Some(2))?,
+    };
+    let above = values.iter().position(|it| it.is_some_and(|it| it > cut));
+    let line = above
+        .map(|item| format!("a prediction above {cut} is taken for {:?}", predictions.cell(item)));
+    Ok((predictions, line.or(order)))
 }

@@ -39,27 +39,28 @@ impl Items {
         let those = |test: &dyn Fn(Traits) -> bool| -> Vec<_> {
             (0..files.len()).filter(|&item| test(traits[item])).collect()
         };
-        let note = |items: &[usize], what: &str| {
-            if let Some(&first) = items.first() {
-                let (count, first) = (items.len(), self.ids.cell(first));
-                observer
-                    .on(Event::Note(&format!("in {count} of the images, such as {first}, {what}")));
-            }
+        let about = |items: &[usize], what: &str| {
+            let first = self.ids.cell(*items.first()?);
+            Some(format!("in {} of the images, such as {first}, {what}", items.len()))
         };
-        note(&those(&|it| it.has_more_pages), "only the first of several pages is used");
-        note(&those(&|it| it.has_more_bands), "only the first three bands are used");
+        let losses = [
+            about(&those(&|it| it.has_more_pages), "only the first of several pages is used"),
+            about(&those(&|it| it.has_more_bands), "only the first three bands are used"),
+        ];
+        losses.iter().flatten().for_each(|line| observer.on(Event::Warning(line)));
         let mut levels = self.levels;
         for floats in [false, true] {
             let deep = those(&|it| it.is_deep && it.has_floats == floats);
             let own = levels.of(floats);
             let Some(range @ [low, high]) = self.range(&deep) else { continue };
             let [black, white] = *own.get_or_insert(Levels::around(range));
-            note(&deep, &format!("{black} is taken for black and {white} for white"));
+            let scale = about(&deep, &format!("{black} is taken for black and {white} for white"));
+            scale.iter().for_each(|line| observer.on(Event::Choice(line)));
             if (high - white).max(black - low) > (white - black) / 4.0 {
                 let line = format!(
-                    "warning: these images have values from {low} to {high}, far outside that scale, which is the run's; they may be placed wrongly"
+                    "these images have values from {low} to {high}, far outside that scale, which is the run's; they may be placed wrongly"
                 );
-                observer.on(Event::Note(&line));
+                observer.on(Event::Warning(&line));
             }
         }
         (self.levels, self.is_surveyed) = (levels, true);

@@ -5,54 +5,105 @@ use std::fmt::Write;
 use half::f16;
 use jiff::Timestamp;
 use parquet::basic::{ConvertedType, LogicalType, TimeUnit, Type};
-use parquet::schema::types::ColumnDescriptor;
+use parquet::schema::types::{ColumnDescPtr, ColumnDescriptor};
 use serde_json::Value;
 
-use super::Shards;
 use super::runs::{Leaf, Values};
+use super::{Group, Shards};
 use crate::{Column, Result};
 
 const BATCH: usize = 1024;
+/// Bytes are judged by so many values. They may be large pictures.
+const JUDGED_VALUES: usize = 16;
 const DAY: i128 = 86_400_000_000_000;
 
 impl Shards {
     /// Whether a leaf holds bytes that are not text.
     pub fn is_binary(&self, leaf: usize) -> bool {
-        let column = self.schema.column(leaf);
-        let is_plain =
-            column.converted_type() == ConvertedType::NONE && column.logical_type_ref().is_none();
-        column.physical_type() == Type::BYTE_ARRAY && is_plain
+        self.binary.get(leaf) == Some(&true)
     }
 
-    /// A leaf's cells in the first rows, `most` or a few more. A list stands in brackets.
-    pub fn cells(&self, leaf: usize, most: usize) -> Result<Column> {
-        let (column, mut cells, mut text) =
-            (&self.schema.column(leaf), Column::default(), String::new());
-        let classes = self.features[&self.names[leaf]]["names"].as_array();
-        self.each_group(&mut |group| {
-            let mut reader = Leaf::new(&group, leaf)?;
-            for (_, count) in group.batches(BATCH.min(most)) {
-                let run = reader.next(count)?;
-                for [_, values] in &run.rows {
-                    text.clear();
-                    for at in values.clone() {
-                        text += if at == values.start { "" } else { ", " };
-                        write(&mut text, &run.values, at, column, classes)
-                            .expect("a string takes anything");
-                    }
-                    if column.max_rep_level() > 0 && !values.is_empty() {
-                        text = format!("[{text}]");
-                    }
-                    cells.push(text.trim());
-                }
-                if cells.len() >= most {
-                    return Ok(false);
-                }
-            }
-            Ok(true)
-        })?;
-        Ok(cells)
+    /// Older writers do not say that a column of bytes is text, so its first values must tell.
+    pub(super) fn find_binary(&self) -> Result<Vec<bool>> {
+        let is_plain_bytes = |column: &ColumnDescPtr| {
+            column.physical_type() == Type::BYTE_ARRAY
+                && column.converted_type() == ConvertedType::NONE
+                && column.logical_type_ref().is_none()
+        };
+        let mut binary: Vec<_> = self.schema.columns().iter().map(is_plain_bytes).collect();
+        for (leaf, is_binary) in binary.iter_mut().enumerate().filter(|it| *it.1) {
+            self.each_group(&mut |group| {
+                let run = Leaf::new(&group, leaf)?.next(group.rows.min(JUDGED_VALUES))?;
+                let Values::Bytes(values) = run.values else { return Ok(false) };
+                let is_text = |bytes| str::from_utf8(bytes).is_ok_and(|it| !it.contains('\0'));
+                let texts = values.iter().filter(|it| is_text(it.data())).count();
+                *is_binary = 2 * texts <= values.len();
+                Ok(group.rows == 0)
+            })?;
+        }
+        Ok(binary)
     }
+
+    /// The names of the classes that a leaf's numbers stand for, as `datasets` keeps them.
+    pub fn classes(&self, leaf: usize) -> Vec<String> {
+        let Some(feature) = self.names.get(leaf).map(|name| &self.features[name]) else {
+            return Vec::new();
+        };
+        let names = feature["names"].as_array().or(feature["feature"]["names"].as_array());
+        names.into_iter().flatten().filter_map(Value::as_str).map(Into::into).collect()
+    }
+
+    /// Some leaves' cells in the first rows, `most` or a few more. A list stands in brackets, and a
+    /// leaf of bytes has no cells.
+    pub fn cells(&self, leaves: &[usize], most: usize) -> Result<Vec<Column>> {
+        let (mut columns, mut rows) = (vec![Column::default(); leaves.len()], 0);
+        self.each_group(&mut |group| {
+            for (&leaf, cells) in
+                leaves.iter().zip(&mut columns).filter(|it| !self.is_binary(*it.0))
+            {
+                self.push_cells(&group, leaf, most, cells)?;
+            }
+            rows += group.rows;
+            Ok(rows < most && !leaves.is_empty())
+        })?;
+        Ok(columns)
+    }
+
+    fn push_cells(
+        &self,
+        group: &Group,
+        leaf: usize,
+        most: usize,
+        cells: &mut Column,
+    ) -> Result<()> {
+        let (column, classes) = (&self.schema.column(leaf), &self.classes(leaf));
+        let (mut reader, mut text) = (Leaf::new(group, leaf)?, String::new());
+        for (_, count) in group.batches(BATCH.min(most)) {
+            let run = reader.next(count)?;
+            for [_, values] in &run.rows {
+                text.clear();
+                for at in values.clone() {
+                    text += if at == values.start { "" } else { ", " };
+                    write(&mut text, &run.values, at, column, classes)
+                        .expect("a string takes anything");
+                }
+                if column.max_rep_level() > 0 && !values.is_empty() {
+                    text = format!("[{text}]");
+                }
+                cells.push(text.trim());
+            }
+            if cells.len() >= most {
+                break;
+            }
+        }
+        Ok(())
+    }
+}
+
+/// The number whose two's complement these bytes are, the highest first.
+pub(super) fn signed(bytes: &[u8]) -> i128 {
+    let sign = -i128::from(bytes.first().is_some_and(|&byte| byte >= 128));
+    bytes.iter().fold(sign, |number, &byte| number << 8 | i128::from(byte))
 }
 
 fn write(
@@ -60,12 +111,8 @@ fn write(
     values: &Values,
     at: usize,
     column: &ColumnDescriptor,
-    classes: Option<&Vec<Value>>,
+    classes: &[String],
 ) -> std::fmt::Result {
-    let signed = |bytes: &[u8]| {
-        let sign = -i128::from(bytes.first().is_some_and(|&byte| byte >= 128));
-        bytes.iter().fold(sign, |number, &byte| number << 8 | i128::from(byte))
-    };
     let (kind, is_decimal) =
         (column.logical_type_ref(), column.converted_type() == ConvertedType::DECIMAL);
     let is_unsigned =
@@ -103,10 +150,8 @@ fn write(
     let scale = column.type_scale().clamp(0, 38) as usize;
     match (classes, kind) {
         // `datasets` writes -1 for an item without a class.
-        (Some(_), _) if number < 0 => Ok(()),
-        (Some(names), _) if let Some(Value::String(name)) = names.get(number as usize) => {
-            out.write_str(name)
-        }
+        ([_, ..], _) if number < 0 => Ok(()),
+        (names, _) if let Some(name) = names.get(number as usize) => out.write_str(name),
         (_, Some(LogicalType::Timestamp(it))) => {
             out.write_str(&moment(nanoseconds(&it.unit), it.is_adjusted_to_u_t_c))
         }

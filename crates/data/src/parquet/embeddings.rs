@@ -3,9 +3,11 @@
 use std::sync::Arc;
 
 use half::f16;
-use parquet::basic::LogicalType;
+use parquet::basic::{ConvertedType, LogicalType, Type};
+use parquet::schema::types::ColumnDescriptor;
 
 use super::Shards;
+use super::cells::signed;
 use super::runs::{Leaf, Values};
 use crate::table::numbers::{flaw, require_size};
 use crate::{Error, Result};
@@ -24,7 +26,7 @@ pub struct StoredVectors {
 impl StoredVectors {
     pub(crate) fn new(shards: Arc<Shards>, leaves: Vec<(usize, usize)>) -> Result<Self> {
         let stored = Self { shards, leaves };
-        require_size(&stored.shards.files[0].0, 1, stored.width()).map(|()| stored)
+        require_size(&stored.shards.files[0].path, 1, stored.width()).map(|()| stored)
     }
 
     /// The numbers in a row.
@@ -52,18 +54,19 @@ impl StoredVectors {
                             format!("row {} of its column {name:?} {cause}", first + row),
                         )
                     };
-                    let is_half = self.shards.schema.column(leaf).logical_type_ref()
-                        == Some(&LogicalType::Float16);
-                    let numbers = widened(run.values, is_half)
+                    let numbers = widened(run.values, &self.shards.schema.column(leaf))
                         .ok_or_else(|| fault(0, "holds no numbers".into()))?;
                     for (row, [levels, values]) in run.rows.into_iter().enumerate() {
                         let values = &numbers[values];
+                        let out = &mut batch[row * width + start..][..own];
                         match flaw(values, own) {
+                            // pandas writes NaN as null.
+                            _ if values.is_empty() && levels.len() == own => out.fill(f32::NAN),
                             _ if !values.is_empty() && values.len() < levels.len() => {
                                 return Err(fault(row, "has a null".into()));
                             }
                             Some(cause) => return Err(fault(row, cause)),
-                            None => batch[row * width + start..][..own].copy_from_slice(values),
+                            None => out.copy_from_slice(values),
                         }
                     }
                     start += own;
@@ -79,7 +82,7 @@ impl StoredVectors {
     }
 
     pub(crate) fn load(&self) -> Result<Vec<f32>> {
-        let (path, rows, mut all) = (&self.shards.files[0].0, self.shards.len(), Vec::new());
+        let (path, rows, mut all) = (&self.shards.files[0].path, self.shards.len(), Vec::new());
         require_size(path, rows, self.width())?;
         all.try_reserve_exact(rows * self.width()).map_err(|error| Error::file(path, error))?;
         self.for_each_batch(|rows| {
@@ -90,16 +93,43 @@ impl StoredVectors {
     }
 }
 
-fn widened(values: Values, is_half: bool) -> Option<Vec<f32>> {
-    match values {
-        Values::Floats(all) => Some(all),
-        Values::Doubles(all) => Some(all.iter().map(|&it| it as f32).collect()),
-        Values::Ints(all) => Some(all.iter().map(|&it| it as f32).collect()),
-        Values::Longs(all) => Some(all.iter().map(|&it| it as f32).collect()),
-        Values::Fixed(all) if is_half => all
+impl Shards {
+    /// Whether a column of the table is a leaf that stores numbers as such, and not as text.
+    pub fn has_numbers(&self, leaf: usize) -> bool {
+        self.schema.columns().get(leaf).is_some_and(|column| {
+            column.physical_type() != Type::BYTE_ARRAY
+                || column.converted_type() == ConvertedType::DECIMAL
+        })
+    }
+}
+
+fn widened(values: Values, column: &ColumnDescriptor) -> Option<Vec<f32>> {
+    let kind = column.converted_type();
+    let is_decimal = kind == ConvertedType::DECIMAL;
+    let unit = if is_decimal { 10f64.powi(column.type_scale()) } else { 1.0 };
+    let scaled = |number: f64| (number / unit) as f32;
+    Some(match values {
+        Values::Floats(all) => all,
+        Values::Doubles(all) => all.iter().map(|&it| it as f32).collect(),
+        Values::Bools(all) => all.into_iter().map(f32::from).collect(),
+        Values::Ints(all) if kind == ConvertedType::UINT_32 => {
+            all.iter().map(|it| it.cast_unsigned() as f32).collect()
+        }
+        Values::Longs(all) if kind == ConvertedType::UINT_64 => {
+            all.iter().map(|it| it.cast_unsigned() as f32).collect()
+        }
+        Values::Ints(all) => all.iter().map(|&it| scaled(it.into())).collect(),
+        Values::Longs(all) => all.iter().map(|&it| scaled(it as f64)).collect(),
+        Values::Bytes(all) if is_decimal => {
+            all.iter().map(|it| scaled(signed(it.data()) as f64)).collect()
+        }
+        Values::Fixed(all) if is_decimal => {
+            all.iter().map(|it| scaled(signed(it.data()) as f64)).collect()
+        }
+        Values::Fixed(all) if column.logical_type_ref() == Some(&LogicalType::Float16) => all
             .iter()
             .map(|it| Some(f16::from_le_bytes(it.data().try_into().ok()?).into()))
-            .collect(),
-        _ => None,
-    }
+            .collect::<Option<_>>()?,
+        _ => return None,
+    })
 }

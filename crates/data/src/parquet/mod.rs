@@ -8,6 +8,7 @@ mod pictures;
 mod runs;
 mod write;
 
+use std::collections::HashMap;
 use std::fs::File;
 use std::panic::{AssertUnwindSafe, catch_unwind};
 use std::path::{Path, PathBuf};
@@ -19,8 +20,7 @@ use serde_json::Value;
 pub use self::embeddings::StoredVectors;
 pub(crate) use self::pictures::Blobs;
 pub use self::write::{Typed, is_parquet_by_gsmax, rewrite_parquet, write_parquet};
-use crate::error::refuse;
-use crate::{Column, Error, MAX_ITEMS, Result};
+use crate::{Column, Error, MAX_ITEMS, Result, refuse};
 
 pub(crate) fn has_parquet_extension(path: &Path) -> bool {
     path.extension()
@@ -29,13 +29,24 @@ pub(crate) fn has_parquet_extension(path: &Path) -> bool {
 
 #[derive(Debug, PartialEq)]
 pub(crate) struct Shards {
-    /// Each file, and its rows.
-    files: Vec<(PathBuf, usize)>,
+    files: Vec<Shard>,
+    /// That of the first file.
     schema: SchemaDescPtr,
     /// One for each leaf.
     pub names: Vec<String>,
     /// What Hugging Face's `datasets` says about the columns.
     features: Value,
+    /// For each leaf, whether it holds bytes that are not text.
+    binary: Vec<bool>,
+}
+
+#[derive(Debug, PartialEq)]
+struct Shard {
+    path: PathBuf,
+    rows: usize,
+    schema: SchemaDescPtr,
+    /// Where it has each of the table's leaves.
+    leaves: Vec<usize>,
 }
 
 /// A run of rows in one file.
@@ -45,6 +56,7 @@ struct Group<'a> {
     first: usize,
     rows: usize,
     reader: &'a dyn RowGroupReader,
+    leaves: &'a [usize],
 }
 
 impl Shards {
@@ -61,18 +73,22 @@ impl Shards {
             let described =
                 json.and_then(|json| serde_json::from_str::<Value>(json).ok()).unwrap_or_default();
             let own = (metadata.schema_descr_ptr(), described["info"]["features"].clone());
-            require_alike((path, &own), (&paths[0], first.get_or_insert(own.clone())))?;
-            files.push((path.clone(), usize::try_from(metadata.num_rows()).unwrap_or(usize::MAX)));
+            let leaves = matched((path, &own), (&paths[0], first.get_or_insert(own.clone())))?;
+            let rows = usize::try_from(metadata.num_rows()).unwrap_or(usize::MAX);
+            files.push(Shard { path: path.clone(), rows, schema: own.0, leaves });
         }
-        if files.iter().fold(0, |rows: usize, file| rows.saturating_add(file.1)) > MAX_ITEMS {
+        if files.iter().fold(0, |rows: usize, file| rows.saturating_add(file.rows)) > MAX_ITEMS {
             return Err(Error::TooManyItems(paths[0].clone()));
         }
         let (schema, features) = first.expect("there is a file");
-        Ok(Self { files, names: names(&schema), schema, features })
+        let mut shards =
+            Self { files, names: names(&schema), schema, features, binary: Vec::new() };
+        shards.binary = shards.find_binary()?;
+        Ok(shards)
     }
 
     pub fn len(&self) -> usize {
-        self.files.iter().map(|file| file.1).sum()
+        self.files.iter().map(|file| file.rows).sum()
     }
 
     /// The columns that only the folders below `root` hold, as in `label=cat/0.parquet`.
@@ -90,7 +106,7 @@ impl Shards {
                 .collect()
         };
         let column = |key: String| {
-            let cells = self.files.iter().flat_map(|(file, rows)| {
+            let cells = self.files.iter().flat_map(|Shard { path: file, rows, .. }| {
                 let value =
                     pairs(file).into_iter().find(|pair| pair.0 == key).unwrap_or_default().1;
                 std::iter::repeat_n(value, *rows)
@@ -98,7 +114,7 @@ impl Shards {
             let cells = cells.collect();
             (key, cells)
         };
-        pairs(&self.files[0].0)
+        pairs(&self.files[0].path)
             .into_iter()
             .map(|pair| pair.0)
             .filter(|key| !self.names.contains(key))
@@ -108,14 +124,14 @@ impl Shards {
 
     /// Hands `take` each group of rows in turn, until it says to stop.
     fn each_group(&self, take: &mut dyn FnMut(Group) -> Result<bool>) -> Result<()> {
-        for (path, promised) in &self.files {
+        for Shard { path, rows: promised, leaves, .. } in &self.files {
             let (file, mut first) = (open(path)?, 0);
             for index in 0..file.num_row_groups() {
                 let reader = &*guarded(path, || file.get_row_group(index))?;
                 let rows = usize::try_from(reader.metadata().num_rows()).unwrap_or(usize::MAX);
                 if rows > promised - first {
                     break;
-                } else if !take(Group { path, first, rows, reader })? {
+                } else if !take(Group { path, first, rows, reader, leaves })? {
                     return Ok(());
                 }
                 first += rows;
@@ -161,31 +177,34 @@ fn names(schema: &SchemaDescPtr) -> Vec<String> {
     (0..schema.num_columns()).map(name).collect()
 }
 
-type Shard<'a> = (&'a Path, &'a (SchemaDescPtr, Value));
+/// A file, its schema, and what `datasets` says about it.
+type Described<'a> = (&'a Path, &'a (SchemaDescPtr, Value));
 
-fn require_alike(
-    (path, (own, features)): Shard,
-    (other, (first, first_features)): Shard,
-) -> Result<()> {
+/// Where a file has each leaf of the first. As for pyarrow, their order and their nulls may differ.
+fn matched(
+    (path, (own, features)): Described,
+    (other, (first, first_features)): Described,
+) -> Result<Vec<usize>> {
     let (names, expected, other) = (names(own), names(first), other.display());
-    if let Some(name) = expected.iter().find(|name| !names.contains(name)) {
+    let [places, expected_places] =
+        [&names, &expected].map(|all| all.iter().zip(0..).collect::<HashMap<_, usize>>());
+    if let Some(name) = expected.iter().find(|name| !places.contains_key(name)) {
         refuse!(path, "it lacks the column {name:?}, which {other} has");
-    } else if let Some(name) = names.iter().find(|name| !expected.contains(name)) {
+    } else if let Some(name) = names.iter().find(|name| !expected_places.contains_key(name)) {
         refuse!(path, "it has a column {name:?}, which {other} lacks");
     }
-    for (leaf, name) in names.iter().enumerate() {
-        let kind = |schema: &SchemaDescPtr| {
-            let column = schema.columns().get(leaf)?;
-            let levels = (column.max_def_level(), column.max_rep_level());
-            Some((column.physical_type(), column.logical_type_ref().cloned(), levels))
-        };
-        if expected.get(leaf) != Some(name) {
-            refuse!(path, "its column {name:?} stands elsewhere than in {other}");
-        } else if kind(own) != kind(first)
+    let kind = |schema: &SchemaDescPtr, leaf| {
+        let column = schema.column(leaf);
+        (column.physical_type(), column.logical_type_ref().cloned(), column.max_rep_level())
+    };
+    let find = |(leaf, name): (usize, &String)| {
+        let place = if names.get(leaf) == Some(name) { leaf } else { places[name] };
+        if kind(own, place) != kind(first, leaf)
             || features[name]["names"] != first_features[name]["names"]
         {
             refuse!(path, "its column {name:?} has another type than in {other}");
         }
-    }
-    Ok(())
+        Ok(place)
+    };
+    expected.iter().enumerate().map(find).collect()
 }

@@ -9,8 +9,7 @@ use parquet::data_type::{ByteArray, FixedLenByteArray, Int96};
 use parquet::errors::ParquetError;
 
 use super::{Group, guarded};
-use crate::Result;
-use crate::error::refuse;
+use crate::{Result, refuse};
 
 macro_rules! physical_types {
     ($($variant:ident($type:ty) $reader:ident $writer:ident),+) => {
@@ -72,7 +71,9 @@ pub(super) struct Leaf<'a> {
 }
 
 impl<'a> Leaf<'a> {
+    /// `leaf` counts as the table does, and not as the group's own file.
     pub fn new(group: &Group<'a>, leaf: usize) -> Result<Self> {
+        let leaf = group.leaves[leaf];
         let reader = guarded(group.path, || group.reader.get_column_reader(leaf))?;
         let present = group.reader.metadata().schema_descr().column(leaf).max_def_level();
         Ok(Self { reader, path: group.path, present })

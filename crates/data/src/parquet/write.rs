@@ -1,5 +1,6 @@
 //! Writes a table of results, with the user's own columns in the types that they came in.
 
+use std::collections::HashSet;
 use std::io::{self, Write};
 use std::ops::Range;
 use std::path::Path;
@@ -56,6 +57,7 @@ pub fn write_parquet(
     taken: &[&str],
 ) -> io::Result<()> {
     let shards = items.shards();
+    let kept: HashSet<_> = items.leaves().flatten().collect();
     let ours = |&(name, cells): &(&str, _)| (name.to_owned(), Part::Ours(cells));
     let mut parts: Vec<_> = first.iter().map(ours).collect();
     for ((name, cells), leaf) in items.further_columns(taken).into_iter().zip(items.leaves()) {
@@ -67,7 +69,10 @@ pub fn write_parquet(
         // A struct is copied once, whole. The fields beside a picture's bytes go as text.
         let leaves =
             || (0..schema.num_columns()).filter(|&it| schema.get_column_root_idx(it) == root);
-        if !leaves().all(|it| items.leaves().any(|kept| kept == Some(it))) {
+        // The nulls of a list or a struct cannot be copied into another file's levels.
+        let is_nested = !schema.get_column_root(leaf).is_primitive();
+        let is_uneven = |leaf| is_nested && shards.is_some_and(|it| it.differ_in_nulls(leaf));
+        if !leaves().all(|it| kept.contains(&it) && !is_uneven(it)) {
             parts.push((name, Part::Ours(Typed::Texts(cells))));
         } else if leaves().next() == Some(leaf) {
             parts.push((
@@ -113,10 +118,11 @@ fn write_parts(
 ) -> io::Result<()> {
     let field = |(name, part): &(String, Part)| match *part {
         Part::Ours(cells) => cells.field(name),
-        Part::Copied(root) => renamed(
-            &shards.expect("it came from there").schema.root_schema().get_fields()[root],
-            name,
-        ),
+        Part::Copied(root) => {
+            let shards = shards.expect("it came from there");
+            let is_optional = shards.leaves_of(root).any(|leaf| shards.differ_in_nulls(leaf));
+            renamed(&shards.schema.root_schema().get_fields()[root], name, is_optional)
+        }
     };
     let fields = parts.iter().map(|part| field(part).map(Arc::new)).collect::<Result<_, _>>()?;
     let schema = Type::group_type_builder("schema").with_fields(fields).build()?;
@@ -131,7 +137,12 @@ fn write_parts(
                 (Part::Ours(cells), _) => cells.write(own.clone(), &mut writer)?,
                 (&Part::Copied(root), Some((group, start))) => {
                     let rows: Vec<_> = own.clone().map(|item| row(item) - start).collect();
-                    copy(group, root, &rows, &mut writer)?;
+                    copy(
+                        group,
+                        shards.expect("it came from there").leaves_of(root),
+                        &rows,
+                        &mut writer,
+                    )?;
                 }
                 _ => unreachable!("only a Parquet input has columns to copy"),
             }
@@ -156,6 +167,19 @@ fn write_parts(
         }
     }
     out.write_all(&file.into_inner()?)
+}
+
+impl Shards {
+    fn leaves_of(&self, root: usize) -> impl Iterator<Item = usize> {
+        (0..self.schema.num_columns())
+            .filter(move |&it| self.schema.get_column_root_idx(it) == root)
+    }
+
+    /// Whether a leaf may have nulls in some of the files, but not in all.
+    fn differ_in_nulls(&self, leaf: usize) -> bool {
+        let level = self.schema.column(leaf).max_def_level();
+        self.files.iter().any(|it| it.schema.column(it.leaves[leaf]).max_def_level() != level)
+    }
 }
 
 impl Typed<'_> {
@@ -201,10 +225,14 @@ impl Typed<'_> {
 }
 
 /// Copies some `rows` of a group, which are in rising order, in each leaf of a column.
-fn copy(group: &Group, root: usize, rows: &[usize], writer: &mut Writer) -> io::Result<()> {
-    let schema = group.reader.metadata().schema_descr();
+fn copy(
+    group: &Group,
+    leaves: impl Iterator<Item = usize>,
+    rows: &[usize],
+    writer: &mut Writer,
+) -> io::Result<()> {
     let failed = |error: Error| io::Error::other(error);
-    for leaf in (0..schema.num_columns()).filter(|&it| schema.get_column_root_idx(it) == root) {
+    for leaf in leaves {
         let mut column = writer.next_column()?.expect("the schema has it");
         let (mut reader, mut left) = (Leaf::new(group, leaf).map_err(failed)?, rows);
         for (first, count) in group.batches(BATCH) {
@@ -214,10 +242,12 @@ fn copy(group: &Group, root: usize, rows: &[usize], writer: &mut Writer) -> io::
             let ranges = |which: usize| -> Vec<_> {
                 wanted.iter().map(|row| run.rows[row - first][which].clone()).collect()
             };
-            let levels = [&run.defined, &run.repeated].map(|all| -> Option<Vec<_>> {
+            let mut levels = [&run.defined, &run.repeated].map(|all| -> Option<Vec<_>> {
                 (!all.is_empty())
                     .then(|| ranges(0).into_iter().flat_map(|it| &all[it]).copied().collect())
             });
+            // This file has no nulls, but another may have, and then the copy needs the levels.
+            levels[0].get_or_insert_with(|| vec![1; wanted.len()]);
             run.values.write(
                 &ranges(1),
                 levels.each_ref().map(Option::as_deref),
@@ -229,10 +259,11 @@ fn copy(group: &Group, root: usize, rows: &[usize], writer: &mut Writer) -> io::
     Ok(())
 }
 
-fn renamed(field: &Type, name: &str) -> Result<Type, ParquetError> {
+fn renamed(field: &Type, name: &str, is_optional: bool) -> Result<Type, ParquetError> {
     let info = field.get_basic_info();
     let (repetition, converted, logical) =
         (info.repetition(), info.converted_type(), info.logical_type_ref().cloned());
+    let repetition = if is_optional { Repetition::OPTIONAL } else { repetition };
     match field {
         Type::GroupType { fields, .. } => Type::group_type_builder(name)
             .with_fields(fields.clone())

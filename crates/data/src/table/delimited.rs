@@ -7,11 +7,11 @@ use csv::{ReaderBuilder, StringRecord};
 use super::grid::{Grid, median};
 use super::header::{self, Clues, HEADER_WITHIN, is_column_name};
 use crate::decode::has_image_extension;
-use crate::error::refuse;
-use crate::{Error, MAX_ITEMS, Result};
+use crate::files::format_extension;
+use crate::{Error, MAX_ITEMS, Result, refuse};
 
 /// The rows by which the separator and the header are told.
-const TOP: usize = 10 * HEADER_WITHIN;
+pub(super) const TOP: usize = 10 * HEADER_WITHIN;
 /// Text never holds this, so it leaves each line in one piece.
 const NO_SEPARATOR: u8 = 0;
 
@@ -70,7 +70,8 @@ fn has_stray_quote(record: &StringRecord, written: &[u8]) -> bool {
     // Much TSV is written without quoting, and a text may start with a quotation mark.
     let is_row = |line: &[u8]| line.split(|&it| it == b'\t').count() == record.len().max(2);
     let are_rows = || written.trim_ascii_end().split(|&it| it == b'\n').all(is_row);
-    record.iter().any(|cell| cell.contains('\n') && (!is_written(cell) || are_rows()))
+    record.as_slice().contains('\n')
+        && record.iter().any(|cell| cell.contains('\n') && (!is_written(cell) || are_rows()))
 }
 
 /// In place, since the text may be most of the memory.
@@ -113,7 +114,7 @@ struct Splitter<'a> {
 impl<'a> Splitter<'a> {
     /// Where the file's name does not say that it is a table, commas may belong to the labels.
     fn suiting(path: &Path, text: &'a [u8], clues: Clues) -> Self {
-        let extension = path.extension().unwrap_or_default().to_ascii_lowercase();
+        let extension = format_extension(path);
         let is_table = extension == "csv" || extension == "tsv";
         let suits = |&separator: &u8| {
             let (top, written) = Self { text, separator, quoting: true }.top();
@@ -133,7 +134,28 @@ impl<'a> Splitter<'a> {
         // The last of several that suit equally is taken.
         let best = [b',', b';', b'\t'].into_iter().max_by_key(suits);
         let best = best.filter(|separator| suits(separator) != (false, false));
-        Self { text, separator: best.unwrap_or(NO_SEPARATOR), quoting: is_table || best.is_some() }
+        let quoting = is_table || best.is_some();
+        let quoted = Self { text, separator: best.unwrap_or(NO_SEPARATOR), quoting };
+        Self { quoting: quoting && !quoted.has_literal_quotes(), ..quoted }
+    }
+
+    /// Much TSV is written without quoting. It shows in a quotation mark that no writer of quoted cells
+    /// would leave, in a file whose lines are all whole rows.
+    fn has_literal_quotes(&self) -> bool {
+        if self.separator != b'\t' || !self.text.contains(&b'"') {
+            return false;
+        }
+        let lines = self.text.split(|&it| it == b'\n').filter(|line| !line.is_empty());
+        let mut rows = lines.map(|line| line.split(|&it| it == b'\t'));
+        let is_literal = |cell: &[u8]| match cell.trim_ascii_end() {
+            [b'"', inner @ .., b'"'] => {
+                inner.chunk_by(|a, b| a == b).any(|run| run[0] == b'"' && run.len() % 2 == 1)
+            }
+            other => other.starts_with(b"\""),
+        };
+        let mut widths = rows.clone().map(Iterator::count);
+        let first = widths.next();
+        widths.all(|width| Some(width) == first) && rows.any(|mut cells| cells.any(is_literal))
     }
 
     /// The first rows, and how many cells most of them were written with, blank ones included.

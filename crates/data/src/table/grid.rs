@@ -26,6 +26,13 @@ impl Grid {
         self.lines.push(line);
     }
 
+    /// A copy of its first rows.
+    pub fn top(&self, rows: usize) -> Self {
+        let mut top = Self::default();
+        (0..self.len().min(rows)).for_each(|row| top.push(self.line(row), self.row(row)));
+        top
+    }
+
     pub fn len(&self) -> usize {
         self.ends.len()
     }

@@ -1,8 +1,10 @@
 //! What columns are called, and which row of a table calls them so.
 
 use super::grid::{Grid, median};
+use super::kind::Kind;
+use super::notation::{any_number, is_gap};
 use crate::decode::has_image_extension;
-use crate::text::{is_missing, number, plain};
+use crate::text::{number, plain};
 
 /// A header may stand below a title, within this many rows.
 pub(crate) const HEADER_WITHIN: usize = 10;
@@ -71,14 +73,14 @@ impl Role {
 }
 
 pub(crate) fn is_label_name(cell: &str) -> bool {
-    [&COARSE[..], &FINE].concat().contains(&&*plain(cell))
+    let name = plain(cell);
+    COARSE.iter().chain(&FINE).any(|known| *known == name)
 }
 
 pub(crate) fn is_column_name(cell: &str) -> bool {
-    is_label_name(cell)
-        || PREDICTED.contains(&&*plain(cell))
-        || plain(cell) == "embedding"
-        || [&STATED_KEYS[..], &FILES].concat().contains(&&*plain(cell))
+    let known = [&COARSE[..], &FINE, &PREDICTED, &STATED_KEYS, &FILES, &["embedding"]];
+    let name = plain(cell);
+    known.into_iter().flatten().any(|known| *known == name)
 }
 
 /// What a reader knows of a table beforehand, for one whose header is not the usual one.
@@ -133,13 +135,38 @@ pub(super) fn find(top: &Grid, clues @ Clues { is_key, .. }: Clues) -> Option<us
     let is_over_numbers = |&row: &usize| {
         let heads = |(column, cell): (usize, &str)| {
             // pandas leaves its index without a name.
-            let is_name = (column == 0 && cell.is_empty())
-                || (number(cell).is_none() && !is_missing(cell) && cell != "NA");
-            is_name && below(row).all(|it| number(top.cell(it, column)).is_some())
+            let is_name =
+                (column == 0 && cell.is_empty()) || (any_number(cell).is_none() && !is_gap(cell));
+            let cells = below(row).map(|it| top.cell(it, column));
+            let are_plain = || cells.clone().all(|it| number(it).is_some());
+            is_name
+                && (are_plain() || (clues.may_hold_texts && Kind::of(cells.clone()).is_number()))
         };
         let is_item = !top.cell(row, 0).is_empty() && top.row(row).any(is_key);
         width > 1 && !is_item && !below(row).is_empty() && top.row(row).enumerate().any(heads)
     };
+    // pandas numbers the columns of a frame that was made from an array.
+    let counts_columns = |&row: &usize| {
+        let mut names = top.row(row).skip_while(|it| it.is_empty()).zip(0usize..);
+        top.width(row) > 2 && names.all(|(cell, at)| cell.parse() == Ok(at))
+    };
+    // In a table of categories, the names are the only cells that never come again.
+    let is_over_categories = |&row: &usize| {
+        let repeats = |column| {
+            below(row)
+                .filter(|&it| {
+                    below(it).any(|other| top.cell(other, column) == top.cell(it, column))
+                })
+                .count()
+        };
+        let is_new = |(column, cell)| below(row).all(|it| top.cell(it, column) != cell);
+        let is_category = |&column: &usize| 4 * repeats(column) > 3 * below(row).len();
+        clues.may_hold_texts
+            && top.row(row).enumerate().all(is_new)
+            && (0..width).filter(is_category).nth(1).is_some()
+    };
+    let is_header =
+        |row: &usize| is_over_numbers(row) || counts_columns(row) || is_over_categories(row);
     let above_pictures = first_picture.and_then(|row| row.checked_sub(1));
-    known.or(above_pictures).or(wide.clone().next().filter(is_over_numbers))
+    known.or(above_pictures).or(wide.clone().next().filter(is_header))
 }

@@ -1,18 +1,23 @@
 //! Tables as JSON Lines, or as one JSON list of rows.
 
-use std::collections::HashMap;
+use std::borrow::Cow;
 use std::path::Path;
 
-use serde_json::{Deserializer, Value};
+use indexmap::{IndexMap, IndexSet};
+use serde_json::Deserializer;
+use serde_json::value::RawValue;
 
 use super::grid::Grid;
-use crate::{Error, MAX_ITEMS, Result};
+use crate::files::format_extension;
+use crate::{Error, MAX_ITEMS, Result, refuse};
+
+/// The keys stay in the file's order.
+type Object<'a> = IndexMap<String, &'a RawValue>;
 
 pub(super) fn is_json(path: &Path, text: &str) -> bool {
-    let extension = path.extension().unwrap_or_default().to_ascii_lowercase();
     let is_object =
         text.trim_start().strip_prefix('{').is_some_and(|it| it.trim_start().starts_with('"'));
-    is_object || ["jsonl", "ndjson", "json"].iter().any(|known| extension == *known)
+    is_object || ["jsonl", "ndjson", "json"].contains(&&*format_extension(path))
 }
 
 /// The rows, and the names of their columns if they are objects.
@@ -20,50 +25,56 @@ pub(super) fn read(path: &Path, text: &str) -> Result<(Grid, Vec<String>)> {
     if text.lines().filter(|line| line.starts_with('{')).count() > MAX_ITEMS {
         return Err(Error::TooManyItems(path.into()));
     }
-    let (mut grid, mut columns) = (Grid::default(), HashMap::new());
-    let mut add = |row: Value| {
-        let mut cells = Vec::new();
-        match row {
-            Value::Object(fields) => fields.into_iter().for_each(|(name, value)| {
-                let next = columns.len();
-                let column = *columns.entry(name).or_insert(next);
-                cells.resize(cells.len().max(column + 1), String::new());
-                cells[column] = cell(value);
-            }),
-            Value::Array(values) => cells.extend(values.into_iter().map(cell)),
-            value => cells.push(cell(value)),
-        }
-        grid.push(grid.len() + 1, cells.iter().map(String::as_str));
-        if grid.len() > MAX_ITEMS { Err(Error::TooManyItems(path.into())) } else { Ok(()) }
-    };
-    let mut values = Deserializer::from_str(text).into_iter().enumerate().peekable();
-    while let Some((at, value)) = values.next() {
-        match value.map_err(|error| Error::file(path, format!("it is not valid JSON: {error}")))? {
-            Value::Array(rows) if at == 0 && values.peek().is_none() => {
-                rows.into_iter().try_for_each(&mut add)?;
-            }
-            Value::Object(fields)
-                if at == 0
-                    && values.peek().is_none()
-                    && fields.values().all(|it| it.is_array() || it.is_object()) =>
-            {
-                return Err(Error::file(
-                    path,
-                    "it is laid out by columns; save an object for each row, as pandas does with orient=\"records\"",
-                ));
-            }
-            row => add(row)?,
+    let invalid = |error| Error::file(path, format!("it is not valid JSON: {error}"));
+    let rows = Deserializer::from_str(text).into_iter().take(MAX_ITEMS + 1);
+    let mut rows: Vec<&RawValue> = rows.collect::<Result<_, _>>().map_err(invalid)?;
+    if let [only] = rows[..] {
+        let is_nested = |value: &&RawValue| value.get().starts_with(['[', '{']);
+        if only.get().starts_with('[') {
+            rows = serde_json::from_str(only.get()).map_err(invalid)?;
+        } else if serde_json::from_str::<Object>(only.get())
+            .is_ok_and(|it| it.values().all(is_nested))
+        {
+            refuse!(
+                path,
+                "it is laid out by columns; save an object for each row, as pandas does with orient=\"records\""
+            );
         }
     }
-    let mut names = vec![String::new(); columns.len()];
-    columns.into_iter().for_each(|(name, column)| names[column] = name);
-    Ok((grid, names))
+    if rows.len() > MAX_ITEMS {
+        return Err(Error::TooManyItems(path.into()));
+    }
+    let (mut grid, mut names) = (Grid::default(), IndexSet::new());
+    for row in rows {
+        let cells = cells(row, &mut names).map_err(invalid)?;
+        grid.push(grid.len() + 1, cells.iter().map(|it| &**it));
+    }
+    Ok((grid, names.into_iter().collect()))
 }
 
-fn cell(value: Value) -> String {
-    match value {
-        Value::Null => String::new(),
-        Value::String(text) => text,
-        other => other.to_string(),
+/// A row's cells in the order of `names`, to which its new keys are added.
+fn cells<'a>(
+    row: &'a RawValue,
+    names: &mut IndexSet<String>,
+) -> serde_json::Result<Vec<Cow<'a, str>>> {
+    if row.get().starts_with('[') {
+        return serde_json::from_str::<Vec<_>>(row.get())?.into_iter().map(cell).collect();
+    } else if !row.get().starts_with('{') {
+        return Ok(vec![cell(row)?]);
     }
+    let mut cells = Vec::new();
+    for (name, value) in serde_json::from_str::<Object>(row.get())? {
+        let (column, _) = names.insert_full(name);
+        cells.resize(cells.len().max(column + 1), Cow::default());
+        cells[column] = cell(value)?;
+    }
+    Ok(cells)
+}
+
+fn cell(value: &RawValue) -> serde_json::Result<Cow<'_, str>> {
+    Ok(match value.get() {
+        "null" => Cow::default(),
+        text if text.starts_with('"') => serde_json::from_str::<String>(text)?.into(),
+        other => other.into(),
+    })
 }

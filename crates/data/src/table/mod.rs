@@ -1,37 +1,58 @@
-//! A table that a user saved, and what its columns hold.
+//! A table that a user saved or handed over, as named, typed columns.
+//!
+//! Every format ends in a [`Table`]. It says what each column holds, its [`Kind`], but not what the
+//! column is for: that is for [`roles`](crate::roles) to say.
 
-mod by_columns;
+pub(crate) mod dates;
 mod delimited;
 mod grid;
 pub(crate) mod header;
 mod json;
+mod kind;
+mod labels;
+mod measures;
+pub(crate) mod notation;
 pub(crate) mod numbers;
+mod store;
 mod typed;
+mod vectors;
+mod workbook;
 
-use std::collections::HashSet;
+use std::collections::{HashMap, HashSet};
 use std::path::{Path, PathBuf};
 
-use self::by_columns::Typed;
+use rayon::prelude::*;
+
 use self::grid::Grid;
 pub use self::header::Role;
 use self::header::{Clues, FILES, STATED_KEYS};
+pub(crate) use self::kind::{JUDGED, Kind};
+use self::store::Typed;
 use crate::decode::has_image_extension;
 use crate::guard::unguarded;
-use crate::npy::{Kind, kind_of};
+use crate::npy::{self, kind_of};
 use crate::text::plain;
 use crate::{Error, Result, npz, read_text};
 
 const MAX_MEBIBYTES: u64 = 2048;
-/// What a column is taken for is judged by so many of its cells.
-pub(crate) const JUDGED: usize = 200;
 /// A message lists so many columns at most.
 const LISTED: usize = 12;
+/// A list of more numbers than this is not written out as text.
+const LONGEST_SHOWN: usize = 7;
 
+#[derive(Default)]
 pub(crate) struct Table {
     pub path: PathBuf,
     /// Empty if there is no header.
     pub names: Vec<String>,
+    /// One for each column.
+    pub kinds: Vec<Kind>,
     pub width: usize,
+    /// What its file holds that was not read.
+    pub warning: Option<String>,
+    pub is_json: bool,
+    /// The columns of each [`plain`] name.
+    by_name: HashMap<String, Vec<usize>>,
     grid: Grid,
     /// The rows of the grid that are a title or the header.
     above: usize,
@@ -47,37 +68,76 @@ impl Table {
 
     /// As [`read`](Self::read), but it may have to be [completed](Self::complete).
     pub fn peek(path: &Path, clues: Clues) -> Result<Self> {
-        match kind_of(path)? {
-            Kind::Parquet => return Self::of_shards(path, &[path.into()]),
-            Kind::Archive => return Self::of_columns(path, npz::read(path)?),
-            _ => {}
-        }
-        let text = read_text(path, MAX_MEBIBYTES)?;
-        let (grid, names, above) = if json::is_json(path, &text) {
-            let (grid, names) = json::read(path, &text)?;
-            (grid, names, 0)
-        } else {
-            let (grid, header) = delimited::read(path, text, clues)?;
-            let names = header.into_iter().flat_map(|row| grid.row(row)).map(Into::into).collect();
-            (grid, names, header.map_or(0, |row| row + 1))
+        let mut table = Self { path: path.into(), ..Self::default() };
+        let header = match kind_of(path)? {
+            _ if workbook::is_workbook(path) => {
+                (table.grid, table.warning) = workbook::read(path)?;
+                header::find(&table.grid.top(delimited::TOP), clues)
+            }
+            npy::Kind::Parquet => return Self::of_shards(path, &[path.into()]),
+            npy::Kind::Archive => return Self::of_columns(path, npz::read(path)?),
+            _ => match read_text(path, MAX_MEBIBYTES)? {
+                text if json::is_json(path, &text) => {
+                    let (grid, names) = json::read(path, &text)?;
+                    return Ok(Self { grid, is_json: true, ..table }.with_names(names));
+                }
+                text => {
+                    let header;
+                    (table.grid, header) = delimited::read(path, text, clues)?;
+                    header
+                }
+            },
         };
-        let width = (above..grid.len()).map(|row| grid.width(row)).max().unwrap_or(0);
-        Ok(Self { path: path.into(), names, width, grid, above, typed: None })
+        table.set_header(header);
+        Ok(table)
     }
 
-    fn typed(path: &Path, names: Vec<String>, typed: Typed) -> Self {
-        Self {
-            path: path.into(),
-            width: names.len(),
-            names,
-            grid: Grid::default(),
-            above: 0,
-            typed: Some(typed),
+    fn set_header(&mut self, row: Option<usize>) {
+        let names = row.into_iter().flat_map(|row| self.grid.row(row)).map(Into::into).collect();
+        self.above = row.map_or(0, |row| row + 1);
+        *self = std::mem::take(self).with_names(names);
+    }
+
+    /// Finishes a table whose cells are there.
+    fn with_names(mut self, mut names: Vec<String>) -> Self {
+        let widths = (self.above..self.grid.len()).map(|row| self.grid.width(row));
+        self.width = widths.fold(names.len(), usize::max);
+        if !names.is_empty() {
+            names.resize(self.width, String::new());
+        }
+        self.by_name.clear();
+        for (column, name) in names.iter().enumerate() {
+            self.by_name.entry(plain(name)).or_default().push(column);
+        }
+        self.names = names;
+        self.kinds = (0..self.width).into_par_iter().map(|column| self.judge(column)).collect();
+        self
+    }
+
+    fn judge(&self, column: usize) -> Kind {
+        match self.shards() {
+            Some(shards) if shards.is_binary(column) => Kind::Bytes,
+            _ => Kind::of(self.cells(column).take(self.known(column))),
         }
     }
 
     pub fn len(&self) -> usize {
         self.typed.as_ref().map_or(self.grid.len() - self.above, |it| it.rows)
+    }
+
+    /// A column's name, which is blank if it has none.
+    pub fn name(&self, column: usize) -> &str {
+        self.names.get(column).map_or("", String::as_str)
+    }
+
+    /// Whether a column is too bulky to be text: bytes, or a long list of numbers.
+    pub fn is_bulky(&self, column: usize) -> bool {
+        self.kinds[column] == Kind::Bytes || self.kinds[column].width() > LONGEST_SHOWN
+    }
+
+    /// Whether a row has nothing but separators.
+    pub fn is_blank_row(&self, row: usize) -> bool {
+        self.typed.is_none() && self.grid.width(self.above + row) == 0
     }
 
     /// The line in which a row starts, from 1.
@@ -103,17 +163,24 @@ impl Table {
 
     /// The column with the first of these plain names that the header has.
     pub fn named(&self, names: &[&str]) -> Option<usize> {
-        names.iter().find_map(|name| self.names.iter().position(|cell| plain(cell) == *name))
+        names.iter().find_map(|&name| Some(self.by_name.get(name)?[0]))
+    }
+
+    /// The column of this very name, or else the only one that differs in case or punctuation.
+    pub fn find(&self, name: &str) -> Option<usize> {
+        let alike = self.by_name.get(&plain(name))?;
+        let exact = alike.iter().find(|&&column| self.names[column] == name);
+        exact.or(alike.first().filter(|_| alike.len() == 1 && !plain(name).is_empty())).copied()
     }
 
     /// The column that the caller has named in this field of its `Columns`.
     pub fn called(&self, name: &str, field: &'static str) -> Result<usize> {
-        let column = self.names.iter().position(|own| own == name).or(self.named(&[&plain(name)]));
-        column.ok_or_else(|| self.doubt(field, format!("it has no column {name:?}")))
+        self.find(name).ok_or_else(|| self.doubt(&[field], format!("it has no column {name:?}")))
     }
 
     /// The error for a column that cannot be told, with the names that there are to choose from.
-    pub fn doubt(&self, field: &'static str, cause: String) -> Error {
+    /// Each of the `fields` of `Columns` would settle it.
+    pub fn doubt(&self, fields: &[&'static str], cause: String) -> Error {
         let cause = match self.names.is_empty() {
             true => {
                 format!("{cause}; it needs a header, and its first row is {:?}", self.first_row())
@@ -130,7 +197,7 @@ impl Table {
                 )
             }
         };
-        Error::WhichColumn { path: self.path.clone(), field, cause }
+        Error::WhichColumn { path: self.path.clone(), fields: fields.into(), cause }
     }
 
     fn first_row(&self) -> Vec<String> {
@@ -141,7 +208,7 @@ impl Table {
     /// Forgets a header below a row that is as wide, since that may well be an item.
     pub fn distrust_title(&mut self) {
         if (1..self.above).any(|row| self.grid.width(row - 1) >= self.names.len()) {
-            (self.names, self.above) = (Vec::new(), 0);
+            self.set_header(None);
         }
     }
 
@@ -150,7 +217,7 @@ impl Table {
         let first: Vec<_> =
             (0..self.grid.len().min(1)).flat_map(|row| self.grid.row(row)).collect();
         if self.names.is_empty() && is_header(&first) {
-            (self.names, self.above) = (first.into_iter().map(Into::into).collect(), 1);
+            self.set_header(Some(0));
         }
     }
 
@@ -162,45 +229,30 @@ impl Table {
         }
     }
 
+    /// Some columns as a message names them.
+    pub fn titles(&self, columns: &[usize]) -> String {
+        match columns {
+            &[only] => self.title(only),
+            _ => {
+                format!("columns {}", crate::text::quoted(columns.iter().map(|&it| self.name(it))))
+            }
+        }
+    }
+
     /// The column that holds the paths of pictures, by its name or by its first cell.
     pub fn paths(&self) -> Option<usize> {
         let by_content = (0..self.width).find(|&column| self.has_pictures(column));
         self.named(&STATED_KEYS).or(by_content).or(self.named(&FILES))
     }
 
-    /// The column of this `name`, or one named for the role, or else the only one beside the `keys`.
-    pub fn labels(&self, role: Role, name: Option<&str>, keys: &[usize]) -> Result<Option<usize>> {
-        if let Some(name) = name {
-            return self.called(name, role.field()).map(Some);
-        } else if let Some(column) = self.named(role.names()) {
-            return Ok(Some(column));
-        }
-        let keys = [keys, self.paths().as_slice()].concat();
-        let mut left: Vec<_> =
-            (0..self.width).filter(|&it| !keys.contains(&it) && !self.is_bulky(it)).collect();
-        if !keys.is_empty() {
-            left.retain(|&column| !self.is_named_as_index(column));
-        }
-        if left.len() > 1 {
-            left.retain(|&column| !self.is_named_as_index(column) && !self.counts_rows(column));
-            left.retain(|&column| self.cells(column).any(|cell| !cell.is_empty()));
-        }
-        match left[..] {
-            [] | [_] => Ok(left.pop()),
-            _ => {
-                let (count, name) = (left.len(), role.field());
-                Err(self.doubt(
-                    name,
-                    format!(
-                        "{count} columns could hold the labels, of which none is named {name:?}"
-                    ),
-                ))
-            }
-        }
-    }
-
     pub fn has_pictures(&self, column: usize) -> bool {
         self.cells(column).next().is_some_and(has_image_extension)
+    }
+
+    /// Whether most of a column's cells that are not blank pass a test.
+    pub fn is_mostly(&self, column: usize, test: impl Fn(&str) -> bool) -> bool {
+        let cells = self.cells(column).filter(|cell| !cell.is_empty()).take(JUDGED);
+        2 * cells.clone().filter(|cell| test(cell)).count() > cells.count()
     }
 
     pub fn distinct(&self, column: usize) -> usize {
@@ -222,7 +274,7 @@ impl Table {
     pub fn is_named_as_id(&self, column: usize) -> bool {
         self.is_named(column, |name| {
             name.ends_with("id") || FILES.contains(&name) || ["name", "key"].contains(&name)
-        })
+        }) && self.kinds[column] != Kind::Reals
     }
 
     /// Whether a column has a name that programs give to the row numbers that they add.

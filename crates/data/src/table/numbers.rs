@@ -2,8 +2,8 @@
 
 use std::path::Path;
 
-use crate::Result;
-use crate::error::refuse;
+use super::notation::is_gap;
+use crate::{Result, refuse};
 
 /// As `f32`s they take 16 GiB.
 pub(crate) const MAX_VALUES: usize = 1 << 32;
@@ -12,6 +12,10 @@ pub(crate) const MAX_WIDTH: usize = 16_384;
 /// The numbers of a list, as JSON, NumPy, DuckDB or PostgreSQL prints one, or else a lone number.
 /// An error is the end of a sentence about the cell.
 pub(crate) fn parse(cell: &str, numbers: &mut Vec<f32>) -> Result<(), String> {
+    if let Ok(number) = cell.parse::<f64>() {
+        numbers.push(number as f32);
+        return Ok(());
+    }
     let inner = cell.trim_matches(['[', ']', '{', '}', '(', ')', ' ']);
     // In many countries a spreadsheet writes a decimal comma.
     if inner.len() == cell.len()
@@ -27,6 +31,9 @@ pub(crate) fn parse(cell: &str, numbers: &mut Vec<f32>) -> Result<(), String> {
         let word = word.rsplit('(').next().unwrap_or(word).trim_end_matches(')');
         match word.parse::<f64>() {
             Ok(number) => numbers.push(number as f32),
+            Err(_) if word.eq_ignore_ascii_case("true") => numbers.push(1.0),
+            Err(_) if word.eq_ignore_ascii_case("false") => numbers.push(0.0),
+            Err(_) if is_gap(word) => numbers.push(f32::NAN),
             Err(_) if word == "..." => {
                 return Err(
                     "was cut short by NumPy's printing; save it as a list, or as Parquet".into()
@@ -43,6 +50,18 @@ pub(crate) fn parse(cell: &str, numbers: &mut Vec<f32>) -> Result<(), String> {
     Ok(())
 }
 
+/// How many numbers a cell has, if it has nothing else. One that NumPy has cut short counts too.
+pub(super) fn list_width(cell: &str) -> Option<usize> {
+    let mut numbers = Vec::new();
+    parse(&cell.replace("...", ""), &mut numbers).ok()?;
+    Some(numbers.len()).filter(|&count| count > 0)
+}
+
+/// Whether a row stands for an item that has no embedding, as `embed` writes it.
+pub fn is_void(row: &[f32]) -> bool {
+    row.iter().all(|it| it.is_nan())
+}
+
 /// What is wrong with a cell's numbers, of which there should be `width`.
 pub(crate) fn flaw(numbers: &[f32], width: usize) -> Option<String> {
     match numbers.len() {
@@ -51,6 +70,7 @@ pub(crate) fn flaw(numbers: &[f32], width: usize) -> Option<String> {
             Some(format!("has {count} numbers, but the first row has {width}"))
         }
         _ if numbers.iter().fold(true, |all, it| all & it.is_finite()) => None,
+        _ if is_void(numbers) => None,
         _ => numbers
             .iter()
             .find(|it| !it.is_finite())

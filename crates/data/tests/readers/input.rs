@@ -405,10 +405,10 @@ fn spellings_are_one_class_and_look_alikes_are_warned_of() {
     assert_eq!(classes.names(), ["-9", "9", "10", "A", "a", "fish", "fish."]);
     assert_eq!(classes.labels().ids(), [5, 5, 5, 5, 4, 3, 6, 2, 1, 0]);
     assert_eq!(
-        classes.remarks(),
+        classes.warnings(),
         [
             r#"taken as one class: "fish" and "FISH" and "Fish""#,
-            r#"warning: these labels look alike, but are separate classes: "A" and "a"; "fish" and "fish.""#
+            r#"these labels look alike, but are separate classes: "A" and "a"; "fish" and "fish.""#
         ]
     );
 

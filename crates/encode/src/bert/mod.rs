@@ -1,10 +1,12 @@
 //! BERT, and the sentence models that are made from it, such as MiniLM and E5.
 
 mod network;
+mod normaliser;
 mod settings;
 mod tokeniser;
 
 use gsmax_core::Device;
+use gsmax_data::{Items, TextRules};
 use gsmax_nn::Tensors;
 use rayon::prelude::*;
 use serde::Deserialize;
@@ -22,6 +24,9 @@ pub(crate) const FAMILY: &str = "bert";
 /// A model file holds it as a tensor of bytes.
 const TOKENISER: &str = "tokenizer.json";
 
+/// A text with a larger share of unknown tokens has lost its meaning.
+const UNKNOWN: f64 = 0.25;
+
 struct Bert {
     settings: Settings,
     tensors: Tensors,
@@ -34,6 +39,7 @@ pub(crate) fn import(request: &Request) -> Result<Box<dyn Encoder>> {
     let settings = Settings::read(request)?;
     let json =
         request.source.text(TOKENISER)?.ok_or(Error::unfit(format!("it has no {TOKENISER}")))?;
+    let json = normaliser::overruled(json, &request.source.config("tokenizer_config.json")?)?;
     let mut tensors = request.source.weights()?;
     tensors.add(TOKENISER, &[json.len()], json.as_bytes());
     Bert::boxed(request.device, settings, &tensors)
@@ -68,6 +74,20 @@ impl Bert {
         download(device, self.network.forward(&sequences)?)
     }
 
+    /// A row of the network's width for each piece.
+    fn passes(&mut self, mut left: &[Vec<u32>]) -> Result<Vec<f32>> {
+        let mut features = Vec::with_capacity(left.len() * self.settings.shape.width);
+        while !left.is_empty() {
+            let room = left.iter().scan(self.pass_tokens(), |room, text| {
+                room.checked_sub(text.len()).map(|rest| *room = rest)
+            });
+            let pass;
+            (pass, left) = left.split_at(room.count());
+            features.extend(self.pass(pass)?);
+        }
+        Ok(features)
+    }
+
     fn pass_tokens(&self) -> usize {
         self.network.ids.view().len() / 2
     }
@@ -79,25 +99,29 @@ impl Encoder for Bert {
     }
 
     fn width(&self) -> usize {
-        self.settings.shape.width
+        self.settings.kept_features.clamp(1, self.settings.shape.width)
     }
 
     fn encode(&mut self, batch: Batch) -> Result<Vec<f32>> {
         let tokeniser = &self.tokeniser;
         let texts: Vec<_> =
-            batch.texts()?.par_iter().map(|it| tokeniser.encode(it)).collect::<Result<_>>()?;
-        let (mut left, mut features) = (&texts[..], Vec::with_capacity(texts.len() * self.width()));
-        while !left.is_empty() {
-            let room = left.iter().scan(self.pass_tokens(), |room, text| {
-                room.checked_sub(text.len()).map(|rest| *room = rest)
-            });
-            let pass;
-            (pass, left) = left.split_at(room.count());
-            features.extend(self.pass(pass)?);
-        }
-        for row in features.chunks_mut(self.width()).filter(|_| self.settings.normalises) {
-            let length = row.iter().map(|it| it * it).sum::<f32>().sqrt().max(1e-12);
-            row.iter_mut().for_each(|it| *it /= length);
+            batch.texts()?.par_iter().map(|it| tokeniser.pieces(it)).collect::<Result<_>>()?;
+        let counts: Vec<_> = texts.iter().map(Vec::len).collect();
+        let rows = self.passes(&Vec::from_iter(texts.into_iter().flatten()))?;
+
+        let (width, mut features) =
+            (self.settings.shape.width, Vec::with_capacity(counts.len() * self.width()));
+        let mut rows = rows.chunks(width);
+        for count in counts {
+            let mut sum = vec![0.0; width];
+            for row in rows.by_ref().take(count) {
+                sum.iter_mut().zip(row).for_each(|(sum, value)| *sum += value);
+            }
+            let divisor = match self.settings.normalises {
+                true => sum.iter().map(|it| it * it).sum::<f32>().sqrt().max(1e-12),
+                false => count as f32,
+            };
+            features.extend(sum[..self.width()].iter().map(|it| it / divisor));
         }
         Ok(features)
     }
@@ -113,6 +137,16 @@ impl Encoder for Bert {
     fn count_cut(&self, texts: &[&str]) -> usize {
         let tokeniser = &self.tokeniser;
         texts.par_iter().filter(|text| tokeniser.is_cut(text)).count()
+    }
+
+    fn warnings(&self, items: &Items) -> Vec<String> {
+        let (sample, tokeniser) = (items.sample_of_texts(TextRules::SAMPLE), &self.tokeniser);
+        let lost = sample.par_iter().filter(|text| tokeniser.unknown_share(text) > UNKNOWN).count();
+        let percent = 100 * lost / sample.len().max(1);
+        let line = format!(
+            "{percent}% of the texts are largely unknown tokens to the backbone, which cannot tell them apart; the backbone multilingual reads over 50 languages"
+        );
+        Vec::from_iter((percent >= 5).then_some(line))
     }
 
     fn store(&self) -> Result<Option<(StoredEncoder, Tensors)>> {

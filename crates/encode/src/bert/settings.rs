@@ -4,8 +4,12 @@ use serde::{Deserialize, Serialize};
 
 use crate::config::Config;
 use crate::request::Request;
+use crate::source::MODULES;
 use crate::transformer::Shape;
 use crate::{Error, Precision, Result};
+
+/// About so many tokens of a text are read: a dozen pages of English.
+const TOKENS_READ: usize = 8192;
 
 #[derive(Clone, Serialize, Deserialize)]
 pub(crate) struct Settings {
@@ -13,8 +17,14 @@ pub(crate) struct Settings {
     pub shape: Shape,
     pub words: usize,
     pub places: usize,
-    /// A longer text is cut.
+    /// What the network reads at once. A longer text is read in pieces.
     pub most_tokens: usize,
+    /// A text that needs more is cut.
+    pub most_pieces: usize,
+    /// It goes before each piece.
+    pub prompt: String,
+    /// Only so many of the first features are kept.
+    pub kept_features: usize,
     pub lowers_case: bool,
     /// Whether the first token stands for a text, and not the mean of all.
     pub takes_first: bool,
@@ -34,16 +44,27 @@ impl Settings {
         config.allow_only("position_embedding_type", "absolute")?;
         config.allow_only("is_decoder", false)?;
         let shape = Shape::read(config, config.get("intermediate_size")?)?;
-        let modules =
-            serde_json::from_value::<Option<Vec<Module>>>(source.config("modules.json")?.value);
+        let modules = serde_json::from_value::<Option<Vec<Module>>>(source.config(MODULES)?.value);
         let modules = modules
             .map_err(|error| Error::unfit(format!("its modules.json is damaged: {error}")))?;
+        let outer = match modules {
+            Some(_) => source.config("config_sentence_transformers.json")?,
+            None => Config::parse("", None)?,
+        };
+        let prompt = match outer.find::<String>("default_prompt_name")? {
+            Some(name) => outer.part("prompts").get(&name)?,
+            None => String::new(),
+        };
         let (mut takes_first, mut normalises) = (false, false);
         for Module { path, r#type } in modules.into_iter().flatten() {
             match r#type.rsplit('.').next() {
                 Some("Transformer") => {}
                 Some("Pooling") => {
-                    takes_first = pools_first(&source.config(&format!("{path}/config.json"))?)?
+                    let pooling = source.config(&format!("{path}/config.json"))?;
+                    takes_first = pools_first(&pooling)?;
+                    if !prompt.is_empty() {
+                        pooling.allow_only("include_prompt", true)?;
+                    }
                 }
                 Some("Normalize") => normalises = true,
                 _ => {
@@ -60,12 +81,16 @@ impl Settings {
             None => source.config("tokenizer_config.json")?.find("model_max_length")?,
             limit => limit,
         };
+        let most_tokens: usize = limit.map_or(places, |limit| usize::min(places, limit as usize));
         Ok(Self {
             name: source.name.into(),
             shape,
             words: config.get("vocab_size")?,
             places,
-            most_tokens: limit.map_or(places, |limit| places.min(limit as usize)),
+            most_tokens,
+            most_pieces: TOKENS_READ.div_ceil(most_tokens.max(1)),
+            prompt,
+            kept_features: outer.find("truncate_dim")?.unwrap_or(shape.width),
             lowers_case: own.find("do_lower_case")?.unwrap_or(false),
             takes_first,
             normalises,

@@ -14,7 +14,7 @@ class Discovery:
     """What `discover` found. Sub-classes are numbered from 0, class after class."""
 
     subclass: NDArray[np.int64]
-    """Each item's sub-class, inside its own class."""
+    """Each item's sub-class, inside its own class, or -1 if its row is all NaN."""
     confidence: NDArray[np.float32]
     """That sub-class's share of its class, for each item, from 0 to 1."""
     ground: NDArray[np.float32]
@@ -54,14 +54,25 @@ def discover(
     if array.ndim != 2 or array.size == 0:
         raise ValueError(f"the embeddings have shape {array.shape}, but need a row for each item")
     settings = {"subclasses": subclasses, "seed": seed, "granularity": granularity}
-    found = _search.search(_search.vectors(array).labelled(labels), settings, None, "cpu", False)
+    items = _search.vectors(array, {}).labelled(labels)
+    found = _search.search(items, settings, None, "cpu", False)
+    rows = found.placed["rows"]
+
+    def whole(name: str, gap: float) -> NDArray[Any]:
+        values = np.full(len(array), gap, found.placed[name].dtype)
+        values[rows] = found.placed[name]
+        return values
+
+    predicted = found.classes[whole("predicted", 0)]
+    if len(rows) < len(array):
+        predicted = np.where(whole("subclass", -1) < 0, None, predicted)  # type: ignore[call-overload]
     fitting = ([it["supported"], *it["alternatives"]] for it in found.findings["classes"])
     counts = ([count for count in own if count] for own in fitting)
     return Discovery(
-        subclass=found.placed["subclass"],
-        confidence=found.placed["confidence"],
-        ground=found.placed["ground"],
-        predicted=found.classes[found.placed["predicted"]],
+        subclass=whole("subclass", -1),
+        confidence=whole("confidence", np.nan),
+        ground=whole("ground", np.nan),
+        predicted=predicted,
         classes=found.owners,
         stability=found.stability,
         counts=dict(zip(found.classes.tolist(), counts, strict=True)),

@@ -6,7 +6,7 @@ import json
 import os
 import re
 import tempfile
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from typing import Any
 
 import numpy as np
@@ -34,7 +34,7 @@ class Discoverer(ClusterMixin, BaseEstimator):  # type: ignore[misc]
     After `fit`, `labels_` has each item's sub-class, or -1 if it could not be read. `classes_` are
     the coarse classes. By each sub-class's number, `subclass_classes_` has its class, `names_` its
     name, and `stability_` says how far to trust it. `label_errors_` and `slices_` are the run's
-    tables of those names.
+    tables of those names, and `choices_` says how the items were read.
     """
 
     def __init__(
@@ -48,6 +48,7 @@ class Discoverer(ClusterMixin, BaseEstimator):  # type: ignore[misc]
         text_column: str | None = None,
         path_column: str | None = None,
         embedding_column: str | None = None,
+        feature_columns: str | Sequence[str] | None = None,
         id_column: str | None = None,
         device: str = "auto",
         progress: bool | None = None,
@@ -56,7 +57,13 @@ class Discoverer(ClusterMixin, BaseEstimator):  # type: ignore[misc]
         self.backbone, self.pixels = backbone, pixels
         self.text_column, self.path_column = text_column, path_column
         self.embedding_column, self.id_column = embedding_column, id_column
+        self.feature_columns = feature_columns
         self.device, self.progress = device, progress
+
+    def __sklearn_tags__(self) -> Any:
+        tags = super().__sklearn_tags__()
+        tags.input_tags.allow_nan = True
+        return tags
 
     def fit(
         self,
@@ -75,8 +82,6 @@ class Discoverer(ClusterMixin, BaseEstimator):  # type: ignore[misc]
         `Path` of a file. `earlier` is a fitted model or a run, whose numbers and names are kept.
         """
         items = self._items(X, y, reset=True)
-        if y is None and items.rows is not None:
-            y = ["all"] * items.rows
         backbone = None if self.backbone is None else os.fspath(self.backbone)
         settings: dict[str, Any] = {"subclasses": self.subclasses, "granularity": self.granularity}
         settings |= {"seed": self.seed, "backbone": backbone, "pixels": self.pixels}
@@ -169,11 +174,19 @@ class Discoverer(ClusterMixin, BaseEstimator):  # type: ignore[misc]
     def _items(self, X: Any, y: Any, reset: bool) -> _search.Items:
         roles = {"text": self.text_column, "path": self.path_column}
         roles |= {"embedding": self.embedding_column, "id": self.id_column}
+        if (listed := self.feature_columns) is not None:
+            roles["features"] = listed if isinstance(listed, str) else ",".join(map(str, listed))
         named = {role: name for role, name in roles.items() if name is not None}
         X = _tables.plain(X)
-        if items := _search.others(X, named, isinstance(y, str)):
+        if reset:
+            for stale in ("n_features_in_", "feature_names_in_"):
+                vars(self).pop(stale, None)
+        if items := _search.others(X, named):
+            if reset and not named and _has_only_numbers(items) and not isinstance(y, str):
+                validate_data(self, X, skip_check_array=True)
             return items
-        return _search.vectors(validate_data(self, X, reset=reset, dtype=[np.float32, np.float64]))
+        checks = {"dtype": [np.float32, np.float64], "ensure_all_finite": "allow-nan"}
+        return _search.vectors(validate_data(self, X, reset=reset, **checks), named)
 
     def _open(self, run: str, classes: NDArray[Any] | None = None) -> None:
         self._files, model, subclasses = _native.read_run(run)
@@ -184,7 +197,8 @@ class Discoverer(ClusterMixin, BaseEstimator):  # type: ignore[misc]
         description = json.loads(described["__metadata__"]["gsmax"])
         self._names, self._own = description["classes"], None
         self.classes_ = np.array(self._names) if classes is None else classes
-        found = json.loads(self._files.get("metrics.json", b"{}")).get("classes", [])
+        metrics = json.loads(self._files.get("metrics.json", b"{}"))
+        found, self.choices_ = metrics.get("classes", []), metrics.get("choices", [])
         stability = {
             part["subclass"]: part["stability"] for it in found for part in it["subclasses"]
         }
@@ -196,6 +210,11 @@ class Discoverer(ClusterMixin, BaseEstimator):  # type: ignore[misc]
         self.names_ = np.where(np.isin(every, self._numbers), np.array(names, object)[places], "")
         self.stability_ = np.array([stability.get(it, np.nan) for it in every], np.float32)
 
+    def __setstate__(self, state: dict[str, Any]) -> None:
+        # A model that the second release pickled has neither of these.
+        added = {"feature_columns": None} | ({"choices_": []} if "labels_" in state else {})
+        super().__setstate__(added | state)
+
     def _summary(self) -> str:
         sizes = np.bincount(self.labels_[self.labels_ >= 0], minlength=len(self.stability_))
         columns = {"class": self.subclass_classes_, "items": sizes, "stability": self.stability_}
@@ -205,7 +224,8 @@ class Discoverer(ClusterMixin, BaseEstimator):  # type: ignore[misc]
             f"{len(table)} sub-classes in {len(self.classes_)} classes, from {sizes.sum()} items"
         )
         rows = table.to_html(max_rows=60, float_format="{:.2f}".format, na_rep="")
-        return f"<p><code>{html.escape(repr(self))}</code> found {title}.</p>{rows}"
+        choices = "".join(f"<br>{html.escape(it)}" for it in self.choices_)
+        return f"<p><code>{html.escape(repr(self))}</code> found {title}.{choices}</p>{rows}"
 
     @property
     def _repr_html_(self) -> Callable[[], str]:
@@ -225,6 +245,12 @@ def load(run: str | os.PathLike[str], device: str = "auto") -> Discoverer:
     table = pd.read_csv(io.BytesIO(model._files["assignments.csv"]), usecols=["subclass"])
     model.labels_ = table["subclass"].to_numpy(np.int64)
     return model
+
+
+def _has_only_numbers(items: _search.Items) -> bool:
+    """Whether they are a table with one number in each cell."""
+    table = items.content if isinstance(items.content, list) else []
+    return bool(table) and all(isinstance(it, np.ndarray) and it.size == len(it) for _, it in table)
 
 
 def _subclasses(placed: dict[str, NDArray[Any]], rows: int | None) -> NDArray[np.int64]:

@@ -15,11 +15,17 @@ def gsmax(
     place: int | tuple[int, int],
 ) -> None: ...
 
-_Source = str | Sequence[tuple[str, list[str] | NDArray[np.float32]]]
+_Table = Sequence[tuple[str, list[str] | NDArray[Any]]]
+_Source = str | tuple[NDArray[np.float32], list[str] | None] | _Table
 _Placed = dict[str, NDArray[Any]]
 
 def search(
-    source: _Source, settings: str, out: str | None, device: str, listener: object
+    source: _Source,
+    predictions: _Table | None,
+    settings: str,
+    out: str | None,
+    device: str,
+    listener: object,
 ) -> tuple[_Placed, str]: ...
 def predict(
     model: bytes, edits: str | None, source: _Source, columns: str, device: str, listener: object

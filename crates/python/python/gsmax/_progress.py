@@ -17,7 +17,8 @@ class Progress:
         wait = {True: 0.0, None: QUIET_SECONDS, False: float("inf")}[shown]
         self._due = time.monotonic() + wait
         self._task, self._total, self._done, self._width = "", 0, 0, 0
-        self._warnings: list[str] = []
+        # In their order, each once.
+        self._warnings: dict[str, None] = {}
 
     def __enter__(self) -> "Progress":
         return self
@@ -36,10 +37,10 @@ class Progress:
         self._show(f"{self._task}: {self._done / max(self._total, 1):.0%}")
 
     def noted(self, line: str, _: int) -> None:
-        if line.startswith(("warning", "skipped", "taken as one class", "using the CPU")):
-            self._warnings.append(line.removeprefix("warning: "))
-        else:
-            self._show(line)
+        self._show(line)
+
+    def warned(self, line: str, _: int = 0) -> None:
+        self._warnings[line] = None
 
     def _show(self, line: str) -> None:
         if time.monotonic() >= self._due:

@@ -9,31 +9,49 @@ import numpy as np
 from numpy.typing import NDArray
 
 from . import _native, _tables
-from ._progress import Progress, warn
+from ._progress import Progress
 
 
 @dataclass(frozen=True)
 class Items:
-    """A path or a table, with the names of the columns that have a role."""
+    """A path, an array or a table, with the names of the columns that have a role."""
 
-    source: str | _tables.Table
+    content: str | NDArray[np.float32] | _tables.Table
     columns: dict[str, str]
     labels: list[Any] | None = None
+    predictions: _tables.Table | None = None
 
     @property
     def rows(self) -> int | None:
-        return None if isinstance(self.source, str) else len(self.source[0][1])
+        if isinstance(self.content, list):
+            return len(self.content[0][1]) if self.content else 0
+        return None if isinstance(self.content, str) else len(self.content)
+
+    @property
+    def source(self) -> Any:
+        """What the native code takes."""
+        if isinstance(self.content, np.ndarray):
+            return self.content, self.labels and _tables.texts(self.labels)
+        return self.content
 
     def labelled(self, y: Any) -> "Items":
         """`y` has a label or a gap for each row, or is the name of a column."""
         if y is None:
             return self
         if isinstance(y, str):
-            return Items(self.source, self.columns | {"label": y})
-        if isinstance(self.source, str):
+            if isinstance(self.content, np.ndarray):
+                raise ValueError(f"X is an array, so it has no column {y!r}")
+            return replace(self, columns=self.columns | {"label": y})
+        if self.rows is None:
             raise ValueError("a file or folder brings its own labels, so y can only name a column")
-        labels = _tables.labels_of(y, len(self.source[0][1]))
-        return replace(self._with_column("label", labels), labels=labels)
+        labels = _tables.labels_of(y, self.rows)
+        if not isinstance(self.content, list):
+            return replace(self, labels=labels)
+        name = "label"
+        while any(name == taken for taken, _ in self.content):
+            name += "_"
+        table = [*self.content, (name, _tables.texts(labels))]
+        return replace(self, content=table, columns=self.columns | {"label": name}, labels=labels)
 
     def judged(self, predictions: Any) -> "Items":
         """`predictions` has a label or probabilities for each row, or names a column."""
@@ -41,30 +59,23 @@ class Items:
             return self
         if isinstance(predictions, str):
             return replace(self, columns=self.columns | {"prediction": predictions})
-        if self.rows is None:
-            raise ValueError("the predictions for a file or folder must be a column or a Path")
-        guesses = _tables.likeliest(predictions, self.labels)
-        return self._with_column("prediction", _tables.labels_of(guesses, self.rows))
-
-    def _with_column(self, role: str, values: list[Any]) -> "Items":
-        assert not isinstance(self.source, str)
-        name = role
-        while any(name == taken for taken, _ in self.source):
-            name += "_"
-        table = [*self.source, (name, _tables.texts(values))]
-        return replace(self, source=table, columns=self.columns | {role: name})
+        return replace(self, predictions=_tables.predictions_of(predictions))
 
 
-def vectors(values: Any) -> Items:
-    return Items([("embedding", _tables.matrix(values))], {"embedding": "embedding"})
+def vectors(values: Any, named: dict[str, str]) -> Items:
+    return Items(_tables.matrix(values), named)
 
 
-def others(items: Any, named: dict[str, str], has_labels: bool = False) -> Items | None:
+def others(items: Any, named: dict[str, str]) -> Items | None:
     """None for a plain array of numbers."""
     if _tables.is_path(items):
         return Items(os.fspath(items), named)
-    table = _tables.columns_of(items, keeps_numbers=bool(named) or has_labels)
-    return table and Items(table[0], table[1] or named)
+    if _tables.is_frame(items):
+        return Items(_tables.columns_of(items), named)
+    if not (sequence := _tables.sequence_of(items)):
+        return None
+    role, cells = sequence
+    return vectors(cells, named) if role == "embedding" else Items([sequence], {role: role})
 
 
 @dataclass(frozen=True)
@@ -99,9 +110,12 @@ def search(
         raise ValueError(f"the granularity is {given['granularity']}")
     text = json.dumps(given | {"columns": items.columns}, default=int)
     with Progress(progress) as listener:
-        placed, described = _native.search(items.source, text, out, device, listener)
-    findings = json.loads(described)
-    warn(findings["flaws"] + findings["warnings"])
+        placed, described = _native.search(
+            items.source, items.predictions, text, out, device, listener
+        )
+        findings = json.loads(described)
+        for line in findings["warnings"]:
+            listener.warned(line)
     names = [it["name"] for it in findings["classes"]]
     if items.labels is None:
         return Found(placed, findings, np.array(names))

@@ -10,11 +10,11 @@ from numpy.typing import NDArray
 
 Count = int | Literal["auto"]
 Counts = Count | Sequence[Count] | Mapping[Any, Count]
-Cells = list[str] | NDArray[np.float32]
+Cells = list[str] | NDArray[Any]
 Table = list[tuple[str, Cells]]
 
 FILES = (".jpg", ".jpeg", ".png", ".bmp", ".gif", ".tif", ".tiff", ".webp", ".txt")
-PNM_FILES = (".ppm", ".pgm", ".pbm")
+OTHER_FILES = (".ppm", ".pgm", ".pbm", ".html", ".htm")
 
 
 def is_path(items: object) -> bool:
@@ -42,7 +42,11 @@ def listed(values: Any) -> list[Any]:
 
 
 def texts(values: list[Any]) -> list[str]:
-    return ["" if is_missing(value) else str(value) for value in values]
+    return ["" if is_missing(value) else _text(value) for value in values]
+
+
+def _text(value: object) -> str:
+    return value.decode(errors="replace") if isinstance(value, bytes) else str(value)
 
 
 def matrix(values: Any) -> NDArray[np.float32]:
@@ -51,40 +55,52 @@ def matrix(values: Any) -> NDArray[np.float32]:
         return np.require(values, np.float32, ["C_CONTIGUOUS", "ALIGNED"])
 
 
-def columns_of(items: Any, keeps_numbers: bool) -> tuple[Table, dict[str, str]] | None:
-    """The table, and the roles that its columns have for certain. None for a plain array."""
-    if hasattr(items, "columns") and not hasattr(items, "to_pylist"):
-        if not keeps_numbers and all(_kind(items[name]) in "biuf" for name in items.columns):
-            return None
-        return [(str(name), _cells(str(name), items[name])) for name in items.columns], {}
-    if hasattr(items, "to_pandas") and hasattr(items, "column_names"):
-        return columns_of(items.to_pandas(), keeps_numbers)
+def is_frame(items: Any) -> bool:
+    """Whether it is a table of pandas, Polars, pyarrow or `datasets`."""
+    return hasattr(items, "columns") or hasattr(items, "column_names")
+
+
+def columns_of(frame: Any) -> Table:
+    if hasattr(frame, "column_names"):
+        frame = frame.to_pandas()
+    # pandas lets two columns share a name.
+    pairs = frame.items() if hasattr(frame, "iloc") else ((it.name, it) for it in frame)
+    return [(str(name), _cells(str(name), column)) for name, column in pairs]
+
+
+def sequence_of(items: Any) -> tuple[str, Cells] | None:
+    """The role and the cells of a list of texts, paths or vectors. None for a plain array."""
     if not isinstance(items, list | tuple) and getattr(items, "shape", (0, 0))[1:] != ():
         return None
     values = listed(items) if np.iterable(items) else []
     first = next((value for value in values if not is_missing(value)), None)
     if is_path(first):
         cells = texts(values)
-        files = sum(cell.lower().endswith(FILES + PNM_FILES) for cell in cells)
-        role = "path" if isinstance(first, os.PathLike) or 2 * files > len(cells) else "text"
-        return [(role, cells)], {role: role}
+        files = sum(cell.lower().endswith(FILES + OTHER_FILES) for cell in cells)
+        are_paths = isinstance(first, os.PathLike) or 2 * files > len(cells)
+        return ("path" if are_paths else "text"), cells
     if not isinstance(items, list | tuple) and np.asarray(first).ndim == 1:
-        return [("embedding", _stacked("embedding", values))], {"embedding": "embedding"}
+        return "embedding", _stacked("embedding", values)
     return None
 
 
-def _kind(column: Any) -> str:
-    first = np.asarray(column.head(1))
-    return str(first.dtype.kind) if first.ndim == 1 else "O"
-
-
 def _cells(name: str, column: Any) -> Cells:
-    if _kind(column) == "f":
-        return matrix(np.asarray(column)[:, None])
+    array = np.asarray(column)
+    kind = array.dtype.kind
+    if kind in "biuf" and array.ndim == 2:
+        return matrix(array)
+    if kind == "f" and array.itemsize < 8:
+        return matrix(array[:, None])
+    if kind in "iuf" and array.dtype != np.uint64:
+        return np.require(array, np.float64 if kind == "f" else np.int64, ["C", "ALIGNED"])
     values = listed(column)
-    first = next((value for value in values if not is_missing(value)), None)
-    if np.ndim(plain(first)) == 1 and np.asarray(plain(first)).dtype.kind == "f":
-        return _stacked(name, values)
+    first = plain(next((value for value in values if not is_missing(value)), None))
+    if isinstance(first, list | tuple | np.ndarray) and np.ndim(first) == 1:
+        kind = np.asarray(first).dtype.kind
+        # Lists of whole numbers may be tokens, of any length.
+        is_even = all(np.iterable(it) and len(it) == len(first) for it in values)
+        if len(first) and (kind == "f" or (kind in "biu" and is_even)):
+            return _stacked(name, values)
     return texts(values)
 
 
@@ -106,22 +122,16 @@ def labels_of(y: Any, rows: int) -> list[Any]:
     return values
 
 
-def likeliest(predictions: Any, labels: list[Any] | None) -> Any:
-    """Predicted labels as they are, or those of a matrix with a column for each class."""
-    chances = np.asarray(plain(predictions))
-    if chances.ndim != 2 or chances.shape[1] < 2:
-        return predictions
-    known = sorted({label for label in labels or () if not is_missing(label)})
-    classes = list(getattr(predictions, "columns", known))
-    # A DataFrame that was made from an array only numbers its columns.
-    if classes == list(range(len(known))):
-        classes = known
-    if len(classes) != chances.shape[1]:
-        count = chances.shape[1]
-        raise ValueError(f"the predictions have {count} columns, but y has {len(classes)} classes")
-    return [
-        None if np.isnan(row).all() else classes[np.nanargmax(row)] for row in chances.astype(float)
-    ]
+def predictions_of(predictions: Any) -> Table:
+    """A classifier's labels or probabilities, as a file would have them."""
+    if is_frame(predictions):
+        return columns_of(predictions)
+    array = np.asarray(plain(predictions))
+    if array.ndim == 2 and array.shape[1] > 1:
+        return [("prediction", matrix(array))]
+    name = getattr(predictions, "name", None)
+    cells = texts(labels_of(predictions, len(array)))
+    return [(name if isinstance(name, str) and name else "prediction", cells)]
 
 
 def classes_of(names: list[str], labels: list[Any], ids: NDArray[np.int64]) -> NDArray[Any]:

@@ -42,15 +42,13 @@ impl Results<'_> {
                     *fine.entry(label.to_owned()).or_default() += 1;
                 }
             }
-            let words = self.words.into_iter().flat_map(|words| {
+            let words = self.describer.into_iter().flat_map(|describer| {
                 [0..4, 0..2, 2..4, 0..1, 1..2, 2..3, 3..4].map(|parts| {
-                    words.of(
-                        members[id]
-                            .iter()
-                            .copied()
-                            .filter(|&it| parts.contains(&self.placements[it].part)),
-                        class,
-                    )
+                    let own = members[id]
+                        .iter()
+                        .copied()
+                        .filter(|&it| parts.contains(&self.placements[it].part));
+                    describer.phrases(&Vec::from_iter(own), class)
                 })
             });
             let (number, stability) = (self.numbers[id], self.stability.get(id).copied());
@@ -93,7 +91,7 @@ impl Results<'_> {
             .collect();
         let words = each
             .filter_map(|items| {
-                Some(self.words?.of(items.to_vec(), self.labels.ids()[items[0]] as usize))
+                Some(self.describer?.phrases(items, self.labels.ids()[items[0]] as usize))
             })
             .collect();
         Some(Failures { found, members, words, guesses: Vec::new() })

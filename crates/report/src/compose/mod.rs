@@ -59,6 +59,7 @@ impl Results<'_> {
             filters: self.filters.as_ref().and_then(|layer| filters::describe(layer, self.seed)),
             analyses,
             saliency,
+            feature_names: self.feature_names.clone(),
             listed: gallery.finish(self, inspector)?,
         }))
     }

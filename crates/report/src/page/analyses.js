@@ -18,7 +18,7 @@ function saliency() {
   const picture = (src, alt) => h("img", { class: "item", src, alt, title: alt });
   const tile = ({ item, map, exciting, features }) => {
     const lit = map && h("div", { class: "lit" }, thumbnail(item), h("div", { style: `mask-image: url(${map})` }));
-    const slopes = features.map(([feature, slope]) => [`feature ${feature}`, slope, slope > 0 ? "+" : "−"]);
+    const slopes = features.map(([feature, slope]) => [run.feature_names?.[feature] ?? `feature ${feature}`, slope, slope > 0 ? "+" : "−"]);
     const body = map
       ? h("div", { class: "trio" }, thumbnail(item), lit, exciting && picture(exciting, "an image made to look like it"))
       : [hasPictures || hasTexts ? thumbnail(item) : note(`most typical: ${captionOf(item)}`), bars(slopes)];

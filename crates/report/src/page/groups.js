@@ -85,7 +85,7 @@ function traitsOf(places, owner) {
 function description(words, places, owner) {
   const traits = traitsOf(places, owner);
   return [
-    words.length > 0 && note("Words: ", h("b", { dir: "auto" }, words.join(", "))),
+    words.length > 0 && note(run.feature_names ? "Set apart by: " : "Words: ", h("b", { dir: "auto" }, words.join(", "))),
     traits.map((trait) => h("p", { class: "note trait", title: "Its share here, against its share in the rest of the class" }, trait)),
   ];
 }

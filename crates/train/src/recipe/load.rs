@@ -2,7 +2,8 @@
 
 use std::path::Path;
 
-use gsmax_data::{Synsets, read_text};
+use gsmax_data::read_text;
+use gsmax_datasets::Synsets;
 use toml::{Table, Value};
 
 use super::built_in::{BUILT_IN, SMALL_IMAGENET};

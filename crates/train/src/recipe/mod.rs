@@ -10,7 +10,7 @@ mod stored;
 #[cfg(test)]
 mod tests;
 
-use gsmax_data::Synsets;
+use gsmax_datasets::Synsets;
 use gsmax_encode::{Precision, WhiteningSettings};
 use gsmax_nn::{Architecture, HeadSettings};
 use serde::{Deserialize, Serialize};

@@ -1,7 +1,7 @@
 //! What a recipe's settings come to, given the data and the device.
 
 use gsmax_core::{DType, Device, Groups};
-use gsmax_data::Grouping;
+use gsmax_datasets::Grouping;
 use gsmax_encode::Precision;
 use gsmax_nn::{Body, HeadKind};
 
@@ -14,16 +14,18 @@ pub(crate) const MAX_NEURONS: usize = 4096;
 
 impl Recipe {
     /// Which data set it trains on.
-    pub fn data_format(&self) -> Result<gsmax_data::Format> {
+    pub fn data_format(&self) -> Result<gsmax_datasets::Format> {
         Ok(match self.data.format {
-            Format::Cifar10 => gsmax_data::Format::Cifar10,
-            Format::Cifar100 => gsmax_data::Format::Cifar100,
-            Format::FashionMnist => gsmax_data::Format::FashionMnist,
+            Format::Cifar10 => gsmax_datasets::Format::Cifar10,
+            Format::Cifar100 => gsmax_datasets::Format::Cifar100,
+            Format::FashionMnist => gsmax_datasets::Format::FashionMnist,
             Format::Idx => {
                 let grouping = self.data.classes.as_ref().map(|classes| {
                     Grouping::new(classes.iter().map(|class| (&class.name, &class.labels)))
                 });
-                gsmax_data::Format::Idx(grouping.transpose().map_err(Fault::of("data.classes"))?)
+                gsmax_datasets::Format::Idx(
+                    grouping.transpose().map_err(Fault::of("data.classes"))?,
+                )
             }
             Format::Images => {
                 return Err(Fault::of("data.format")(
@@ -32,7 +34,7 @@ impl Recipe {
                 .into());
             }
             Format::Imagenet => {
-                gsmax_data::Format::Imagenet(self.data.groups.clone().unwrap_or_default())
+                gsmax_datasets::Format::Imagenet(self.data.groups.clone().unwrap_or_default())
             }
         })
     }

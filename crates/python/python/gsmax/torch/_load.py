@@ -11,6 +11,7 @@ from torch import Tensor, nn
 
 from .. import _native
 from . import _networks
+from ._columns import Reorder, Scale
 from ._searched import SearchedLayer
 
 
@@ -123,7 +124,7 @@ class Model(nn.Module):
 def load(run: str | os.PathLike[str]) -> Model:
     """The model of a run, from any release, in evaluation mode.
 
-    It takes NCHW floats from 0 to 1, or the embeddings that the run was made from.
+    It takes NCHW floats from 0 to 1, or the rows of numbers that the run was made from.
     """
     described, stored = _native.read_model(os.fspath(run))
     model = json.loads(described)
@@ -141,7 +142,13 @@ def load(run: str | os.PathLike[str]) -> Model:
 
     encoder, features, image = model["encoder"] or {}, nn.Sequential(), None
     settings = encoder.get("settings", {})
-    if encoder.get("family") == "classifier":
+    if "features" in model:
+        features.append(Reorder(model["features"]))
+    if encoder.get("family") == "measurements":
+        if any("measure" in it for it in model["features"]):
+            raise ValueError(f"{os.fspath(run)} takes categories or dates, so use gsmax.load")
+        features.append(Scale(settings["columns"], tensors["measurements.precision"]))
+    elif encoder.get("family") == "classifier":
         features, image = _classifier(layers, settings), _image(settings)
     elif encoder.get("family") == "resnet":
         means, deviations = settings["colours"]["means"], settings["colours"]["deviations"]
