@@ -1,6 +1,7 @@
 """Models in the hub's layout with random weights, and the features that `transformers` gives."""
 
 import json
+import math
 import string
 from collections.abc import Sequence
 from pathlib import Path
@@ -56,7 +57,10 @@ def text_model(folder: Path, longest: int, pooling: str = "mean", **settings: An
     modules = {"": "Transformer", "1_Pooling": "Pooling", "2_Normalize": "Normalize"}
     write_json(
         folder / "modules.json",
-        [{"path": at, "type": f"sentence_transformers.models.{it}"} for at, it in modules.items()],
+        [
+            {"name": it, "path": at, "type": f"sentence_transformers.models.{it}"}
+            for at, it in modules.items()
+        ],
     )
     switches = {"cls_token": pooling == "cls", "mean_tokens": pooling == "mean"}
     write_json(
@@ -81,17 +85,27 @@ def picture_features(model: str | Path, pictures: Sequence[Path]) -> Array:
         return np.asarray(network(pixels.permute(0, 3, 1, 2), **options).last_hidden_state[:, 0])
 
 
+def _pieces(tokens: list[int], longest: int) -> list[list[int]]:
+    """As few of one length as fit, each between the text's first and last token."""
+    first, *body, last = tokens
+    if not body:
+        return [tokens]
+    length = math.ceil(len(body) / math.ceil(len(body) / (longest - 2)))
+    return [[first, *body[at : at + length], last] for at in range(0, len(body), length)]
+
+
 def text_features(
     model: str | Path, texts: Sequence[str], longest: int, pooling: str = "mean", unit: bool = True
 ) -> Array:
     tokenizer = Tokenizer.from_file(str(_file(model, "tokenizer.json")))
     tokenizer.no_padding()
-    tokenizer.enable_truncation(longest)
+    tokenizer.no_truncation()
     network, rows = transformers.AutoModel.from_pretrained(model).eval(), []
     with torch.no_grad():
         for text in texts:
-            tokens = network(torch.tensor([tokenizer.encode(text).ids])).last_hidden_state[0]
-            row = tokens[0] if pooling == "cls" else tokens.mean(0)
+            pieces = _pieces(tokenizer.encode(text).ids, longest)
+            states = [network(torch.tensor([it])).last_hidden_state[0] for it in pieces]
+            row = torch.stack([it[0] if pooling == "cls" else it.mean(0) for it in states]).mean(0)
             rows.append(row / row.norm() if unit else row)
     return np.asarray(torch.stack(rows))
 

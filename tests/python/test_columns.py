@@ -30,7 +30,9 @@ def frame():
 @pytest.fixture
 def texts():
     words = ["abc", "hij", "opq", "xyz"]
-    return pd.DataFrame({"text": [f"{words[it]} {words[it]} w {at}" for at, it in enumerate(KINDS)]})
+    return pd.DataFrame(
+        {"text": [f"{words[it]} {words[it]} w {at}" for at, it in enumerate(KINDS)]}
+    )
 
 
 def column(desk, name="subclass", file="run/assignments.csv"):
@@ -307,7 +309,10 @@ def test_a_search_goes_on_with_the_run_s_columns_and_classes(desk, frame):
         desk.run(f"discover {name}.csv --from run --out {name}")
         assert column(desk, file=f"{name}/assignments.csv") == column(desk)
         assert column(desk, "label", f"{name}/assignments.csv") == labels
-        assert [it["name"] for it in desk.json(f"{name}/metrics.json")["classes"]] == ["fish", "tree"]
+        assert [it["name"] for it in desk.json(f"{name}/metrics.json")["classes"]] == [
+            "fish",
+            "tree",
+        ]
 
 
 @pytest.mark.parametrize("suffix", ["png", "tif", "webp"])
@@ -318,15 +323,21 @@ def test_a_colour_profile_is_applied(desk, tiny_resnet, suffix):
     (desk / "photos").mkdir()
     forms = [(pixels, None), (pixels, srgb), (pixels[..., ::-1], swapped), (pixels, swapped)]
     for at, (own, profile) in enumerate(forms):
-        Image.fromarray(own).save(desk / f"photos/{at}.{suffix}", icc_profile=profile, lossless=True)
+        Image.fromarray(own).save(
+            desk / f"photos/{at}.{suffix}", icc_profile=profile, lossless=True
+        )
     plain, *others = desk.embed(f"photos --backbone {tiny_resnet} --pixels 32")[0]
     same, converted, wrong = (np.linalg.norm(it - plain) for it in others)
     assert same == 0 and converted < wrong / 20
 
 
-def test_every_warning_reaches_the_terminal_python_the_metrics_and_the_page(desk, texts, tiny_bert, report):
+def test_every_warning_reaches_the_terminal_python_the_metrics_and_the_page(
+    desk, texts, tiny_bert, report
+):
     texts.loc[7, "text"] = "x " * 9000
-    texts = texts.assign(label=["fish", "FISH", "tree", "NA"] * (ROWS // 4), id=[*range(ROWS - 1), 3])
+    texts = texts.assign(
+        label=["fish", "FISH", "tree", "NA"] * (ROWS // 4), id=[*range(ROWS - 1), 3]
+    )
     texts.loc[30:60, "text"] = "ไทย"
     texts.to_csv(desk / "t.csv", index=False)
     done = desk.run(f"discover t.csv --backbone {tiny_bert} --out run")
@@ -338,6 +349,13 @@ def test_every_warning_reaches_the_terminal_python_the_metrics_and_the_page(desk
         json.dumps(desk.json("run/metrics.json")["warnings"]).replace('\\"', '"'),
         report().inner_text("#warnings"),
     ]
-    for words in ("were cut", "as one class", '"NA" is taken', '"3" again', "unknown tokens", "copies"):
+    for words in (
+        "were cut",
+        "as one class",
+        '"NA" is taken',
+        '"3" again',
+        "unknown tokens",
+        "copies",
+    ):
         assert all(words in place for place in places), words
     assert model.choices_[1] == desk.json("run/metrics.json")["choices"][1]

@@ -65,7 +65,7 @@ def test_flaws_are_named_and_set_aside_in_predictions_too(desk):
     x[17, 4], x[3:6, :16] = -999, x[2, :16]
     np.save(desk / "x.npy", x)
     summary = desk.run(f"{DISCOVER} --truth truth.npy").stdout
-    for words in ("for row 17 in column 4: ", "for column 16: it only numbers"):
+    for words in ("row 17 in column 4: ", "column 16: it only numbers"):
         assert words in summary and words in (desk / "run/report.json").read_text()
     metrics = desk.json("run/metrics.json")
     assert (metrics["fine"]["masked_match"], metrics["copies"], counts(desk)) == (1, 3, [2, 2])
@@ -87,7 +87,7 @@ def test_items_without_a_label_go_to_their_predicted_class(desk):
     ("line", "code", "cause"),
     [
         (DISCOVER, 1, "add --overwrite"),
-        ("discover x.npy --out other", 1, "--labels"),
+        ("discover x.npy --feature-columns a --out other", 1, "not a table"),
         ("discover nowhere --out other", 1, "nowhere: No such file"),
         (
             "discover x.npy --labels short.txt --out run --overwrite",

@@ -33,7 +33,10 @@ class Hub(http.server.BaseHTTPRequestHandler):
         route, revision, name = re.fullmatch(r"(.*?)/(main|\w{40})/(.*)", self.path).groups()
         if revision == "main":
             revision, server.main = server.main, server.next_main
-        folder, commit = {LATER: server.later}.get(revision, server.folder), {"X-Repo-Commit": revision}
+        folder, commit = (
+            {LATER: server.later}.get(revision, server.folder),
+            {"X-Repo-Commit": revision},
+        )
         if not (folder / name).is_file():
             return self.answer(404, commit | {"X-Error-Code": "EntryNotFound"})
         data = (folder / name).read_bytes()
@@ -211,7 +214,10 @@ def test_weights_in_shards(desk, hub, tiny_bert):
         ("tokenizer_config.json", {"strip_accents": False}),
         ("tokenizer_config.json", {"tokenize_chinese_chars": False}),
         ("config_sentence_transformers.json", {"truncate_dim": 24}),
-        ("config_sentence_transformers.json", {"default_prompt_name": "q", "prompts": {"q": "ask "}}),
+        (
+            "config_sentence_transformers.json",
+            {"default_prompt_name": "q", "prompts": {"q": "ask "}},
+        ),
     ],
 )
 def test_a_model_s_settings_count_as_in_sentence_transformers(desk, tiny_bert, file, settings):

@@ -67,7 +67,7 @@ def test_every_form_of_a_picture_is_read_as_a_viewer_shows_it(desk, tiny_resnet)
 
     found, progress = features(desk, tiny_resnet)
     assert set(found) == set(forms) and desk.json("run/metrics.json")["skipped"] == len(broken)
-    assert all(f"skipped photos/{name}: " in progress for name in broken)
+    assert all(f"skipped {name}: " in progress for name in broken)
     unlike = np.linalg.norm(found["other.png"] - found["colour.png"])
     for name in forms.keys() - {"other.png"}:
         clean = found["grey.png" if name.startswith("grey") else "colour.png"]

@@ -13,7 +13,7 @@ def test_one_line_says_how_the_labels_were_joined_and_what_they_are(desk, tiny_r
     np.save(desk / "x.npy", np.eye(4).reshape(4, 4, 1, 1))
     assert desk.run(DISCOVER).stderr.splitlines()[:2] == [
         "labels from labels.txt, joined by row; 2 classes: fish (2), owl (1); 1 without a label",
-        'taken as one class: "fish" and "FISH"',
+        'warning: taken as one class: "fish" and "FISH"',
     ]
     assert [row["label"] for row in desk.rows()] == ["fish", "fish", "owl", ""]
 

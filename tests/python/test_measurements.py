@@ -153,12 +153,21 @@ def test_a_category_that_the_run_has_not_seen_counts_as_blank(desk):
     said = desk.run("predict run new.csv --out a.csv").stderr
     assert warning.format(frame["customer_no"][0]) in said and '"sex" is' not in said
     desk.run("predict run blank.csv --out b.csv")
-    assert [it["ground"] for it in desk.rows("a.csv")] == [it["ground"] for it in desk.rows("b.csv")]
+    assert [it["ground"] for it in desk.rows("a.csv")] == [
+        it["ground"] for it in desk.rows("b.csv")
+    ]
     assert (subclasses(desk, "a.csv") == subclasses(desk)[:40]).all()
     # One item has no column that varies, and no value to tell a column's kind by.
     frame[5:6].assign(age=None).to_csv(desk / "one.csv", index=False)
     desk.run("predict run one.csv --out c.csv")
     assert subclasses(desk, "c.csv") == subclasses(desk)[5]
+
+
+def test_an_array_s_column_of_row_numbers_is_left_out():
+    x, kinds = load_wine(return_X_y=True)
+    numbered = np.column_stack([x, np.random.default_rng(0).permutation(len(x))])
+    with pytest.warns(UserWarning, match="column 13 only numbers the rows"):
+        assert adjusted_rand_score(kinds, gsmax.Discoverer().fit_predict(numbered)) > 0.8
 
 
 def test_a_mark_for_no_value_is_a_blank():

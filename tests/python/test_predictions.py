@@ -1,4 +1,4 @@
-"""How a classifier's output is matched to the classes. The classifier is perfect unless a test says not."""
+"""How a classifier's output is matched to the classes. In most tests it is perfect."""
 
 import datasets
 import numpy as np

@@ -19,7 +19,13 @@ REQUESTS = {
     "Russian": ["сколько денег осталось на моём счёте", "я потерял свою карту", "будет ли дождь"],
     "German": ["wie viel Geld ist auf meinem Konto", "ich habe meine Karte verloren", "regnet es"],
     "Spanish": ["cuánto dinero queda en mi cuenta", "he perdido mi tarjeta", "va a llover mañana"],
-    "English": ["what is my balance", "i lost my card", "will it rain", "play jazz", "set an alarm"],
+    "English": [
+        "what is my balance",
+        "i lost my card",
+        "will it rain",
+        "play jazz",
+        "set an alarm",
+    ],
 }
 
 
@@ -105,7 +111,7 @@ def test_html_is_read_as_its_text(desk, tiny_bert):
     [
         ("我的{}今天坏了，请尽快处理", ["打印机", "洗衣机"]),  # noqa: RUF001
         ("私の{}が壊れました。", ["プリンター", "洗濯機"]),
-        ("{}ของฉันเสียวันนี้", ["เครื่องพิมพ์", "ตู้เย็น"]),
+        ("{}ของฉันเสียวันนี้", ["เครื่องพิมพ์", "โทรศัพท์"]),
     ],
 )
 def test_words_are_found_without_spaces(desk, frame, nouns):

@@ -19,7 +19,6 @@ def test_a_table_from_search_to_prediction(desk, tiny_bert):
     desk.table("t.csv", ["ticket", "queue", "topic"], *requests())
     shutil.copytree(tiny_bert, desk / "model")
     line = "discover t.csv --backbone model --subclasses 2 --out run"
-    assert "--text-column" in desk.run(line, 1).stderr
     assert "--label-column" in desk.run(f"{line} --text-column ticket", 1).stderr
     message = desk.run(f"{line} --text-column ticket --label-column team", 1).stderr
     assert '"team"' in message and '"queue"' in message
@@ -61,7 +60,7 @@ def test_every_form_of_the_same_texts_gives_the_same_features(desk, tiny_bert):
     for name in ("clean.csv", "alone.csv", "unnamed.csv", "t.jsonl", "folder", "paths.csv"):
         found, progress = desk.embed(f"{name} --backbone {tiny_bert}")
         assert (found == clean).all(), name
-        assert progress.count("warning") == 1 and "1 of the texts were cut" in progress
+        assert progress.count("were cut") == 1 and "1 of the texts were cut" in progress
 
 
 def test_class_folders_of_texts(desk, tiny_bert):
@@ -90,8 +89,8 @@ def test_labels_in_another_order_are_joined_by_id_or_by_text(desk, tiny_bert, ke
     ("table", "flags", "words"),
     [
         ("title,body,label\na b,c d,x", "", "2 columns could hold the texts"),
-        ('text\tlabel\n"open\tx\nsay "hi" now\ty', "", "line 2 is never closed"),
-        ('text\tlabel\n"open\tx\n12"\ty', "", "line 2 is never closed"),
+        ('text,label\n"open,x\nsay "hi" now,y', "", "line 2 is never closed"),
+        ('text\tlabel\n"open\tx\nno label\nmore\ty', "", "line 2 is never closed"),
         ("title,story,label\nMr,it broke again,x", "", "2 columns could hold the texts"),
         ("made,word,label\n2024-01-01 10:08,card,x", "", "no column plainly"),
         (

@@ -56,6 +56,7 @@ pub use table::dates::written_date;
 pub use table::numbers::is_void;
 pub use text::folded;
 pub use text_file::read_text;
+pub use units::numbers_rows;
 
 /// The most items that an input or a table may hold.
 pub const MAX_ITEMS: usize = 20_000_000;

@@ -3,6 +3,8 @@
 //! An embedding's columns share one scale, and its distances mean something as they are. In
 //! measurements the largest unit would drown the rest.
 
+use std::collections::HashSet;
+
 use rayon::prelude::*;
 
 use crate::table::numbers::is_void;
@@ -31,7 +33,11 @@ pub(crate) fn sign_of_measurements(values: &[f32], width: usize) -> Option<Strin
     if sample.len() < FEWEST_ROWS || sample.iter().all(has_length_one) {
         return None;
     }
-    let spread = |column| Spread::of(sample.iter().map(|row| f64::from(row[column])));
+    let spread = |column: usize| {
+        let value = |row: &[f32]| f64::from(row[column]);
+        // The search leaves such a column out.
+        (!numbers_rows(rows().map(value))).then(|| Spread::of(sample.iter().copied().map(value)))?
+    };
     let spreads: Vec<_> = (0..width).into_par_iter().filter_map(spread).collect();
     if spreads.is_empty() || are_principal_components(&spreads) {
         return None;
@@ -45,6 +51,18 @@ pub(crate) fn sign_of_measurements(values: &[f32], width: usize) -> Option<Strin
     let (whole, local) = (ratio(|it| it.deviation), ratio(|it| it.densest_quarter));
     let greatest = GREATEST_RATIOS[usize::from(width >= NARROW) + usize::from(width >= WIDE)];
     (whole.min(local) > greatest).then(|| format!("their spreads differ {whole:.0}-fold"))
+}
+
+/// Whether whole numbers all differ, and lie so close that quantities would repeat: by the birthday
+/// problem, in all but one table of a thousand.
+pub fn numbers_rows(mut values: impl Iterator<Item = f64>) -> bool {
+    let (mut seen, mut low, mut high) = (HashSet::new(), f64::MAX, f64::MIN);
+    let all_differ = values.all(|value| {
+        (low, high) = (low.min(value), high.max(value));
+        value.fract() == 0.0 && seen.insert(value as i64)
+    });
+    let count = seen.len() as f64;
+    all_differ && seen.len() >= FEWEST_ROWS && high - low < count.max(count * count / 14.0)
 }
 
 struct Spread {

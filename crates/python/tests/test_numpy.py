@@ -62,7 +62,8 @@ def test_a_wild_cell_is_named():
     [
         ((np.ones(3), [0, 0, 0]), "shape (3,)"),
         ((np.ones((3, 2)), [0, 0]), "shape (2,), but there are 3"),
-        (([[0.0], [np.nan]], [0, 0]), 'row 1 of its column "embedding" holds NaN'),
+        (([[0.0], [np.inf]], [0, 0]), "row 1 holds inf"),
+        (([[0.0] * 99 + [np.nan]], [0]), "row 0 holds NaN"),
         ((np.ones((2, 2)), [0, 0], "many"), "'many'"),
         ((np.ones((2, 2)), [0, 0], 999), "999"),
         ((np.ones((2, 2)), [0, 0], {"cod": 2}), "'cod'"),

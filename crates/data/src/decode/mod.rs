@@ -111,16 +111,17 @@ fn read_unguarded(path: &Path, bytes: &[u8]) -> Result<Decoded, Failure> {
     if format == ImageFormat::Jpeg && is_cut_short(bytes) {
         return Err("the image is truncated".into());
     }
-    if format == ImageFormat::Tiff
-        && let mut page = Page::open(Cursor::new(bytes))?
-        && !page.is_ordinary()
-    {
+    let mut page =
+        (format == ImageFormat::Tiff).then(|| Page::open(Cursor::new(bytes))).transpose()?;
+    // `image` drops a TIFF's profile if that is large beside its pixels.
+    let profile = page.as_mut().and_then(Page::profile);
+    if let Some(mut page) = page.filter(|it| !it.is_ordinary()) {
         check_size(page.size()?)?;
         let (orientation, most) =
             (page.orientation().and_then(Orientation::from_exif), MAX_BYTES as usize);
         let pixels =
             if page.has_palette() { tiff::with_palette(bytes, most) } else { page.read(most) };
-        return Ok(Decoded { pixels: pixels?, orientation, profile: None });
+        return Ok(Decoded { pixels: pixels?, orientation, profile });
     }
     let mut reader = ImageReader::with_format(Cursor::new(bytes), format);
     let mut limits = image::Limits::default();
@@ -130,7 +131,7 @@ fn read_unguarded(path: &Path, bytes: &[u8]) -> Result<Decoded, Failure> {
     let (size, colour, orientation) =
         (decoder.dimensions(), decoder.color_type(), decoder.orientation().ok());
     check_size(size)?;
-    let profile = decoder.icc_profile().ok().flatten();
+    let profile = profile.or_else(|| decoder.icc_profile().ok()?);
     let image = DynamicImage::from_decoder(decoder)?;
     if !is_deep(colour) {
         return Ok(Decoded { pixels: Pixels::Bytes(image), orientation, profile });

@@ -48,6 +48,10 @@ impl<R: Read + Seek> Page<R> {
         self.decoder.find_tag_unsigned(Tag::Orientation).ok()?
     }
 
+    pub fn profile(&mut self) -> Option<Vec<u8>> {
+        self.decoder.get_tag_u8_vec(Tag::IccProfile).ok()
+    }
+
     pub fn is_deep(&self) -> bool {
         self.bits > 8 || self.format != UNSIGNED
     }

@@ -151,11 +151,24 @@ impl Items {
             self.only_reading(&readings, &table, &cells, &index)?;
         match chances {
             Some(chances) => self.take_predictions(&table.path, chances.guesses(labels))?,
-            None => self.take(&table.path, role, labels, Some(table.name(column)), &labelling)?,
+            None => {
+                let heading = if let Labelling::ByRow { heading, .. } = &labelling {
+                    heading.as_deref()
+                } else {
+                    None
+                };
+                self.take(
+                    &table.path,
+                    role,
+                    labels,
+                    heading.or(Some(table.name(column))),
+                    &labelling,
+                )?
+            }
         }
         if role == Role::Label {
             (self.roles.label, self.class_order) =
-                (table.names.get(column).cloned(), table.class_order(column));
+                (name.map(Into::into), table.class_order(column));
             self.take_rest(&table, &rows, column, key, are_named)?;
         }
         self.warnings.extend(table.warning);

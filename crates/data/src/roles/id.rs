@@ -7,6 +7,7 @@ use super::source::{Readable, Source};
 use super::texts::words;
 use crate::table::{Kind, Table};
 use crate::text::natural_order;
+use crate::units::numbers_rows;
 use crate::{Reader, Result, refuse};
 
 /// In a smaller table, all of a column's values may differ by chance.
@@ -79,7 +80,10 @@ pub(crate) fn first_clash(table: &Table, column: usize) -> Option<String> {
 pub(super) fn is_like_ids(table: &Table, column: usize) -> bool {
     let has_form = match table.kinds[column] {
         Kind::Texts => !table.is_mostly(column, |cell| words(cell) > 3),
-        Kind::Integers => is_named_as_number(table, column) || is_dense(table, column),
+        Kind::Integers => {
+            is_named_as_number(table, column)
+                || numbers_rows(table.cells(column).filter_map(|it| it.parse().ok()))
+        }
         _ => false,
     };
     has_form && table.len() >= FEWEST_ROWS && first_clash(table, column).is_none()
@@ -94,15 +98,6 @@ fn is_named_as_number(table: &Table, column: usize) -> bool {
     is_named_as_code(table, column)
         || table.is_named_as_id(column)
         || NUMBERED.contains(&&*last_word(table.name(column)))
-}
-
-/// Whether whole numbers lie so close that quantities would repeat: by the birthday problem, in all
-/// but one table of a thousand.
-fn is_dense(table: &Table, column: usize) -> bool {
-    let numbers = || table.cells(column).filter_map(|cell| cell.parse::<f64>().ok());
-    let (count, low, high) =
-        (numbers().count() as f64, numbers().reduce(f64::min), numbers().reduce(f64::max));
-    low.zip(high).is_some_and(|(low, high)| high - low < count.max(count * count / 14.0))
 }
 
 /// `id` for `shop_id`, `Shop ID` and `shopId`.

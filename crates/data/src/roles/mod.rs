@@ -34,7 +34,9 @@ pub(crate) struct Roles {
 impl Roles {
     /// It also completes all the table's columns but for an embedding's.
     pub fn assign(table: &mut Table, reader: &Reader) -> Result<Self> {
-        if reader.columns.is_empty() && files::path_column(table).is_none() {
+        let has_files =
+            files::path_column(table).is_some_and(|it| folder_of_files(table, it).is_some());
+        if reader.columns.is_empty() && !has_files {
             table.distrust_title();
         }
         if table.len() == 0 {

@@ -248,7 +248,7 @@ fn arrays_that_are_no_embeddings_are_refused() {
     let floats = |values: [f64; 2]| values.map(f64::to_le_bytes).concat();
     for (file, cause) in [
         (npy("|O", false, "(2, 1)", [0; 16]), "pickled"),
-        (npy("<f8", false, "(2, 1)", floats([0.0, f64::NAN])), "row 1 holds NaN"),
+        (npy("<f8", false, "(1, 2)", floats([0.0, f64::NAN])), "row 0 holds NaN"),
         (npy("<f8", false, "(2, 1)", floats([1e300, 0.0])), "row 0 holds inf"),
         (npy("<f8", false, "(2,)", floats([0.0, 0.0])), "a row for each item"),
         (npy("|u1", false, "(1, 2, 2)", [0; 4]), "a row for each item"),
@@ -261,7 +261,8 @@ fn arrays_that_are_no_embeddings_are_refused() {
         (npy("|u1", false, "(1, 1)", [0]).repeat(2), "several are saved"),
         (Vec::new(), "not a .npy file"),
     ] {
-        let message = read("x.npy", file).unwrap_err().to_string();
+        let message =
+            read("x.npy", file).and_then(|mut it| it.drop_voids(&())).unwrap_err().to_string();
         assert!(message.contains("x.npy") && message.contains(cause), "{message}");
     }
 }
@@ -408,7 +409,8 @@ fn spellings_are_one_class_and_look_alikes_are_warned_of() {
         classes.warnings(),
         [
             r#"taken as one class: "fish" and "FISH" and "Fish""#,
-            r#"these labels look alike, but are separate classes: "A" and "a"; "fish" and "fish.""#
+            r#"these labels look alike, but are separate classes: "A" and "a"; "fish" and "fish.""#,
+            r#"the label "-9" is taken as a class; if it means that an item has no label, leave those labels blank"#
         ]
     );
 

@@ -7,7 +7,7 @@ mod relations;
 mod scale;
 
 use gsmax_core::Device;
-use gsmax_data::{Content, Items, Values};
+use gsmax_data::{Content, Feature, Items, Values, numbers_rows};
 use gsmax_nn::Tensors;
 use rayon::prelude::*;
 use serde::{Deserialize, Serialize};
@@ -44,18 +44,18 @@ impl Scaler {
     pub fn fit(items: &Items) -> Result<Self> {
         let columns = measurements(items)?;
         let sample: Vec<_> = (0..items.len()).step_by(items.len().div_ceil(SAMPLED_ROWS)).collect();
-        let scales: Vec<_> = columns.par_iter().map(|values| Scale::fit(values, &sample)).collect();
-        let are_discrete: Vec<_> =
-            columns.par_iter().map(|values| scale::is_discrete(values, &sample)).collect();
-        let scaled = |(scale, feature): (Scale, &gsmax_data::Feature)| ScaledColumn {
-            title: feature.title(),
-            scale,
-            weight: 1.0,
+        let scaled = |(values, feature): (&Values, &Feature)| {
+            // An array has no names by which its ids could be known.
+            let is_id = feature.name.is_empty()
+                && matches!(values, Values::Numbers(all) if numbers_rows(all.iter().copied()));
+            ScaledColumn {
+                title: feature.title(),
+                scale: Scale::fit(values, &sample),
+                weight: f32::from(!is_id),
+            }
         };
-        let mut scaler = Self {
-            columns: scales.into_iter().zip(items.features()).map(scaled).collect(),
-            relations: Relations::default(),
-        };
+        let scaled = columns.par_iter().zip(items.features()).map(scaled).collect();
+        let mut scaler = Self { columns: scaled, relations: Relations::default() };
 
         let width = scaler.width();
         let mut rows = vec![0.0; sample.len() * width];
@@ -64,10 +64,10 @@ impl Scaler {
             .for_each(|(row, &item)| scaler.scale_row(columns, item, row));
         scaler.relations = Relations::fit(rows, width);
         let mut start = 0;
-        for (column, is_discrete) in scaler.columns.iter_mut().zip(are_discrete) {
+        for (column, values) in scaler.columns.iter_mut().zip(columns) {
             let own = start..start + column.scale.width();
             start = own.end;
-            if is_discrete {
+            if scale::is_discrete(values, &sample) {
                 column.weight = scaler.relations.weight(own, sample.len());
             }
         }
@@ -125,6 +125,9 @@ impl Encoder for Scaler {
 
     fn warnings(&self, items: &Items) -> Vec<String> {
         let warning = |(column, values): (&ScaledColumn, &Values)| {
+            if column.weight == 0.0 {
+                return Some(format!("{} only numbers the rows, so it is left out", column.title));
+            }
             let strays = column.scale.strays(values);
             let (&first, title) = (strays.first()?, &column.title);
             let (id, count) = (items.ids().cell(first), strays.len());

@@ -24,7 +24,7 @@ class Reorder(nn.Module):
 
 
 class Scale(nn.Module):
-    """Scales columns of numbers. A NaN or a wild value becomes what the rest of its row suggests."""
+    """Scales numbers. A NaN or a wild value becomes what the rest of its row suggests."""
 
     limits: Tensor
     before: Tensor
