@@ -35,7 +35,7 @@ pub fn read_text(path: &Path, mebibytes: u64) -> Result<String> {
         decoder.utf8_passthru(true).strip_bom(true).build(&mut bytes).read_to_string(&mut text);
     match read {
         _ if bytes.limit() == 0 => Err(too_long()),
-        Ok(_) if !text.contains('\0') => Ok(text),
+        Ok(_) if memchr::memchr(0, text.as_bytes()).is_none() => Ok(text),
         Err(error) if error.kind() != ErrorKind::InvalidData => Err(failed(error)),
         _ => refuse!(
             path,

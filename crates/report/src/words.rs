@@ -42,12 +42,13 @@ impl Words {
     /// Reads the `text` of items with these `labels`, which are in so many `subclasses`.
     pub fn new(text: &(dyn Fn(usize) -> String + Sync), labels: &[u32], subclasses: usize) -> Self {
         let step = labels.len().div_ceil(SAMPLE).max(1);
-        let lowered: Vec<_> = (0..labels.len())
+        let mut lowered: Vec<_> = (0..labels.len())
             .into_par_iter()
             .step_by(step)
             .map(|it| text(it).to_lowercase())
             .map(|text| (segments::words(&text), text))
             .collect();
+        segments::join_compounds(&mut lowered);
         let (mut numbers, mut vocabulary, mut texts) = (HashMap::new(), Vec::new(), Vec::new());
         for (words, text) in &lowered {
             let mut number = |word| {

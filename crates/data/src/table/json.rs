@@ -7,7 +7,7 @@ use indexmap::{IndexMap, IndexSet};
 use serde_json::Deserializer;
 use serde_json::value::RawValue;
 
-use super::grid::Grid;
+use super::grid::{Grid, MAX_MEBIBYTES};
 use crate::files::format_extension;
 use crate::{Error, MAX_ITEMS, Result, refuse};
 
@@ -48,6 +48,10 @@ pub(super) fn read(path: &Path, text: &str) -> Result<(Grid, Vec<String>)> {
     for row in rows {
         let cells = cells(row, &mut names).map_err(invalid)?;
         grid.push(grid.len() + 1, cells.iter().map(|it| &**it));
+        // Each row is as wide as all the keys so far.
+        if grid.copied_bytes() as u64 > MAX_MEBIBYTES << 20 {
+            refuse!(path, "its cells are over the limit of {MAX_MEBIBYTES} MiB");
+        }
     }
     Ok((grid, names.into_iter().collect()))
 }

@@ -23,7 +23,7 @@ use std::path::{Path, PathBuf};
 
 use rayon::prelude::*;
 
-use self::grid::Grid;
+use self::grid::{Grid, MAX_MEBIBYTES};
 pub use self::header::Role;
 use self::header::{Clues, FILES, STATED_KEYS};
 pub(crate) use self::kind::{JUDGED, Kind};
@@ -34,7 +34,6 @@ use crate::npy::{self, kind_of};
 use crate::text::plain;
 use crate::{Error, Result, npz, read_text};
 
-const MAX_MEBIBYTES: u64 = 2048;
 /// A message lists so many columns at most.
 const LISTED: usize = 12;
 /// A list of more numbers than this is not written out as text.

@@ -50,7 +50,16 @@ impl Table {
             let mut numbers = Vec::with_capacity(width);
             for (out, row) in out.chunks_mut(width).zip(task * each..) {
                 numbers.clear();
+                let cells = self.typed.is_none().then(|| self.grid.view(self.above + row));
                 for &(column, own) in columns {
+                    // Nearly every cell is a plain number.
+                    let plain = cells
+                        .and_then(|it| it.cell(column).parse::<f64>().ok())
+                        .map(|it| it as f32);
+                    if let Some(number) = plain.filter(|it| own == 1 && it.is_finite()) {
+                        numbers.push(number);
+                        continue;
+                    }
                     self.push_cell(row, column, own, &mut numbers).map_err(|cause| {
                         let (place, title) = (self.place(row), self.title(column));
                         Error::file(&self.path, format!("{place} of its {title} {cause}"))

@@ -5,7 +5,7 @@ use std::path::Path;
 
 use calamine::{Data, Range, Reader, SheetVisible, open_workbook_auto};
 
-use super::grid::Grid;
+use super::grid::{Grid, MAX_MEBIBYTES};
 use crate::files::format_extension;
 use crate::{Error, Result};
 
@@ -26,6 +26,12 @@ pub(super) fn read(path: &Path) -> Result<(Grid, Option<String>)> {
         let texts: Vec<_> = row.iter().map(text).collect();
         if texts.iter().any(|cell| !cell.trim().is_empty()) {
             grid.push(line, texts.iter().map(String::as_str));
+        }
+        if grid.copied_bytes() as u64 > MAX_MEBIBYTES << 20 {
+            return Err(Error::file(
+                path,
+                format!("its cells are over the limit of {MAX_MEBIBYTES} MiB"),
+            ));
         }
     }
     let others: Vec<_> = sheets[1..].iter().map(|(name, _)| name).collect();
