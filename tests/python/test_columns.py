@@ -256,11 +256,34 @@ def test_a_packed_table_past_the_limit_is_refused(desk):
     assert "over the limit" in desk.run("discover t.csv.gz --out run", 1).stderr
 
 
+@pytest.mark.parametrize("negative", ["({:.4f})", "\u2212{:.4f}"])
+def test_an_embedding_keeps_the_signs_that_a_spreadsheet_shows(desk, negative):
+    desk.embeddings({"fish": [30, 20]})
+    numbers = pd.DataFrame(np.load(desk / "x.npy")).add_prefix("x").assign(label="fish")
+    forms = {
+        "a": "{:.4f}".format,
+        "b": lambda it: (negative if it < 0 else "{:.4f}").format(abs(it)),
+    }
+    for run, form in forms.items():
+        numbers.to_csv(desk / "t.csv", index=False, float_format=form)
+        desk.run(f"discover t.csv --out {run}")
+    assert desk.rows("a/assignments.csv") == desk.rows("b/assignments.csv")
+
+
 def test_other_sheets_are_named(desk, frame):
     with pd.ExcelWriter(desk / "t.xlsx") as book:
+        pd.DataFrame({"Exported on Monday": []}).to_excel(book, sheet_name="Notes", index=False)
         for sheet in ("May", "June"):
             frame.to_excel(book, sheet_name=sheet, index=False)
-    assert 'only the sheet "May" is read' in desk.run("discover t.xlsx --out run").stderr
+    said = desk.run("discover t.xlsx --out run").stderr
+    assert 'only the sheet "May" is read, and not ["Notes", "June"]' in said
+
+
+@pytest.mark.parametrize("word", ["NaN", "Infinity", "-Infinity"])
+def test_what_python_writes_beyond_json_is_named(desk, word):
+    (desk / "t.jsonl").write_text('{"é": 1, "b": 2}\n{"é": 2, "b": ' + word + "}\n", "utf-8")
+    said = desk.run("discover t.jsonl --out run", 1).stderr
+    assert "line 2" in said and f"JSON has no {word.lstrip('-')}, so write null" in said
 
 
 def test_a_folder_of_parquet_is_read_as_pyarrow_reads_it(desk, frame):

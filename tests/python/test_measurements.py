@@ -163,6 +163,18 @@ def test_a_category_that_the_run_has_not_seen_counts_as_blank(desk):
     assert subclasses(desk, "c.csv") == subclasses(desk)[5]
 
 
+@pytest.mark.parametrize("units", ["EUR,years,%,1/a", "-,-,-,-", "(EUR),,,[n]"])
+def test_a_row_of_units_and_a_category_s_spelling_change_nothing(desk, units):
+    text = customers().to_csv(index=False)
+    (desk / "t.csv").write_text(text)
+    typed = text.replace("\n", f"\n{units}\n", 1).replace(",male,", ",Male.,", 9)
+    (desk / "typed.csv").write_text(typed.replace(",gold,", ",ｇｏｌｄ,", 9), "utf-8")
+    desk.run("discover t.csv --out a")
+    assert "line 2 has no number" in desk.run("discover typed.csv --out b").stderr
+    grounds = [[it["ground"] for it in desk.rows(f"{run}/assignments.csv")] for run in "ab"]
+    assert grounds[0] == grounds[1]
+
+
 def test_an_array_s_column_of_row_numbers_is_left_out():
     x, kinds = load_wine(return_X_y=True)
     numbered = np.column_stack([x, np.random.default_rng(0).permutation(len(x))])

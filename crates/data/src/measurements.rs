@@ -7,7 +7,7 @@ use crate::Column;
 pub enum Values {
     /// NaN is a blank cell.
     Numbers(Vec<f64>),
-    /// As they were typed.
+    /// In the case in which they were typed.
     Categories(Column),
 }
 

@@ -3,7 +3,7 @@
 use std::cmp::Reverse;
 use std::collections::{BTreeMap, HashMap};
 
-use crate::text::{folded, listed, number, plain};
+use crate::text::{category, folded, listed, number, plain};
 use crate::{Column, Labels};
 
 /// What people and programs write for an item without a label.
@@ -88,7 +88,7 @@ impl Numbering {
     pub fn warnings(&self) -> Vec<String> {
         let words =
             self.names.iter().filter(|name| number(name).is_none() && !plain(name).is_empty());
-        let mut alike = groups(words.map(String::as_str), plain);
+        let mut alike = groups(words.map(String::as_str), |name| plain(&category(name)));
         alike.retain(|names| names.len() > 1);
         let quoted =
             |names: &Vec<String>| listed(names.iter().map(|it| format!("{it:?}")), " and ");

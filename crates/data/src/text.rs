@@ -1,5 +1,7 @@
 //! Names and labels, which people and programs spell in more than one way.
 
+use std::borrow::Cow;
+
 use unicode_normalization::UnicodeNormalization;
 
 use crate::Column;
@@ -55,6 +57,12 @@ pub(crate) fn labels<'a>(cells: impl Iterator<Item = &'a str> + Clone) -> Column
 pub fn folded(label: &str) -> String {
     let spaced = label.split_whitespace().collect::<Vec<_>>().join(" ");
     if spaced.chars().count() == 1 { spaced } else { spaced.to_lowercase() }
+}
+
+/// A category without a full stop at its end, and with full-width letters as plain ones.
+pub(crate) fn category(cell: &str) -> Cow<'_, str> {
+    let bare = Some(cell.trim_end_matches(['.', '。'])).filter(|it| !it.is_empty()).unwrap_or(cell);
+    if bare.is_ascii() { bare.into() } else { bare.nfkc().collect() }
 }
 
 /// Sorts names with their numbers in order, so that `x2` comes before `x10`.

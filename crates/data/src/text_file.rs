@@ -36,8 +36,9 @@ pub fn read_text(path: &Path, mebibytes: u64) -> Result<String> {
     match read {
         _ if bytes.limit() == 0 => Err(too_long()),
         Ok(_) if memchr::memchr(0, text.as_bytes()).is_none() => Ok(text),
+        Ok(_) => refuse!(path, "it has NUL bytes, so it is not UTF-8 text; save it as UTF-8"),
         Err(error) if error.kind() != ErrorKind::InvalidData => Err(failed(error)),
-        _ => refuse!(
+        Err(_) => refuse!(
             path,
             "it is not UTF-8 text; save it as UTF-8, or \"CSV UTF-8\" if it is a table"
         ),

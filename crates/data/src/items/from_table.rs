@@ -48,7 +48,7 @@ pub(super) fn read(mut table: Table, reader: &Reader) -> Result<Items> {
         &[&left, label.as_slice()].concat(),
         true,
     );
-    items.warnings.extend(table.warning.take().into_iter().chain(warnings));
+    items.warnings.extend(table.warnings.drain(..).chain(warnings));
     Ok(items)
 }
 

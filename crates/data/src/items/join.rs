@@ -171,7 +171,7 @@ impl Items {
                 (name.map(Into::into), table.class_order(column));
             self.take_rest(&table, &rows, column, key, are_named)?;
         }
-        self.warnings.extend(table.warning);
+        self.warnings.extend(table.warnings);
         Ok(self.noted(role, labelling))
     }
 

@@ -25,7 +25,7 @@ pub(super) fn read(path: &Path, text: &str) -> Result<(Grid, Vec<String>)> {
     if text.lines().filter(|line| line.starts_with('{')).count() > MAX_ITEMS {
         return Err(Error::TooManyItems(path.into()));
     }
-    let invalid = |error| Error::file(path, format!("it is not valid JSON: {error}"));
+    let invalid = |error| invalid(path, text, &error);
     let rows = Deserializer::from_str(text).into_iter().take(MAX_ITEMS + 1);
     let mut rows: Vec<&RawValue> = rows.collect::<Result<_, _>>().map_err(invalid)?;
     if let [only] = rows[..] {
@@ -54,6 +54,17 @@ pub(super) fn read(path: &Path, text: &str) -> Result<(Grid, Vec<String>)> {
         }
     }
     Ok((grid, names.into_iter().collect()))
+}
+
+fn invalid(path: &Path, text: &str, error: &serde_json::Error) -> Error {
+    let line = text.lines().nth(error.line().saturating_sub(1));
+    let rest = line.and_then(|it| it.get(error.column().saturating_sub(1)..)).unwrap_or_default();
+    // Python's `json` writes these.
+    let hint = match ["NaN", "Infinity"].into_iter().find(|&word| rest.starts_with(word)) {
+        Some(word) => format!("; JSON has no {word}, so write null"),
+        None => String::new(),
+    };
+    Error::file(path, format!("it is not valid JSON: {error}{hint}"))
 }
 
 /// A row's cells in the order of `names`, to which its new keys are added.

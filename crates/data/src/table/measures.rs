@@ -86,7 +86,9 @@ impl Table {
                 || ["N/A", "NULL", "null", "?"].contains(&cell)
                 || (cell == "NA" && !has_codes)
         };
-        text::labels(self.cells(column).map(|cell| if is_blank(cell) { "" } else { cell }))
+        let cells = self.cells(column).map(|cell| if is_blank(cell) { "" } else { cell });
+        let cells: Vec<_> = cells.map(text::category).collect();
+        text::labels(cells.iter().map(|it| &**it))
     }
 
     fn bad_cell(&self, row: usize, column: usize, cause: &str) -> Error {

@@ -31,7 +31,7 @@ use self::store::Typed;
 use crate::decode::has_image_extension;
 use crate::guard::unguarded;
 use crate::npy::{self, kind_of};
-use crate::text::plain;
+use crate::text::{is_missing, plain};
 use crate::{Error, Result, npz, read_text};
 
 /// A message lists so many columns at most.
@@ -48,7 +48,7 @@ pub(crate) struct Table {
     pub kinds: Vec<Kind>,
     pub width: usize,
     /// What its file holds that was not read.
-    pub warning: Option<String>,
+    pub warnings: Vec<String>,
     pub is_json: bool,
     /// The columns of each [`plain`] name.
     by_name: HashMap<String, Vec<usize>>,
@@ -70,7 +70,9 @@ impl Table {
         let mut table = Self { path: path.into(), ..Self::default() };
         let header = match kind_of(path)? {
             _ if workbook::is_workbook(path) => {
-                (table.grid, table.warning) = workbook::read(path)?;
+                let warning;
+                (table.grid, warning) = workbook::read(path)?;
+                table.warnings.extend(warning);
                 header::find(&table.grid.top(delimited::TOP), clues)
             }
             npy::Kind::Parquet => return Self::of_shards(path, &[path.into()]),
@@ -88,7 +90,27 @@ impl Table {
             },
         };
         table.set_header(header);
+        table.drop_units();
         Ok(table)
+    }
+
+    /// A laboratory's table may have a row of units below its header.
+    fn drop_units(&mut self) {
+        if self.names.is_empty() || self.len() == 0 {
+            return;
+        }
+        let filled = (0..self.width).filter(|&column| !self.cell(0, column).is_empty());
+        let is_unit = |column: usize| {
+            let cell = self.cell(0, column);
+            let is_value = is_missing(cell) || cell == "NA" || notation::any_number(cell).is_some();
+            self.kinds[column].is_number() && !is_value
+        };
+        if filled.clone().count() > 1 && filled.clone().all(is_unit) {
+            let (line, above) = (self.line(0), self.above);
+            self.warnings
+                .push(format!("line {line} has no number, and is taken as a row of units"));
+            self.grid.retain(|_, row| row != above);
+        }
     }
 
     fn set_header(&mut self, row: Option<usize>) {
@@ -196,6 +218,7 @@ impl Table {
                 )
             }
         };
+        let cause = self.warnings.iter().fold(cause, |cause, warning| cause + "; " + warning);
         Error::WhichColumn { path: self.path.clone(), fields: fields.into(), cause }
     }
 

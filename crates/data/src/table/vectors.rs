@@ -2,6 +2,7 @@
 
 use rayon::prelude::*;
 
+use super::notation::Decimal;
 use super::numbers::{flaw, parse, require_size};
 use super::store::{Source, Typed};
 use super::{JUDGED, Table};
@@ -94,7 +95,12 @@ impl Table {
                 "" if width == 1 || self.is_blank_row(row) => {
                     numbers.resize(start + width, f32::NAN)
                 }
-                cell => parse(cell, numbers)?,
+                cell if !self.kinds[column].is_number() => parse(cell, numbers)?,
+                // Brackets around a lone number make it negative, and not a list.
+                cell => match Decimal::Point.read(&cell.replace(',', ".")) {
+                    Some((number, unit)) if unit.is_empty() => numbers.push(number as f32),
+                    _ => parse(cell, numbers)?,
+                },
             },
         }
         flaw(&numbers[start..], width).map_or(Ok(()), Err)

@@ -9,17 +9,25 @@ use super::grid::{Grid, MAX_MEBIBYTES};
 use crate::files::format_extension;
 use crate::{Error, Result};
 
+/// A sheet of at most so many rows, beside a longer one, holds a title or notes.
+const COVER_ROWS: usize = 20;
+
 pub(super) fn is_workbook(path: &Path) -> bool {
     ["xlsx", "xlsm", "xlsb", "xls", "ods"].contains(&&*format_extension(path))
 }
 
-/// The rows of the first sheet that has any, and a warning if others have too.
+/// The rows of the first sheet that is more than a cover, and a warning if there are others.
 pub(super) fn read(path: &Path) -> Result<(Grid, Option<String>)> {
     let sheets = catch_unwind(|| filled_sheets(path)).unwrap_or(Err("the decoder failed".into()));
     let damaged =
         |cause| Error::file(path, format!("it is truncated, damaged or no workbook ({cause})"));
-    let sheets = sheets.map_err(damaged)?;
-    let Some((name, cells)) = sheets.first() else { return Ok(Default::default()) };
+    let mut sheets = sheets.map_err(damaged)?;
+    let most = sheets.iter().map(|(_, cells)| cells.height()).max().unwrap_or(0);
+    let is_cover = |cells: &Range<Data>| cells.height() <= COVER_ROWS && COVER_ROWS < most;
+    let Some(place) = sheets.iter().position(|(_, cells)| !is_cover(cells)) else {
+        return Ok(Default::default());
+    };
+    let (name, cells) = sheets.remove(place);
 
     let (mut grid, top) = (Grid::default(), cells.start().map_or(0, |(row, _)| row as usize));
     for (row, line) in cells.rows().zip(top + 1..) {
@@ -34,7 +42,7 @@ pub(super) fn read(path: &Path) -> Result<(Grid, Option<String>)> {
             ));
         }
     }
-    let others: Vec<_> = sheets[1..].iter().map(|(name, _)| name).collect();
+    let others: Vec<_> = sheets.iter().map(|(name, _)| name).collect();
     let warning = format!(
         "only the sheet {name:?} is read, and not {others:?}; to read another, move it to the front"
     );

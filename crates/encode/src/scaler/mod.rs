@@ -1,7 +1,7 @@
 //! Turns measurements into features in which no unit counts.
 //!
 //! Each column first gets a [`Scale`] of its own. The [`Relations`] between the columns then fill the
-//! blank cells, and say how much each category weighs. docs/results.md has what each step adds.
+//! blank cells, and say how much each category weighs. docs/results.md has the scores.
 
 mod relations;
 mod scale;
