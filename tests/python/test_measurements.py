@@ -168,7 +168,7 @@ def test_a_row_of_units_and_a_category_s_spelling_change_nothing(desk, units):
     text = customers().to_csv(index=False)
     (desk / "t.csv").write_text(text)
     typed = text.replace("\n", f"\n{units}\n", 1).replace(",male,", ",Male.,", 9)
-    (desk / "typed.csv").write_text(typed.replace(",gold,", ",ｇｏｌｄ,", 9), "utf-8")
+    (desk / "typed.csv").write_text(typed.replace(",gold,", ",\uff47old,", 9), "utf-8")
     desk.run("discover t.csv --out a")
     assert "line 2 has no number" in desk.run("discover typed.csv --out b").stderr
     grounds = [[it["ground"] for it in desk.rows(f"{run}/assignments.csv")] for run in "ab"]
