@@ -17,7 +17,7 @@ SHAPES = [(10_000, 154), (10_000, 1_536), (48, 1_638), (48, 16_384)]
 def read_by_gsmax(binary: Path, table: Path) -> None:
     """`embed` reads the whole table before it finds that those are embeddings already."""
     command = [binary, "embed", table, "--out", table.with_suffix(".npy"), "--device", "cpu"]
-    done = subprocess.run(command, capture_output=True, text=True, check=False)
+    done = subprocess.run(list(map(str, command)), capture_output=True, text=True, check=False)
     if "embeddings already" not in done.stderr:
         raise RuntimeError(done.stderr)
 

@@ -65,7 +65,8 @@ def discover(
 
     predicted = found.classes[whole("predicted", 0)]
     if len(rows) < len(array):
-        predicted = np.where(whole("subclass", -1) < 0, None, predicted)  # type: ignore[call-overload]
+        predicted = predicted.astype(object)
+        predicted[whole("subclass", -1) < 0] = None
     fitting = ([it["supported"], *it["alternatives"]] for it in found.findings["classes"])
     counts = ([count for count in own if count] for own in fitting)
     return Discovery(

@@ -180,7 +180,7 @@ class Discoverer(ClusterMixin, BaseEstimator):  # type: ignore[misc]
         X = _tables.plain(X)
         if reset:
             for stale in ("n_features_in_", "feature_names_in_"):
-                vars(self).pop(stale, None)
+                self.__dict__.pop(stale, None)
         if items := _search.others(X, named):
             if reset and not named and _has_only_numbers(items) and not isinstance(y, str):
                 validate_data(self, X, skip_check_array=True)
@@ -212,7 +212,8 @@ class Discoverer(ClusterMixin, BaseEstimator):  # type: ignore[misc]
 
     def __setstate__(self, state: dict[str, Any]) -> None:
         # A model that the second release pickled has neither of these.
-        added = {"feature_columns": None} | ({"choices_": []} if "labels_" in state else {})
+        added: dict[str, Any] = {"feature_columns": None}
+        added |= {"choices_": []} if "labels_" in state else {}
         super().__setstate__(added | state)
 
     def _summary(self) -> str:

@@ -2,7 +2,7 @@
 
 import operator
 import os
-from collections.abc import Mapping, Sequence
+from collections.abc import Mapping, Sequence, Sized
 from typing import Any, Literal
 
 import numpy as np
@@ -98,7 +98,7 @@ def _cells(name: str, column: Any) -> Cells:
     if isinstance(first, list | tuple | np.ndarray) and np.ndim(first) == 1:
         kind = np.asarray(first).dtype.kind
         # Lists of whole numbers may be tokens, of any length.
-        is_even = all(np.iterable(it) and len(it) == len(first) for it in values)
+        is_even = all(isinstance(it, Sized) and len(it) == len(first) for it in values)
         if len(first) and (kind == "f" or (kind in "biu" and is_even)):
             return _stacked(name, values)
     return texts(values)
