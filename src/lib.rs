@@ -34,9 +34,9 @@ pub use gsmax_encode::{Batch, Encoder, Input, Precision};
 pub use gsmax_observe::{Event, Observer};
 pub use {
     gsmax_analysis as analysis, gsmax_autograd as autograd, gsmax_core as core, gsmax_cpu as cpu,
-    gsmax_cuda as cuda, gsmax_discover as discover, gsmax_encode as encode, gsmax_hub as hub,
-    gsmax_nn as nn, gsmax_report as report, gsmax_run as run, gsmax_search as search,
-    gsmax_train as train,
+    gsmax_cuda as cuda, gsmax_discover as discover, gsmax_edits as edits, gsmax_encode as encode,
+    gsmax_hub as hub, gsmax_nn as nn, gsmax_report as report, gsmax_run as run,
+    gsmax_search as search, gsmax_train as train,
 };
 
 /// A user's own items, and the public data sets.

@@ -105,14 +105,14 @@ def browser():
 @pytest.fixture
 def report(browser, desk):
     """Opens the run's page, which must never complain, reach off the desk or spill sideways."""
-    faults, page = [], browser.new_page()
+    faults, page = [], browser.new_context().new_page()
     page.on("console", lambda message: faults.append(message.text))
     page.on("pageerror", faults.append)
     page.on("request", lambda it: it.url.startswith(desk.path.as_uri()) or faults.append(it.url))
 
     def open_page(*sections, run="run"):
         page.goto((desk / run / "report.html").as_uri())
-        assert faults == []
+        assert faults == [] and page.is_hidden("#failure")
         shown = page.locator("section:visible").evaluate_all("all => all.map(it => it.id)")
         assert sorted(shown) == sorted([*ALWAYS, *sections])
         markup = page.locator("main").inner_html() + page.locator("header").inner_html()
@@ -125,8 +125,19 @@ def report(browser, desk):
         return page
 
     yield open_page
-    page.close()
+    page.context.close()
     assert faults == []
+
+
+@pytest.fixture
+def page(desk, report):
+    """Sub-classes 0 to 4 are fish, and 5 and 6 are owls. Three fish are labelled as owls."""
+    desk.embeddings({"fish": [70, 60, 50, 40, 30], "owl": [60, 40]})
+    labels = (desk / "labels.txt").read_text().split()
+    labels[3] = labels[80] = labels[150] = "owl"
+    (desk / "labels.txt").write_text("\n".join(labels))
+    desk.run("discover x.npy --labels labels.txt --out run --subclasses 5,2")
+    return report()
 
 
 @pytest.fixture

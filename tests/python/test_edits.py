@@ -6,36 +6,12 @@ from collections import Counter
 import numpy as np
 import pandas as pd
 import pytest
+from pages import merge, name, pending, save, shown_by
+
+import gsmax
 
 DISCOVER = "discover x.npy --labels labels.txt --out run"
 MARKUP = "</script><b>x & <img src=x onerror=alert(1)>"
-
-
-@pytest.fixture
-def page(desk, report):
-    """Sub-classes 0 to 4 are fish, and 5 and 6 are owls. Three fish are labelled as owls."""
-    desk.embeddings({"fish": [70, 60, 50, 40, 30], "owl": [60, 40]})
-    labels = (desk / "labels.txt").read_text().split()
-    labels[3] = labels[80] = labels[150] = "owl"
-    (desk / "labels.txt").write_text("\n".join(labels))
-    desk.run(f"{DISCOVER} --subclasses 5,2")
-    return report()
-
-
-def name(page, number):
-    return page.get_by_label(f"Name of sub-class {number}", exact=True)
-
-
-def merge(page, number, into):
-    page.select_option(f"#into-{number}", str(into))
-    page.click(f"#merge-{number}")
-
-
-def save(desk, page):
-    with page.expect_download() as saved:
-        page.click("#save")
-    saved.value.save_as(desk / "names.json")
-    return desk.json("names.json")
 
 
 def names_in(desk, table):
@@ -55,7 +31,8 @@ def test_undoing_a_merge_gives_both_names_back(desk, report, page):
     assert names_in(desk, "new.csv") == {0: "shark", 4: "trout"}
 
     desk.run("report run --names merged.json")
-    report().get_by_label("Unmerge sub-class 0").click()
+    report().click("#discard")
+    page.get_by_label("Unmerge sub-class 0").click()
     assert [name(page, it).input_value() for it in (0, 4)] == ["shark", "trout"]
 
 
@@ -203,7 +180,7 @@ def test_the_user_s_own_changes_to_the_tables_stay(desk):
         ('"names": [{"subclasses": [0]}, {"subclasses": ["0a"], "number": 7}]', "listed twice"),
         ('"names": [{"subclasses": ["0a"], "number": 1}]', "not free"),
         ('"names": [], "moves": [{"item": "3", "to": 8}]', "no sub-class 8"),
-        ('"version": 3', "format version 3"),
+        ('"version": 4', "format version 4"),
     ],
 )
 def test_a_wrong_file_changes_nothing(desk, edits, words):
@@ -226,24 +203,6 @@ def test_a_released_run_lists_all_its_items_and_takes_edits(stored, report):
     stored.run("report run --names none.json")
     assert stored.rows() == [row | {"name": ""} for row in before]
     assert shown_by(report()) == {row["item"]: (row["subclass"], "") for row in before}
-
-
-def shown_by(page):
-    """Each item's sub-class and name, by going through every row's dialog as a user would."""
-    script = """() => [...document.querySelectorAll("[data-subclass]")].flatMap((row) => {
-      const [number, found] = [row.dataset.subclass, new Set()];
-      row.querySelector(`#all-${number}`).click();
-      for (let before = -1; before < found.size; document.querySelector("#next")?.click()) {
-        before = found.size;
-        for (const label of document.querySelectorAll(".members label"))
-          found.add(label.textContent.replace("item ", ""));
-      }
-      document.querySelector("#close").click();
-      const count = parseInt(row.querySelector(".facts").textContent) || 0;
-      if (count !== found.size) throw new Error(`${number} has ${found.size}, not ${count}`);
-      return [...found].map((item) => [item, [number, row.querySelector("input").value]]);
-    })"""
-    return {item: tuple(place) for item, place in page.evaluate(script)}
 
 
 def act_at_random(page, dice):
@@ -286,19 +245,41 @@ def act_at_random(page, dice):
 
 
 @pytest.mark.parametrize("seed", range(3))
-def test_after_any_edits_the_page_its_file_the_table_and_predict_agree(desk, page, seed):
+def test_after_any_edits_the_page_its_file_the_table_and_predict_agree(desk, report, page, seed):
     dice, start, first_file = random.Random(seed), shown_by(page), save(desk, page)
+    tabs = [page, page.context.new_page()]
+    tabs[1].goto(page.url)
     for _ in range(4):
+        tab = dice.choice(tabs)
         for _ in range(12):
-            act_at_random(page, dice)
-        save(desk, page)
+            act_at_random(tab, dice)
+        shown = shown_by(tab)
+        save(desk, tab)
         desk.run("predict run x.npy --labels labels.txt --names names.json --out new.csv")
         desk.run("report run --names names.json")
         assert desk.rows() == desk.rows("new.csv")
-        shown = shown_by(page)
         assert shown == {row["item"]: (row["subclass"], row["name"]) for row in desk.rows()}
-        assert page.inner_text("h1").startswith(f"{len(Counter(shown.values()))} sub-class")
+        tab.reload()
+        assert pending(tab) == 0 and all(shown_by(it) == shown for it in tabs)
+        assert tab.inner_text("h1").startswith(f"{len(Counter(shown.values()))} sub-class")
     assert shown != start
+
+    x, labels = np.load(desk / "x.npy"), np.array((desk / "labels.txt").read_text().split())
+    model = gsmax.load(desk / "run")
+    assert [(str(it), model.names_[it]) for it in model.predict(x, labels)] == [
+        shown[str(it)] for it in range(len(x))
+    ]
+    order = np.random.default_rng(seed).permutation(len(x))
+    np.save(desk / "shuffled.npy", x[order])
+    (desk / "shuffled.txt").write_text("\n".join(labels[order]))
+    desk.run("discover shuffled.npy --labels shuffled.txt --from run --out next")
+    assert shown_by(report(run="next")) == {str(at): shown[str(it)] for at, it in enumerate(order)}
+    assert len(desk.json("next/edits.json").get("kept", [])) == len(
+        desk.json("names.json").get("kept", [])
+    )
+
+    report()
     while page.get_attribute("#undo", "aria-disabled") == "false":
         page.dispatch_event("#undo", "click")
-    assert shown_by(page) == start and save(desk, page) == first_file
+    assert shown_by(page) == start
+    assert save(desk, page) | {"revision": ""} == first_file | {"revision": ""}

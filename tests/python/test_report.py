@@ -9,7 +9,7 @@ import pytest
 
 DISCOVER = "discover x.npy --labels labels.txt --out run"
 MARKUP = "</script><b>x & <img src=x onerror=alert(1)>"
-AXE = Path(__file__).resolve().parents[2] / "target/axe/node_modules/axe-core/axe.min.js"
+AXE = Path(__file__).resolve().parents[2] / "target/node/node_modules/axe-core/axe.min.js"
 
 
 @pytest.mark.parametrize(
@@ -135,7 +135,7 @@ def test_the_page_uses_no_jargon(desk, report):
     assert not re.findall(r"\b(?:ARI|NMI|[Vv]ote|[Bb]orderline|[Nn]eurons?|[Gg]round)\b", words)
 
 
-@pytest.mark.skipif(not AXE.exists(), reason="run: npm install --prefix target/axe axe-core")
+@pytest.mark.skipif(not AXE.exists(), reason="run: npm install --prefix target/node axe-core")
 @pytest.mark.parametrize("scheme", ["light", "dark"])
 def test_axe_has_no_serious_finding(desk, report, tiny_resnet, scheme):
     desk.photos()

@@ -56,6 +56,7 @@ mod rows;
 mod saliency;
 mod scan;
 mod separability;
+mod stability;
 mod topography;
 mod whitening;
 
@@ -81,6 +82,7 @@ pub use rows::Rows;
 pub use saliency::{most_exciting_inputs, saliency_map};
 pub use scan::{Scan, Spot};
 pub use separability::{LinearProbe, ThresholdUnit};
+pub use stability::stability;
 pub use topography::TopographicMap;
 pub use whitening::Whitening;
 

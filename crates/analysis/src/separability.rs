@@ -103,6 +103,19 @@ impl LinearProbe {
             .accuracy(Rows::new(&held, rows.width())?, &held_labels)
     }
 
+    /// As [`held_out_accuracy`](Self::held_out_accuracy), for labels of any numbers. It is `None` if there
+    /// is one class, or if a quarter of the rows would say nothing.
+    pub fn separability(rows: Rows, labels: &[u32], seed: u64) -> Result<Option<f64>> {
+        const FEWEST_ROWS: usize = 8;
+        let mut present = labels.to_vec();
+        present.sort_unstable();
+        present.dedup();
+        let dense: Vec<_> =
+            labels.iter().map(|label| present.partition_point(|it| it < label) as u32).collect();
+        let is_worth_it = present.len() > 1 && labels.len() >= FEWEST_ROWS;
+        is_worth_it.then(|| Self::held_out_accuracy(rows, &dense, seed)).transpose()
+    }
+
     fn standardised(&self, rows: Rows) -> Vec<f32> {
         let standardise =
             |(&x, (mean, scale)): (&f32, &(f64, f64))| ((f64::from(x) - mean) * scale) as f32;

@@ -62,7 +62,7 @@ fn for_run(error: &Run) -> Option<String> {
     let advice = match error {
         Run::Occupied(_) => "choose another --out, or add --overwrite",
         Run::OtherRun { .. } => "choose another --out, or replace that run with --overwrite",
-        Run::Report { cause: gsmax_run::ReportError::OtherModel, .. } => {
+        Run::Edits { cause: gsmax_run::EditsError::OtherModel, .. } => {
             "to carry names over to new data, search it with discover --from"
         }
         Run::Unfinished(_) => {

@@ -70,5 +70,5 @@ pub fn run(
     }
     let findings = settings.run_in(team, device, input, out, console)?;
     output::print(summary::Classes(&findings))?;
-    output::print(summary::Whereabouts(out))
+    output::print(summary::Whereabouts::of(out, settings.shown())?)
 }

@@ -39,6 +39,10 @@ pub struct SearchFlags {
     #[arg(long, value_name = "NAME")]
     prediction_column: Option<String>,
 
+    /// Put each item's values of these columns on the page, where they can be searched
+    #[arg(long, value_name = "A,B|all", value_delimiter = ',')]
+    show_columns: Vec<String>,
+
     #[command(flatten)]
     columns: Columns,
 }
@@ -48,6 +52,7 @@ impl From<SearchFlags> for Discover {
         let mut columns = gsmax_data::Columns::from(flags.columns);
         (columns.truth, columns.prediction) = (flags.truth_column, flags.prediction_column);
         let mut settings = Self::default().columns(columns).subclasses(flags.subclasses);
+        settings = settings.show_columns(flags.show_columns);
         settings = flags.granularity.into_iter().fold(settings, Self::granularity);
         settings = flags.labels.into_iter().fold(settings, Self::labels);
         settings = flags.predictions.into_iter().fold(settings, Self::predictions);

@@ -3,7 +3,7 @@
 use std::fmt::{self, Display, Formatter};
 use std::path::Path;
 
-use gsmax_discover::{HeldOut, Slices, Subclass};
+use gsmax_discover::{HeldOut, Shown, Slices, Subclass};
 use gsmax_train::{Finding, Metrics, Scoring};
 
 use crate::output::printable;
@@ -62,7 +62,8 @@ impl Display for Classes<'_> {
             {
                 let typical =
                     printable(typical_text.as_deref().or(typical.as_deref()).unwrap_or_default());
-                write!(f, "{subclass:9}{items:9}{stability:11.2}  {typical}")?;
+                let stability = stability.map_or("-".into(), |it| format!("{it:.2}"));
+                write!(f, "{subclass:9}{items:9}{stability:>11}  {typical}")?;
                 if !name.is_empty() {
                     write!(f, "  [{}]", printable(name))?;
                 }
@@ -85,15 +86,20 @@ impl Display for Classes<'_> {
         write!(
             f,
             "\nSub-classes: {neurons}. Classes: {}. Items: {items} labelled, {unlabelled} unlabelled, \
-             {skipped} skipped. Coarse accuracy: {:.1}%.",
-            classes.len(),
-            100.0 * self.0.coarse_accuracy
+             {skipped} skipped.",
+            classes.len()
         )?;
         if let Some(HeldOut { split, items, coarse_accuracy, .. }) = self.0.held_out {
             let percent = 100.0 * coarse_accuracy;
             write!(
                 f,
                 "\nOn the {items} {split} items, which it never trained on, the network's coarse accuracy is {percent:.1}%. All other scores are about every labelled item."
+            )?;
+        } else if let Some(accuracy) = self.0.coarse_accuracy {
+            let percent = 100.0 * accuracy;
+            write!(
+                f,
+                "\nA linear classifier tells the class of {percent:.0}% of the items that it has not seen."
             )?;
         }
         for sentence in self.0.changes.iter().flat_map(|it| it.sentences()) {
@@ -106,18 +112,26 @@ impl Display for Classes<'_> {
 
 fn write_slices(
     f: &mut Formatter,
-    Slices { items, errors, slices }: &Slices,
+    Slices { items, errors, mislabelled, classes, slices }: &Slices,
     labelled: usize,
 ) -> fmt::Result {
     const SHOWN: usize = 10;
     write!(f, "\n\nYour classifier is wrong on {errors} of {items} items.")?;
-    if labelled > *items {
-        write!(f, " It has no prediction for {} more.", labelled - items)?;
+    if *mislabelled > 0 {
+        write!(f, " That leaves out {mislabelled} whose labels are likelier wrong than it is.")?;
+    }
+    if labelled > items + mislabelled {
+        write!(f, " It has no prediction for {} more.", labelled - items - mislabelled)?;
+    }
+    for class in classes.iter().take(SHOWN).filter(|it| it.errors > 0) {
+        let (label, rate) = (printable(&class.label), 100.0 * class.error_rate());
+        let verdict = if class.fails_as_a_whole { ", which fails as a whole" } else { "" };
+        write!(f, "\n{rate:5.0}% wrong in {label}{verdict}")?;
     }
     if slices.is_empty() {
-        return write!(f, " In no class do its errors gather more than chance explains.");
+        return write!(f, "\nIn no class do its errors gather more than chance explains.");
     }
-    write!(f, " Its worst slices:\nslice    items    wrong  at least  usually  class")?;
+    write!(f, "\nIts worst slices:\nslice    items    wrong  at least  usually  class")?;
     for (number, slice) in slices.iter().take(SHOWN).enumerate() {
         let [rate, low, usual] =
             [slice.error_rate(), slice.low, slice.usual_rate].map(|it| 100.0 * it);
@@ -148,12 +162,28 @@ impl Display for Findings<'_> {
     }
 }
 
-/// Where a run's folder and its page are.
-pub struct Whereabouts<'a>(pub &'a Path);
+/// What a page holds and lacks.
+pub struct Holdings(pub gsmax_run::Holdings);
+
+impl Display for Holdings {
+    fn fmt(&self, f: &mut Formatter) -> fmt::Result {
+        f.write_str(&printable(&self.0.holds))?;
+        self.0.lacks.iter().try_for_each(|sentence| write!(f, "\n{sentence}"))
+    }
+}
+
+/// Where a run's folder and its page are, and what that holds.
+pub struct Whereabouts<'a>(&'a Path, Holdings);
+
+impl<'a> Whereabouts<'a> {
+    pub fn of(run: &'a Path, shown: &Shown) -> gsmax_run::Result<Self> {
+        Ok(Self(run, Holdings(gsmax_run::read_report(run)?.holdings(shown))))
+    }
+}
 
 impl Display for Whereabouts<'_> {
     fn fmt(&self, f: &mut Formatter) -> fmt::Result {
-        let page = self.0.join(gsmax_run::files::PAGE);
-        write!(f, "\nThe run is in {}; open {}", self.0.display(), page.display())
+        let (Self(run, holdings), page) = (self, self.0.join(gsmax_run::files::PAGE));
+        write!(f, "\n{holdings}\nThe run is in {}; open {}", run.display(), page.display())
     }
 }

@@ -128,7 +128,7 @@ impl Train {
         let run = Run { recipe, device, out: &self.out, existing, started };
         let (_, metrics) = run.lead(team, data.into(), console)?;
         output::print(summary::Scores(&metrics))?;
-        output::print(summary::Whereabouts(&self.out))
+        output::print(summary::Whereabouts::of(&self.out, &gsmax_run::Shown::default())?)
     }
 
     fn discover_again(self, settings: Discover, globals: &Globals) -> Result<()> {

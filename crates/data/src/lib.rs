@@ -54,6 +54,7 @@ pub use spool::Spool;
 pub use table::Role;
 pub use table::dates::written_date;
 pub use table::numbers::is_void;
+pub use table::plain_columns::read_columns;
 pub use text::folded;
 pub use text_file::read_text;
 pub use units::numbers_rows;

@@ -2,7 +2,8 @@
 
 use gsmax_analysis::Placement;
 use gsmax_data::{Content, Items, Numbering};
-use gsmax_report::{Contrasts, Describer, Words};
+use gsmax_edits::{Edits, Layout};
+use gsmax_report::Describer;
 use gsmax_search::Subclasses;
 
 /// Words are taken from so much of a text.
@@ -12,28 +13,27 @@ const CHARACTERS: usize = 2000;
 pub(crate) fn describer(
     items: &Items,
     classes: &Numbering,
-    subclasses: usize,
+    found: &Subclasses,
 ) -> Option<Describer> {
-    let (labelled, labels) = (classes.labelled(), classes.labels());
+    let (labelled, labels, placements) = (classes.labelled(), classes.labels(), &found.placements);
     if let Content::Measurements(columns) = items.content() {
-        return Some(Describer::Contrasts(Contrasts::new(
+        return Some(Describer::of_measurements(
             items.features(),
             columns,
             &labelled,
-            labels.ids(),
-        )));
+            &labels,
+            placements,
+        ));
     }
     let text = |at: usize| items.excerpt(labelled[at], CHARACTERS).unwrap_or_default();
-    items.shown().is_text().then(|| Describer::Words(Words::new(&text, labels.ids(), subclasses)))
+    let neurons = found.numbers.len();
+    items.shown().is_text().then(|| Describer::of_texts(&text, &labels, placements, neurons))
 }
 
-/// What `describe` makes of each neuron's items and class.
-pub(crate) fn each_neuron<T>(
-    found: &Subclasses,
-    describe: impl Fn(&[usize], usize) -> T,
-) -> Vec<T> {
-    let groups = found.layer.groups();
-    let classes = groups.ranges().enumerate().flat_map(|(class, range)| range.map(move |_| class));
-    let members = Placement::members(&found.placements, groups);
-    members.iter().zip(classes).map(|(items, class)| describe(items, class)).collect()
+/// No edits but a suggested name for each neuron.
+pub(crate) fn suggestions(describer: &Describer, found: &Subclasses, layout: Layout) -> Edits {
+    let members = Placement::members(&found.placements, found.layer.groups());
+    let name = |(items, &class): (&Vec<_>, _)| describer.describe(items, class).name();
+    let names: Vec<_> = members.iter().zip(layout.classes()).map(name).collect();
+    Edits::suggested(layout, &names)
 }

@@ -5,8 +5,9 @@ use std::sync::Arc;
 
 use gsmax_analysis::Placement;
 use gsmax_data::{Columns, Feature, Items, Numbering};
+use gsmax_edits::Edits;
 use gsmax_encode::Encoder;
-use gsmax_report::{Describer, Names};
+use gsmax_report::Describer;
 use gsmax_run::{Epoch, Placed};
 use gsmax_search::{Layer, Subclasses};
 
@@ -23,7 +24,7 @@ pub struct Discovery {
     /// Where each of them is placed, with any edits of an [earlier](Discover::from_run) run.
     pub placements: Vec<Placement>,
     /// Those edits, or a name for each sub-class that is made of its words or its columns.
-    pub names: Names,
+    pub names: Edits,
     /// Resolved.
     pub(crate) settings: Discover,
     pub(crate) encoded: Encoded,

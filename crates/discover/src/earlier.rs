@@ -6,10 +6,10 @@ use std::path::{Path, PathBuf};
 use gsmax_analysis::{Placement, Rows};
 use gsmax_core::Device;
 use gsmax_data::{Content, Items, Numbering};
+use gsmax_edits::{Edits, Item, Layout};
 use gsmax_encode::{Input, features};
 use gsmax_observe::{Event, Observer};
-use gsmax_report::{Layout, Names};
-use gsmax_run::{Kind, Model, Placed, files, names_of, read_report};
+use gsmax_run::{Kind, Model, Placed, edits_of, files, read_report};
 use gsmax_search::{Growth, Layer, Subclasses};
 
 use crate::discovery::Encoded;
@@ -20,7 +20,7 @@ pub(crate) struct Earlier {
     pub model: Model,
     layer: Layer,
     stability: Vec<f32>,
-    names: Names,
+    names: Edits,
     placed: Placed,
 }
 
@@ -34,7 +34,7 @@ impl Earlier {
         let layer = searched.layer(&model.tensors);
         let layer =
             layer.map_err(|cause| gsmax_run::Error::damaged(&run.join(files::MODEL), cause))?;
-        let names = names_of(run, names, &id.0, model.layout())?;
+        let names = edits_of(run, names, &id.0, model.layout())?;
         let (placed, mut stability) =
             (Placed::open(run, &model.classes, &names)?, read_report(run)?.stability());
         stability.resize(layer.groups().width(), 0.0);
@@ -128,19 +128,21 @@ impl Earlier {
     }
 
     /// Its edits, for the grown layer and today's items.
-    pub fn names(&self, layout: Layout, items: &Items, places: &[Option<usize>]) -> Result<Names> {
-        let known = places
-            .iter()
-            .enumerate()
-            .filter_map(|(item, place)| Some((self.placed.ids.cell((*place)?), item)));
-        // Of several copies, the one that has kept its id is meant.
-        let mut today = HashMap::new();
-        for (id, item) in known {
-            let own = today.entry(id).or_insert(item);
-            *own = if items.ids().cell(item) == id { item } else { *own };
-        }
-        let names = self.names.carried(layout, |id| Some(items.ids().cell(*today.get(id)?).into()));
-        Ok(names.map_err(|cause| gsmax_run::Error::Report {
+    pub fn edits(&self, layout: Layout, today: &Placed) -> Result<Edits> {
+        let [old, new] =
+            [&self.placed, today].map(|it| HashMap::<_, _>::from_iter(it.ids.iter().zip(0..)));
+        let by_mark: HashMap<_, _> = today.marks.iter().copied().zip(0..).collect();
+        let names = self.names.carried(layout, |item: &Item| {
+            // An edit without a checksum is about the item that had its id in the earlier run.
+            let earlier = old.get(&*item.id).and_then(|&row| self.placed.item(row).checksum);
+            let same = new.get(&*item.id).map(|&row| today.item(row));
+            let Some(mark) = item.checksum.or(earlier) else { return same.unwrap_or(item.clone()) };
+            // Of several copies, the one that has kept its id is meant.
+            let found = same.filter(|it| it.checksum == Some(mark));
+            let found = found.or_else(|| by_mark.get(&mark).map(|&row| today.item(row)));
+            found.unwrap_or_else(|| Item::new(&item.id, mark))
+        });
+        Ok(names.map_err(|cause| gsmax_run::Error::Edits {
             path: self.run.join(files::EDITS),
             cause,
         })?)
@@ -151,7 +153,7 @@ impl Earlier {
         &self,
         placements: &[Placement],
         places: &[Option<usize>],
-        names: &Names,
+        names: &Edits,
         classes: &[String],
     ) -> Changes {
         let old = || {
@@ -161,8 +163,8 @@ impl Earlier {
         let those = |test: &dyn Fn(u32) -> bool| {
             names
                 .subclasses()
-                .filter(|it| test(it.0))
-                .map(|(number, class, _)| (number, classes[class].clone()))
+                .filter(|it| test(it.number))
+                .map(|it| (it.number, classes[it.class].clone()))
                 .collect()
         };
         let first_new = self.names.next_number();

@@ -1,16 +1,15 @@
 //! What a run found, class by class.
 
-use gsmax_analysis::{Agreement, Classes, Placement, Rows, Scores};
+use gsmax_analysis::{Agreement, Classes, Rows, Scores};
 use gsmax_core::Result;
-use gsmax_data::{Items, Numbering};
+use gsmax_data::Numbering;
 use gsmax_report::Slices;
 use gsmax_search::{Subclasses, Support, Warning};
 use serde::Serialize;
 
-use crate::Changes;
 use crate::record::Lines;
-
-const TYPICAL_CHARACTERS: usize = 70;
+use crate::subclass::Listing;
+use crate::{Changes, Subclass, accuracy};
 
 /// What a run found: the contents of `metrics.json`.
 #[derive(Debug, Clone, Serialize)]
@@ -28,8 +27,9 @@ pub struct Findings {
     pub skipped: usize,
     /// The searched items that are copies or near-copies of another, and so count as one with it.
     pub copies: usize,
-    /// The fraction of the searched items whose own class was predicted.
-    pub coarse_accuracy: f64,
+    /// How often a linear classifier on the features tells the class of items that it has not seen. There
+    /// is no figure for one class, or for a handful of items.
+    pub coarse_accuracy: Option<f64>,
     /// How a network that was trained on the items fares on those that were kept from it. Every
     /// other score is about all the searched items.
     #[serde(skip_serializing_if = "Option::is_none")]
@@ -90,32 +90,6 @@ pub struct Class {
     pub subclasses: Vec<Subclass>,
 }
 
-/// A sub-class.
-#[derive(Debug, Clone, Serialize)]
-#[non_exhaustive]
-pub struct Subclass {
-    /// Its number in `assignments.csv`.
-    pub subclass: u32,
-    /// What it is called, if anything.
-    #[serde(skip_serializing_if = "String::is_empty")]
-    pub name: String,
-    /// The words or the columns in which its items differ most from the rest of their class.
-    #[serde(skip_serializing_if = "Vec::is_empty")]
-    pub set_apart_by: Vec<String>,
-    /// How many of the searched items it has.
-    pub items: usize,
-    /// From 0 to 1: how nearly other seeds, on other items, find the same sub-class. For a class
-    /// that is left whole, it is how sure the search is that it has no parts.
-    pub stability: f32,
-    /// The name of its most typical item.
-    pub typical: Option<String>,
-    /// The start of that item, if it is a text.
-    #[serde(skip_serializing_if = "Option::is_none")]
-    pub typical_text: Option<String>,
-    /// If fine labels were given, its commonest one and that one's fraction of it.
-    pub mostly: Option<(String, f64)>,
-}
-
 impl Class {
     /// The counts that fit it best, other than the one that it has.
     pub fn other_counts(&self) -> Vec<usize> {
@@ -134,45 +108,24 @@ impl Findings {
     /// `features` are those of the labelled items. The caller fills in what concerns the encoding.
     pub(crate) fn new(
         found: &Subclasses,
-        items: &Items,
-        numbering: &Numbering,
+        listing: &Listing,
         features: Rows,
         feature_names: &[String],
         seed: u64,
     ) -> Result<Self> {
+        let (items, numbering) = (listing.items, listing.classes);
         let (searched, labels) = (numbering.labelled(), numbering.labels());
         let (groups, choices) = (found.layer.groups(), found.choices());
         let predicted: Vec<_> = found.placements.iter().map(|it| it.predicted).collect();
         let classes = Classes::new(groups, labels.ids(), &predicted)?;
-        let describe = |(subclass, best): (u32, Vec<usize>)| Subclass {
-            subclass: found.numbers[subclass as usize],
-            name: String::new(),
-            set_apart_by: Vec::new(),
-            items: best.len(),
-            stability: found.stability[subclass as usize],
-            typical: best.first().map(|&at| items.ids().cell(searched[at]).into()),
-            typical_text: best
-                .first()
-                .and_then(|&at| items.excerpt(searched[at], TYPICAL_CHARACTERS)),
-            mostly: None,
-        };
-        let members = Placement::members(&found.placements, groups);
-        let mut subclasses: Vec<_> = (0..).zip(members).map(describe).collect();
-
         let truths = Numbering::new(&items.truths().select(&searched));
         let (known, fine, mut agreement) = (truths.labelled(), truths.labels(), None);
         if !known.is_empty() {
-            for (subclass, vote) in
-                subclasses.iter_mut().zip(choices.select(&known).votes(fine.ids())?)
-            {
-                subclass.mostly = vote.map(|it| (fine.names()[it.fine as usize].clone(), it.share));
-            }
             agreement =
                 Some(Agreement::new(&choices, &classes, features, (&known, fine.ids()), seed)?);
         }
 
-        let class = |(class, name): (usize, &String)| {
-            let subclasses = subclasses[groups.range(class)].to_vec();
+        let class = |(class, (name, subclasses)): (usize, (&String, Vec<Subclass>))| {
             let Support { count: supported, alternatives, .. } = found.support[class].clone();
             let items = subclasses.iter().map(|it| it.items).sum();
             let warning = found.warning(class);
@@ -187,11 +140,11 @@ impl Findings {
             held_out: None,
             classifier: None,
             changes: None,
-            coarse_accuracy: classes.accuracy(),
-            neurons: groups.width(),
+            coarse_accuracy: accuracy::held_out(features, &labels, seed)?,
+            neurons: listing.edits.subclasses().count(),
             neurons_alive: choices.alive(),
             agreement,
-            classes: labels.names().iter().enumerate().map(class).collect(),
+            classes: labels.names().iter().zip(listing.by_class()).enumerate().map(class).collect(),
             copies: found.flaws.copies,
             flaws: found
                 .flaws
@@ -204,7 +157,8 @@ impl Findings {
 
     /// Gathers the warnings, from those that were given on the way and its own.
     pub(crate) fn take_lines(&mut self, Lines { choices, mut warnings }: Lines) {
-        let unjudged = self.classifier.as_ref().map_or(0, |it| self.items - it.items);
+        let unjudged =
+            self.classifier.as_ref().map_or(0, |it| self.items - it.items - it.mislabelled);
         let counts = [
             ("labelled items without a prediction, which are in no slice", unjudged),
             ("copies and near-copies, which count as one item in the search", self.copies),

@@ -16,8 +16,8 @@ pub(crate) struct Inspection<'a> {
     pub marks: &'a [u32],
     /// The columns that the user has named.
     pub named: &'a Columns,
-    /// The report knows only these, by their places in this list.
-    pub labelled: &'a [usize],
+    /// The report knows the items by their places in this list, in which those with a label come first.
+    pub listed: &'a [usize],
     pub features: &'a [f32],
     pub encoder: &'a mut Option<Box<dyn Encoder>>,
     pub layer: &'a Layer,
@@ -26,7 +26,7 @@ pub(crate) struct Inspection<'a> {
 
 impl Inspection<'_> {
     fn items_at(&self, places: impl IntoIterator<Item = usize>) -> Vec<usize> {
-        places.into_iter().map(|place| self.labelled[place]).collect()
+        places.into_iter().map(|place| self.listed[place]).collect()
     }
 
     fn row(&self, item: usize) -> &[f32] {
@@ -38,15 +38,15 @@ impl Inspector for Inspection<'_> {
     type Error = Error;
 
     fn name(&self, place: usize) -> String {
-        self.items.ids().cell(self.labelled[place]).into()
+        self.items.ids().cell(self.listed[place]).into()
     }
 
     fn mark(&self, place: usize) -> u32 {
-        self.marks[self.labelled[place]]
+        self.marks[self.listed[place]]
     }
 
     fn file(&self, place: usize) -> Option<&Path> {
-        self.items.picture_file(self.labelled[place])
+        self.items.picture_file(self.listed[place])
     }
 
     fn columns(&self, places: &[usize]) -> Vec<(String, Column)> {
@@ -64,7 +64,7 @@ impl Inspector for Inspection<'_> {
     }
 
     fn excerpt(&self, place: usize, characters: usize) -> Option<String> {
-        self.items.excerpt(self.labelled[place], characters)
+        self.items.excerpt(self.listed[place], characters)
     }
 
     fn pictures(&mut self, places: &[usize], side: usize) -> Result<Option<Images>> {

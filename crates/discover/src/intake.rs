@@ -60,6 +60,12 @@ impl Discover {
             (None, Some(column)) => items.predict_by_column(column)?,
             (None, None) => {}
         }
+        let columns = items.further_columns(&[]);
+        if let Err(cause) =
+            self.show_columns.places(&Vec::from_iter(columns.iter().map(|it| &*it.0)))
+        {
+            return Err(gsmax_run::Error::Report { path: items.name().into(), cause }.into());
+        }
         items.account(observer);
         let listed = items.len();
         items.drop_voids(observer)?;

@@ -29,6 +29,7 @@
 //! # Ok::<(), gsmax_discover::Error>(())
 //! ```
 
+mod accuracy;
 mod changes;
 mod count;
 mod describe;
@@ -52,13 +53,16 @@ mod save;
 mod search;
 mod settings;
 mod slices;
+mod subclass;
 
 pub use changes::Changes;
 pub use count::Count;
 pub use discovery::Discovery;
 pub use embed::Embedded;
 pub use error::{Error, Result};
-pub use findings::{Class, Findings, HeldOut, Subclass};
-pub use gsmax_report::{Names, Slice, Slices};
+pub use findings::{Class, Findings, HeldOut};
+pub use gsmax_edits::Edits;
+pub use gsmax_report::{ClassErrors, Shown, Slice, Slices};
 pub use predict::{Predict, Predicted, Prediction};
 pub use settings::Discover;
+pub use subclass::Subclass;

@@ -6,10 +6,10 @@ use std::path::{Path, PathBuf};
 use gsmax_analysis::{Placement, Rows};
 use gsmax_core::Device;
 use gsmax_data::{Columns, Items, Numbering, is_void};
+use gsmax_edits::{Assignment, Assignments, Edits};
 use gsmax_encode::{Classifier, Encoder, Evaluation, Input, features, for_each_batch};
 use gsmax_observe::{Event, Observer};
-use gsmax_report::{Assignment, Assignments, Names};
-use gsmax_run::{Kind, Model, files, is_same_file, names_of, write_whole};
+use gsmax_run::{Kind, Model, edits_of, files, is_same_file, write_whole};
 use gsmax_search::Layer;
 
 use crate::prediction_file::{is_free_for_parquet, is_replaceable, keep_receipt};
@@ -36,7 +36,7 @@ pub struct Prediction {
     /// Where each item is placed, with the edits.
     pub placements: Vec<Placement>,
     /// The edits that the run keeps, or those in the [file](Predict::names) that was given.
-    pub names: Names,
+    pub names: Edits,
 }
 
 /// How a prediction went.
@@ -109,9 +109,9 @@ impl Predict {
         self.place_by(self.open()?, device, items, observer)
     }
 
-    fn open(&self) -> Result<(Model, Names)> {
+    fn open(&self) -> Result<(Model, Edits)> {
         let (model, id) = Model::open(&self.run)?;
-        let names = names_of(&self.run, self.names.as_deref(), &id.0, model.layout())?;
+        let names = edits_of(&self.run, self.names.as_deref(), &id.0, model.layout())?;
         Ok((model, names))
     }
 
@@ -123,7 +123,7 @@ impl Predict {
     /// As [`place`](Self::place), with the run's model and edits already in memory.
     pub fn place_by(
         &self,
-        (model, names): (Model, Names),
+        (model, names): (Model, Edits),
         device: &Device,
         items: Items,
         observer: &dyn Observer,
@@ -131,7 +131,7 @@ impl Predict {
         let mut items = model.prepare(items)?;
         items.account(observer);
         items.drop_voids(observer)?;
-        if names.need_marks() {
+        if names.need_checksums() {
             items = items.loaded()?;
         }
         let known = |items: &Items| {

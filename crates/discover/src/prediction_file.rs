@@ -5,7 +5,7 @@ use std::io::Read;
 use std::path::{Path, PathBuf};
 
 use gsmax_data::is_parquet_by_gsmax;
-use gsmax_report::Assignments;
+use gsmax_edits::Assignments;
 use gsmax_run::files;
 
 const MAX_HEADER_BYTES: u64 = 1 << 20;

@@ -63,6 +63,8 @@ impl Discovery {
         } = self;
         let Encoded { features, width, encoder, epochs, .. } = encoded;
         let (labelled, truths) = (classes.labelled(), gsmax_data::Numbering::new(items.truths()));
+        let unlabelled: Vec<_> = (0..items.len()).filter(|&it| classes.id(it).is_none()).collect();
+        let listed = [&labelled[..], &unlabelled].concat();
         let doubts = findings.classes.iter().enumerate();
         let results = Results {
             title: items.name().into(),
@@ -72,9 +74,15 @@ impl Discovery {
             groups: found.layer.groups(),
             numbers: &found.numbers,
             placements: &found.placements,
+            unlabelled: &Vec::from_iter(unlabelled.iter().map(|&item| placed.placements[item])),
+            accuracy: match findings.held_out {
+                Some(held_out) => Some(held_out.coarse_accuracy),
+                // A network of the run's own has fitted the features themselves.
+                None => findings.coarse_accuracy.filter(|_| epochs.is_empty()),
+            },
             fine: labelled.iter().map(|&item| truths.name(item)).collect(),
             scores: findings.scores(),
-            stability: &found.stability,
+            stability: found.stability.iter().copied().map(Some).collect(),
             doubts: doubts
                 .filter_map(|(at, class)| Some((at, class.warning.as_ref()?.to_string())))
                 .collect(),
@@ -108,6 +116,7 @@ impl Discovery {
             placed,
             items: Some(items),
             names: names.clone(),
+            shown: settings.show_columns.clone(),
             slices,
             features: encoder.is_some().then_some((&features[..], *width)),
             best_images: None,
@@ -116,7 +125,7 @@ impl Discovery {
             items,
             marks: &placed.marks,
             named: &settings.columns,
-            labelled: &labelled,
+            listed: &listed,
             features,
             encoder,
             layer: &found.layer,
@@ -133,7 +142,10 @@ impl Discovery {
 fn warnings(Findings { skipped, unlabelled, warnings, doubts, .. }: &Findings) -> Vec<String> {
     let counts = [
         ("Items that could not be read, and were skipped", skipped),
-        ("Items without a label, which are in assignments.csv but not here", unlabelled),
+        (
+            "Items without a label, which are shown in the class that they look most like",
+            unlabelled,
+        ),
     ];
     let counts =
         counts.into_iter().filter(|it| *it.1 > 0).map(|(what, count)| format!("{what}: {count}."));

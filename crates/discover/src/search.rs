@@ -5,17 +5,18 @@ use std::time::Instant;
 use gsmax_analysis::Rows;
 use gsmax_core::Device;
 use gsmax_data::{Content, Items, Labelling, Numbering, TextRules};
+use gsmax_edits::{Edits, Layout};
 use gsmax_encode::{Encoder, Scaler, features};
 use gsmax_observe::{Event, Observer};
-use gsmax_report::{Layout, Names};
 use gsmax_run::Placed;
 use rayon::prelude::*;
 
-use crate::describe::{describer, each_neuron};
+use crate::describe::{describer, suggestions};
 use crate::discovery::Encoded;
 use crate::intake::Intake;
 use crate::own_network::Place;
 use crate::record::Record;
+use crate::subclass::Listing;
 use crate::{Discover, Discovery, Findings, Result, input, slices};
 
 impl Discover {
@@ -121,15 +122,12 @@ impl Discover {
         };
 
         let (labels, groups) = (classes.labels(), found.layer.groups());
-        let describer = describer(&items, &classes, groups.width());
+        let describer = describer(&items, &classes, &found);
         let layout = Layout::new(groups.ranges().map(|it| it.len()), &found.numbers);
         let names = match (&earlier, &describer) {
-            (Some((places, earlier)), _) => earlier.names(layout, &items, places)?,
-            (None, Some(describer)) => Names::suggested(
-                layout,
-                each_neuron(&found, |items, class| describer.name(items, class)),
-            ),
-            (None, None) => Names::none(layout),
+            (Some((_, earlier)), _) => earlier.edits(layout, &placed)?,
+            (None, Some(describer)) => suggestions(describer, &found, layout),
+            (None, None) => Edits::none(layout),
         };
         let placements: Vec<_> = (0..items.len()).map(|item| placed.edited(item, &names)).collect();
         let failures = || {
@@ -143,6 +141,14 @@ impl Discover {
         };
         let earlier_columns =
             earlier.as_ref().map(|it| it.1.model.columns.clone()).unwrap_or_default();
+        let listing = Listing {
+            items: &items,
+            classes: &classes,
+            placements: &placements,
+            edits: &names,
+            stability: &found.stability,
+            describer: describer.as_ref(),
+        };
         let mut findings = Findings {
             device: device.name(),
             images_per_second,
@@ -151,24 +157,9 @@ impl Discover {
             classifier: (!items.predictions().is_blank()).then(failures).transpose()?,
             changes: earlier
                 .map(|(places, it)| it.changes(&placements, &places, &names, classes.names())),
-            ..Findings::new(
-                &found,
-                &items,
-                &classes,
-                rows,
-                &encoded.feature_names(&items),
-                self.seed,
-            )?
+            ..Findings::new(&found, &listing, rows, &encoded.feature_names(&items), self.seed)?
         };
         findings.take_lines(observer.lines());
-        let phrases = describer
-            .as_ref()
-            .map(|it| each_neuron(&found, |items, class| it.phrases(items, class)));
-        let mut phrases = phrases.into_iter().flatten();
-        for subclass in findings.classes.iter_mut().flat_map(|class| &mut class.subclasses) {
-            subclass.name = names.of_subclass(subclass.subclass).into();
-            subclass.set_apart_by = phrases.next().unwrap_or_default();
-        }
         drop((searched, others));
         Ok(Discovery {
             findings,

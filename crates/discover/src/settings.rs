@@ -4,6 +4,7 @@ use std::path::PathBuf;
 
 use gsmax_data::Columns;
 use gsmax_encode::Precision;
+use gsmax_report::Shown;
 use gsmax_train::Recipe;
 use serde::{Deserialize, Serialize};
 
@@ -29,6 +30,8 @@ pub struct Discover {
     pub(crate) precision: Option<Precision>,
     #[serde(skip_serializing_if = "Columns::is_empty")]
     pub(crate) columns: Columns,
+    #[serde(skip_serializing_if = "Shown::is_empty")]
+    pub(crate) show_columns: Shown,
     pub(crate) training: Option<Recipe>,
     #[serde(skip)]
     pub(crate) resume: bool,
@@ -93,6 +96,13 @@ impl Discover {
         Self { columns, ..self }
     }
 
+    /// Puts each item's values of these columns on the page, or those of `all`. By default it has only
+    /// figures about groups of items.
+    #[must_use]
+    pub fn show_columns(self, names: impl IntoIterator<Item = impl AsRef<str>>) -> Self {
+        Self { show_columns: names.into_iter().collect(), ..self }
+    }
+
     /// What turns pictures or texts into features: any name that [`gsmax_encode::pretrained`] takes,
     /// or `none` to train a network on pictures. The defaults are `dinov2-small`, `minilm` for English,
     /// and `multilingual` for other languages.
@@ -143,6 +153,11 @@ impl Discover {
     /// Whether it goes on from an [earlier](Self::from_run) run.
     pub fn goes_on(&self) -> bool {
         self.from.is_some()
+    }
+
+    /// The columns that its page [shows](Self::show_columns).
+    pub fn shown(&self) -> &Shown {
+        &self.show_columns
     }
 
     pub(crate) fn trains(&self) -> bool {

@@ -6,13 +6,18 @@ use gsmax_analysis::{Rows, Scan, members};
 use gsmax_core::rng::Rng;
 use gsmax_data::{Items, Labels, Numbering};
 use gsmax_observe::Observer;
-use gsmax_report::{Slice, Slices};
+use gsmax_report::{ClassErrors, FOREIGN, Slice, Slices};
 use gsmax_search::Subclasses;
 
 use crate::{Error, Result};
 
 /// Keeps these draws apart from any others that are made from the same seed.
 const STREAM: u64 = u64::from_le_bytes(*b"failures");
+
+/// A class is called failing from this error rate on, if that is so many deviations above the others'.
+/// Of a thousand classes, chance takes hardly one so far.
+const FAILING_RATE: f64 = 0.25;
+const DEVIATIONS: f64 = 3.5;
 
 /// The class that the classifier took each labelled item for, if it says.
 pub(crate) fn guesses(items: &Items, classes: &Numbering) -> Vec<Option<u32>> {
@@ -29,9 +34,17 @@ pub(crate) fn find(
     observer: &dyn Observer,
 ) -> Result<Slices> {
     let is_wrong = |&item: &u32| guesses[item as usize] != Some(labels.ids()[item as usize]);
+    // Two models that agree against a label, one of them beyond doubt, are likelier right than it is.
+    let is_mislabelled = |item: &u32| {
+        let placed = found.placements[*item as usize];
+        is_wrong(item)
+            && guesses[*item as usize] == Some(placed.predicted)
+            && placed.ground > FOREIGN
+    };
     let (mut all, mut scans) = (Slices::default(), Vec::new());
     for (class, mut items) in members(labels.ids()) {
-        items.retain(|&item| guesses[item as usize].is_some());
+        all.mislabelled += items.iter().filter(|it| is_mislabelled(it)).count();
+        items.retain(|item| guesses[*item as usize].is_some() && !is_mislabelled(item));
         if observer.is_cancelled() {
             return Err(Error::Cancelled);
         } else if items.is_empty() {
@@ -45,6 +58,13 @@ pub(crate) fn find(
         let scan = Scan::new(Rows::new(&points, points.len() / items.len())?, &flags, &groups, rng);
         let errors = flags.iter().filter(|&&it| it).count();
         (all.items, all.errors) = (all.items + items.len(), all.errors + errors);
+        let label = labels.names()[class].clone();
+        all.classes.push(ClassErrors {
+            label,
+            items: items.len(),
+            errors,
+            fails_as_a_whole: false,
+        });
         scans.push((scan, class, errors as f64 / items.len() as f64, items));
     }
 
@@ -76,5 +96,23 @@ pub(crate) fn find(
         }
     }
     all.slices.sort_by(|a, b| b.low.total_cmp(&a.low));
+    for class in 0..all.classes.len() {
+        all.classes[class].fails_as_a_whole = fails_as_a_whole(&all.classes[class], &all);
+    }
+    all.classes.sort_by(|a, b| b.error_rate().total_cmp(&a.error_rate()));
     Ok(all)
+}
+
+/// Whether the items of a class that are in no slice fail often, and far more often than other classes'.
+fn fails_as_a_whole(class: &ClassErrors, all: &Slices) -> bool {
+    let (mut items, mut errors) = (class.items as f64, class.errors as f64);
+    for slice in all.slices.iter().filter(|it| it.label == class.label) {
+        (items, errors) = (items - slice.items as f64, errors - slice.errors as f64);
+    }
+    let (others, their_errors) =
+        ((all.items - class.items) as f64, (all.errors - class.errors) as f64);
+    let (rate, their_rate) = (errors / items, their_errors / others);
+    let usual = (errors + their_errors) / (items + others);
+    let deviation = (usual * (1.0 - usual) * (items.recip() + others.recip())).sqrt();
+    rate >= FAILING_RATE && rate >= 2.0 * their_rate && rate - their_rate > DEVIATIONS * deviation
 }

@@ -29,6 +29,9 @@ pub fn of_discover(error: gsmax_discover::Error) -> PyErr {
         Run(gsmax_run::Error::Occupied(_)) => {
             PyFileExistsError::new_err(format!("{error}; overwrite=True replaces it"))
         }
+        Run(gsmax_run::Error::Edit(_) | gsmax_run::Error::Report { .. }) => {
+            PyValueError::new_err(error.to_string())
+        }
         Run(_) => PyOSError::new_err(error.to_string()),
         Encode(_) => PyRuntimeError::new_err(error.to_string()),
         _ => PyValueError::new_err(error.to_string()),

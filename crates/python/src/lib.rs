@@ -24,7 +24,7 @@ mod _native {
     #[pymodule_export]
     use super::operator::gsmax;
     #[pymodule_export]
-    use super::runs::{read_model, read_run, write_run};
+    use super::runs::{edit_run, read_model, read_run, write_run};
     #[pymodule_export]
     use super::search::{embed, predict, search};
 }

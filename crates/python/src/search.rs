@@ -4,7 +4,7 @@ use std::path::{Path, PathBuf};
 
 use gsmax_analysis::Placement;
 use gsmax_data::{Columns, Items, Numbering, Role};
-use gsmax_discover::{Discover, Names, Predict, Prediction};
+use gsmax_discover::{Discover, Edits, Predict, Prediction};
 use gsmax_run::{Model, files};
 use numpy::PyArray1;
 use pyo3::exceptions::PyValueError;
@@ -15,7 +15,7 @@ use serde::de::DeserializeOwned;
 use crate::job;
 use crate::source::{Source, Table};
 
-fn parsed<T: DeserializeOwned>(json: &str) -> PyResult<T> {
+pub(crate) fn parsed<T: DeserializeOwned>(json: &str) -> PyResult<T> {
     serde_json::from_str(json).map_err(|error| PyValueError::new_err(error.to_string()))
 }
 
@@ -89,11 +89,11 @@ pub(crate) fn predict<'py>(
             let predict = Predict::new("the model").columns(columns.clone());
             let model = Model::decode(Path::new(files::MODEL), model)?;
             let names = edits.map_or_else(
-                || Ok(Names::none(model.layout())),
-                |json| Names::parse(&json, None, model.layout()),
+                || Ok(Edits::none(model.layout())),
+                |json| Edits::parse(&json, None, model.layout()),
             );
             let names = names
-                .map_err(|cause| gsmax_run::Error::Report { path: files::EDITS.into(), cause })?;
+                .map_err(|cause| gsmax_run::Error::Edits { path: files::EDITS.into(), cause })?;
             let items =
                 source.items(|| Ok(model.reader(columns)), |path| predict.read(&model, &path))?;
             predict.place_by((model, names), device, items, observer)

@@ -3,7 +3,7 @@
 
 use std::path::PathBuf;
 
-use gsmax_analysis::{Merge, Scores};
+use gsmax_analysis::{Halves, Merge, Scores};
 use serde::{Deserialize, Serialize};
 
 use crate::Slices;
@@ -11,7 +11,7 @@ use crate::Slices;
 /// A page with more items would be slow to open.
 pub(crate) const MAX_LISTED: usize = 200_000;
 /// Above this ground score an item is suspect, even if no other class claims it.
-pub(crate) const FOREIGN: f32 = 0.9;
+pub const FOREIGN: f32 = 0.9;
 
 #[derive(Debug, Clone, Serialize, Deserialize)]
 pub(crate) struct Contents {
@@ -19,7 +19,8 @@ pub(crate) struct Contents {
     pub model: String,
     pub items: usize,
     pub kind: String,
-    pub coarse_accuracy: f64,
+    /// On items that were not fitted.
+    pub coarse_accuracy: Option<f64>,
     pub warnings: Vec<String>,
     /// Sentences on what has changed since an earlier run.
     #[serde(default)]
@@ -46,13 +47,16 @@ impl Contents {
         self.classes.iter().flat_map(|class| &class.neurons)
     }
 
-    /// Whether all that the tables are written from is there.
+    /// Whether all that the tables and the traits are made from is there.
     pub fn is_whole(&self) -> bool {
-        let (Listed { ids, marks, neurons, free, grounds, .. }, count) =
+        let (Listed { ids, marks, neurons, parts, free, grounds, columns, .. }, count) =
             (&self.listed, self.neurons().count());
-        [marks.len(), neurons.len(), free.len(), grounds.len()] == [ids.len(); 4]
+        let slices = self.failures.iter().flat_map(|it| it.members.iter().flatten());
+        [marks.len(), neurons.len(), parts.len(), free.len(), grounds.len()] == [ids.len(); 5]
+            && parts.iter().all(|&it| (it as usize) < Halves::PARTS)
+            && columns.iter().all(|it| it.codes.len() == ids.len())
             && neurons.iter().chain(free).all(|&it| (it as usize) < count)
-            && self.suspects.iter().all(|&it| it < ids.len())
+            && self.suspects.iter().chain(slices).all(|&it| it < ids.len())
     }
 }
 
@@ -76,6 +80,9 @@ pub(crate) struct Neuron {
     /// The words that mark it, each of its halves, and each of its parts; or nothing.
     #[serde(default)]
     pub words: Vec<Vec<String>>,
+    /// A suggested name for each of the same.
+    #[serde(default)]
+    pub names: Vec<String>,
 }
 
 #[derive(Debug, Clone, Serialize, Deserialize)]
@@ -104,8 +111,15 @@ pub(crate) struct Listed {
     /// These two may end early, and a picture may be blank.
     pub pictures: Vec<String>,
     pub texts: Vec<String>,
+    /// How many of those texts are not whole.
+    #[serde(default)]
+    pub cut_texts: usize,
+    /// The places of the items that have no label.
+    #[serde(default)]
+    pub unlabelled: Vec<usize>,
     pub originals: Option<Originals>,
     pub truth: Option<Column>,
+    /// These stay off the page, which has only the traits that they give.
     pub columns: Vec<Column>,
 }
 

@@ -20,7 +20,7 @@ const SAMPLE: usize = 1000;
 
 /// The measurements of a run's labelled items.
 #[derive(Debug)]
-pub struct Contrasts {
+pub(crate) struct Contrasts {
     columns: Vec<(Feature, Cells)>,
     /// Some items of each class, in rising order.
     samples: Vec<Vec<usize>>,

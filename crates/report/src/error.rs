@@ -1,15 +1,12 @@
-//! Why a report's contents, or the names saved from its page, cannot be read.
+//! Why a report's contents, or the decisions in its table, cannot be read.
 
-/// Why a report's contents, or the names saved from its page, cannot be read.
+/// Why a report's contents, or the decisions in its table, cannot be read.
 #[derive(Debug, Clone, PartialEq, Eq, thiserror::Error)]
 #[non_exhaustive]
 pub enum Error {
     /// The contents are not as they were written.
     #[error("it is damaged: {0}")]
     Damaged(String),
-    /// The text is not JSON in the form of `names.json`.
-    #[error("it is not a file of names: {0}")]
-    NotNames(String),
     /// The file is from a later release.
     #[error("it has format version {found}, but this gsmax reads {known}")]
     Version {
@@ -18,22 +15,20 @@ pub enum Error {
         /// The latest one that this release knows.
         known: u32,
     },
-    /// The names belong to another model.
-    #[error("it was saved from another run's report, whose numbers mean nothing here")]
-    OtherModel,
-    /// The run has no sub-class, or part of one, that is written so.
-    #[error("there is no sub-class {0}")]
-    NoSuchSubclass(String),
-    /// These two sub-classes cannot be merged.
-    #[error("sub-classes {0} and {1} are in different classes")]
-    AcrossClasses(u32, u32),
-    /// A sub-class has two entries.
-    #[error("sub-class {0} is listed twice")]
-    ListedTwice(u32),
-    /// Two sub-classes would have this number, or it is past the limit.
-    #[error("the number {0} is not free for a sub-class")]
-    NumberTaken(u32),
-    /// The item of this id is moved to two sub-classes.
-    #[error("item {0:?} is moved twice")]
-    MovedTwice(String),
+    /// What was typed into a row of `label_errors.csv` cannot be done.
+    #[error("the row of item {item:?} {cause}")]
+    Decision {
+        /// The item's id.
+        item: String,
+        /// The rest of a sentence about that row.
+        cause: String,
+    },
+    /// The page was to show a column that the run's table lacks.
+    #[error("it has no column {name:?} to show; those that can be shown are {known:?}")]
+    NoSuchColumn {
+        /// What was asked for.
+        name: String,
+        /// The user's own columns.
+        known: Vec<String>,
+    },
 }

@@ -1,9 +1,8 @@
-//! The page, the pictures and the tables of a finished gsmax run.
+//! The page and the pictures of a finished gsmax run.
 //!
 //! [`Results`] and an [`Inspector`] make a [`Report`], which writes the page. Each writer takes any
 //! [`Write`](std::io::Write), so the caller decides how a file is replaced.
 
-mod assignments;
 mod canvas;
 mod compose;
 mod contact_sheet;
@@ -11,26 +10,26 @@ mod contents;
 mod contrasts;
 mod describe;
 mod error;
+mod holdings;
 mod label_errors;
-mod layout;
 mod migrate;
-mod names;
-mod names_file;
 mod page;
 mod report;
 mod results;
 mod segments;
+mod shown;
 mod slices;
+mod traits;
 mod words;
 
-pub use assignments::{Assignment, Assignments};
 pub use contact_sheet::{Panel, Strip, write_contact_sheet};
-pub use contrasts::Contrasts;
-pub use describe::Describer;
+pub use contents::FOREIGN;
+pub use describe::{Describer, Description};
 pub use error::Error;
-pub use layout::Layout;
-pub use names::Names;
-pub use report::Report;
+pub use holdings::Holdings;
+pub use label_errors::Decisions;
+pub use page::Page;
+pub use report::{FEWEST_JUDGED, Report};
 pub use results::{Gradients, Inspector, Results};
-pub use slices::{Slice, Slices};
-pub use words::Words;
+pub use shown::Shown;
+pub use slices::{ClassErrors, Slice, Slices};

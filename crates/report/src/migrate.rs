@@ -1,4 +1,4 @@
-//! Brings the first release's `report.json` up to date. Nothing else knows its form.
+//! Brings the `report.json` of earlier releases up to date. Nothing else knows their forms.
 
 use std::collections::{HashMap, HashSet};
 
@@ -7,6 +7,7 @@ use serde::Deserialize;
 use serde_json::{Result, Value, json};
 
 use crate::contents::{Contents, FOREIGN, Listed, MAX_LISTED};
+use crate::describe::IN_A_NAME;
 
 #[derive(Deserialize)]
 struct Shown {
@@ -81,4 +82,21 @@ pub(crate) fn from_1(mut old: Value, assignments: Option<String>) -> Result<Cont
     suspects.sort_by(|&a, &b| shown[b].ground.total_cmp(&shown[a].ground));
     (old["listed"], old["suspects"]) = (json!(listed), json!(suspects));
     serde_json::from_value(old)
+}
+
+/// A search's accuracy was on the items that it had fitted, and halves had no suggested names.
+pub(crate) fn from_2(mut contents: Contents) -> Contents {
+    if contents.kind == "item" || contents.split == "training" {
+        contents.coarse_accuracy = None;
+    }
+    contents.listed.cut_texts = contents.listed.texts.iter().filter(|it| it.ends_with('…')).count();
+    for class in &mut contents.classes {
+        class.doubt =
+            class.doubt.take().map(|it| it.replace("other seeds", "repeats of the search"));
+        for neuron in &mut class.neurons {
+            let name = |words: &Vec<String>| words[..words.len().min(IN_A_NAME)].join(", ");
+            neuron.names = neuron.words.iter().map(name).collect();
+        }
+    }
+    contents
 }

@@ -1,12 +1,16 @@
 //! All that a run's page shows, and its file `report.json`.
 
+use gsmax_edits::{Item, Layout, Located, Quarters};
 use serde::{Deserialize, Serialize};
 use serde_json::Value;
 
-use crate::contents::Contents;
-use crate::{Error, Layout, migrate};
+use crate::contents::{Contents, Neuron};
+use crate::{Error, migrate};
 
-const VERSION: u32 = 2;
+const VERSION: u32 = 3;
+/// A sub-class with fewer items has no stability, since any search finds so small a group again. The
+/// search itself makes none so small unless a count is forced.
+pub const FEWEST_JUDGED: usize = 6;
 
 /// All that a run's page shows.
 #[derive(Debug, Clone)]
@@ -44,7 +48,9 @@ impl Report {
                     serde_json::from_str::<Value>(json).map_err(damaged)?,
                     assignments(),
                 )
+                .map(migrate::from_2)
                 .map_err(damaged)?,
+                2 => migrate::from_2(serde_json::from_str(json).map_err(damaged)?),
                 VERSION => serde_json::from_str(json).map_err(damaged)?,
                 found => return Err(Error::Version { found, known: VERSION }),
             };
@@ -73,5 +79,27 @@ impl Report {
     /// That of each neuron; 0 where it is not known.
     pub fn stability(&self) -> Vec<f32> {
         self.0.neurons().map(|it| it.stability.unwrap_or(0.0)).collect()
+    }
+
+    /// That of each neuron that is large enough to judge.
+    pub fn judged_stability(&self) -> Vec<Option<f32>> {
+        let size = |neuron: &Neuron| neuron.parts.iter().map(|it| it[0]).sum::<usize>();
+        self.0.neurons().map(|it| it.stability.filter(|_| size(it) >= FEWEST_JUDGED)).collect()
+    }
+
+    /// What a split must know of each neuron.
+    pub fn quarters(&self) -> Vec<Quarters> {
+        let sizes = |neuron: &Neuron| neuron.parts.iter().map(|it| it[0]).collect();
+        self.0.neurons().map(|it| Quarters { sizes: sizes(it), names: it.names.clone() }).collect()
+    }
+
+    /// The item at a place in the list.
+    pub(crate) fn located(&self, place: usize) -> Located {
+        let listed = &self.0.listed;
+        Located {
+            item: Item::new(&listed.ids[place], listed.marks[place]),
+            neuron: listed.neurons[place] as usize,
+            quarter: listed.parts[place] as usize,
+        }
     }
 }

@@ -20,14 +20,18 @@ pub struct Results<'a> {
     pub groups: &'a Groups,
     /// Each neuron's number in the results.
     pub numbers: &'a [u32],
-    /// One for each item.
+    /// One for each labelled item.
     pub placements: &'a [Placement],
+    /// One for each item without a label. Those are numbered on from the labelled ones.
+    pub unlabelled: &'a [Placement],
+    /// The share of the items whose class is told rightly by a model that was not fitted to them.
+    pub accuracy: Option<f64>,
     /// Each item's fine label, where it has one; or nothing.
     pub fine: Vec<Option<&'a str>>,
     /// The scores of the neurons, of k-means and of chance.
     pub scores: Option<[Scores; 3]>,
-    /// Each neuron's stability; or nothing.
-    pub stability: &'a [f32],
+    /// Each neuron's stability, if it was measured.
+    pub stability: Vec<Option<f32>>,
     /// Classes with a reason for doubt.
     pub doubts: Vec<(usize, String)>,
     /// For each class, other counts of sub-classes that fit it; or nothing.
@@ -50,6 +54,17 @@ pub struct Results<'a> {
     pub filters: Option<FirstLayer>,
     /// The seed of the analyses.
     pub seed: u64,
+}
+
+impl Results<'_> {
+    /// The items, with or without a label.
+    pub(crate) fn len(&self) -> usize {
+        self.placements.len() + self.unlabelled.len()
+    }
+
+    pub(crate) fn placement(&self, item: usize) -> Placement {
+        *self.placements.get(item).unwrap_or_else(|| &self.unlabelled[item - self.placements.len()])
+    }
 }
 
 /// Looks into the network, and at the items themselves, on a report's behalf.

@@ -8,12 +8,38 @@ use serde::{Deserialize, Serialize};
 /// How a classifier fares on the items.
 #[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
 pub struct Slices {
-    /// The labelled items that have a prediction.
+    /// The labelled items that have a prediction, but for those that are likely mislabelled.
     pub items: usize,
     /// How many of them it gets wrong.
     pub errors: usize,
+    /// The items that it takes for the class that they plainly look like, against their label.
+    #[serde(default)]
+    pub mislabelled: usize,
+    /// How it fares in each class, from the highest error rate down.
+    #[serde(default)]
+    pub classes: Vec<ClassErrors>,
     /// The groups in which it fails more often than chance explains, from the highest `low` down.
     pub slices: Vec<Slice>,
+}
+
+/// How a classifier fares in one class.
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+pub struct ClassErrors {
+    /// The class.
+    pub label: String,
+    /// Its items that count.
+    pub items: usize,
+    /// How many of them it gets wrong.
+    pub errors: usize,
+    /// Whether it fails far more often here than in the other classes, outside any slices too.
+    pub fails_as_a_whole: bool,
+}
+
+impl ClassErrors {
+    /// The share of its items that the classifier gets wrong.
+    pub fn error_rate(&self) -> f64 {
+        self.errors as f64 / self.items as f64
+    }
 }
 
 /// Similar items of one class, on which a classifier fails unusually often.

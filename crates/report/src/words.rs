@@ -14,7 +14,7 @@ const CONTRAST: f64 = 1.5;
 
 /// Which words each of a run's texts has.
 #[derive(Debug)]
-pub struct Words {
+pub(crate) struct Words {
     vocabulary: Vec<String>,
     /// For every `step`th text, its distinct words.
     texts: Vec<Vec<u32>>,

@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 use std::fs;
 use std::path::Path;
 
-use crate::{Error, Existing, Folder, Result, draft, files, rewrite_page};
+use crate::{Error, Existing, Folder, Redraw, Result, draft, files};
 
 /// The files of the run in this folder, by name, without those that only a training needs.
 pub fn read_files(run: &Path) -> Result<BTreeMap<String, Vec<u8>>> {
@@ -18,11 +18,12 @@ pub fn read_files(run: &Path) -> Result<BTreeMap<String, Vec<u8>>> {
     names.map(read).collect()
 }
 
-/// The reverse of [`read_files`], whole or not at all.
+/// The reverse of [`read_files`], whole or not at all. Its page is then drawn for its new place.
 pub fn write_files(
     run: &Path,
     contents: &BTreeMap<String, &[u8]>,
     existing: Existing,
+    redraw: &Redraw,
 ) -> Result<()> {
     let recipe = String::from_utf8_lossy(contents.get(files::RECIPE).copied().unwrap_or_default());
     let mut folder = Folder::claim(run, existing, &recipe)?.drafted();
@@ -31,5 +32,5 @@ pub fn write_files(
     }
     folder.commit()?;
     // The page links to pictures by their paths from its folder.
-    contents.get(files::CONTENTS).map_or(Ok(()), |_| rewrite_page(run, None).map(drop))
+    contents.get(files::CONTENTS).map_or(Ok(()), |_| redraw.run(run).map(drop))
 }

@@ -53,7 +53,7 @@ pub enum Error {
         /// The latest one that this release knows.
         known: u32,
     },
-    /// A report's contents, or a file of names, cannot be used.
+    /// A report's contents, or one of its tables, cannot be used.
     #[error("{}: {cause}", path.display())]
     Report {
         /// The file.
@@ -61,6 +61,17 @@ pub enum Error {
         /// What is wrong with it.
         cause: gsmax_report::Error,
     },
+    /// A file of edits cannot be used.
+    #[error("{}: {cause}", path.display())]
+    Edits {
+        /// The file.
+        path: PathBuf,
+        /// What is wrong with it.
+        cause: gsmax_edits::Error,
+    },
+    /// An edit cannot be made.
+    #[error(transparent)]
+    Edit(#[from] gsmax_edits::Error),
     /// A file is not text.
     #[error(transparent)]
     Text(#[from] gsmax_data::Error),

@@ -1,12 +1,13 @@
 //! The files of a finished run, of any kind.
 
 use gsmax_data::{Images, Items, write_embeddings};
-use gsmax_report::{Assignments, Names, Panel, Report, Slices, write_contact_sheet};
+use gsmax_edits::{Assignments, Edits};
+use gsmax_report::{Decisions, Panel, Report, Shown, Slices, write_contact_sheet};
 use serde::Serialize;
 
+use crate::page::Drawing;
 use crate::{
-    Epoch, Error, Folder, Model, ModelId, Placed, Result, Versioned, files, read_names,
-    read_report, write_whole,
+    Epoch, Error, Folder, Model, ModelId, Placed, Result, Versioned, edits_of, files, read_report,
 };
 
 const METRICS_VERSION: u32 = 1;
@@ -24,7 +25,9 @@ pub struct Outcome<'a> {
     /// The items, if they are the user's own.
     pub items: Option<&'a Items>,
     /// The edits that the run starts with.
-    pub names: Names,
+    pub names: Edits,
+    /// The columns of which its page is to have each item's value.
+    pub shown: Shown,
     /// Where a classifier fails, and each item's slice.
     pub slices: Option<(&'a Slices, Vec<Option<u32>>)>,
     /// The features of those rows and their width, if they are worth keeping.
@@ -44,20 +47,40 @@ impl Folder {
     ) -> Result<(), E> {
         let metrics = Versioned { version: METRICS_VERSION, contents: metrics };
         let metrics = serde_json::to_string_pretty(&metrics).expect("metrics are plain data");
+        let shown = outcome.shown.clone();
         let (model, names) = self.write_outcome(outcome, &metrics)?;
-        let report = match self.stored_report(&model)? {
-            Some(stored) => stored,
-            None => self.write_report(report(&model)?, &names)?,
-        };
-        let home = self.home().to_owned();
-        self.complete(files::PAGE, &mut |file| report.write_page(file, &names, &home))?;
-        self.complete(files::LABEL_ERRORS, &mut |file| report.write_label_errors(file, &names))?;
+        let stored = self.stored_report(&model)?;
+        let is_new = stored.is_none();
+        let report = stored.map_or_else(|| report(&model), Ok)?;
+        let (drawing, home) =
+            (Drawing::new(&self.working(), &report, &shown)?, self.home().to_owned());
+        if is_new {
+            // These go first, so that a page from other contents never stays beside the new ones.
+            for name in [files::PAGE, files::LABEL_ERRORS] {
+                std::fs::remove_file(self.path(name)).ok();
+            }
+            self.write(files::CONTENTS, report.to_json().as_bytes())?;
+        }
+        self.complete(files::PAGE, &mut |file| drawing.write(file, &names, &home))?;
+        self.complete(files::LABEL_ERRORS, &mut |file| {
+            report.write_label_errors(file, &names, &Decisions::default())
+        })?;
         Ok(self.commit()?)
     }
 
-    fn write_outcome(&mut self, outcome: Outcome, metrics: &str) -> Result<(ModelId, Names)> {
-        let Outcome { model, epochs, tuning, placed, items, names, slices, features, best_images } =
-            outcome;
+    fn write_outcome(&mut self, outcome: Outcome, metrics: &str) -> Result<(ModelId, Edits)> {
+        let Outcome {
+            model,
+            epochs,
+            tuning,
+            placed,
+            items,
+            names,
+            slices,
+            features,
+            best_images,
+            ..
+        } = outcome;
         // The log may be missing, or an epoch behind the checkpoint that a resume started from.
         self.write_log(epochs)?;
         if let Some(tuning) = tuning {
@@ -70,10 +93,11 @@ impl Folder {
         let id = ModelId::of(&bytes);
         drop(bytes);
         // A repeat that ends in the very same model must not cost the user their edits.
-        let kept = read_names(&self.home().join(files::EDITS), &id.0, names.layout().clone());
-        let names = &kept.unwrap_or(names);
+        let kept = edits_of(self.home(), None, &id.0, names.layout().clone());
+        let names = &kept.ok().filter(Edits::are_given).unwrap_or(names);
         self.complete(files::PLACEMENTS, &mut |file| file.write_all(&placed.encode()))?;
-        if let Some(json) = names.to_json(&id.0) {
+        if names.are_given() {
+            let json = names.to_json(&id.0);
             self.complete(files::EDITS, &mut |file| file.write_all(json.as_bytes()))?;
         }
         if let Some((slices, _)) = slices {
@@ -107,17 +131,5 @@ impl Folder {
             .then(|| read_report(&self.working()))
             .transpose()?;
         Ok(report.filter(|report| report.model() == model.0))
-    }
-
-    /// The page goes first, so that one from other contents never stays beside these.
-    fn write_report(&mut self, report: Report, names: &Names) -> Result<Report> {
-        write_whole(&self.path(files::PAGE), &mut |file| {
-            report.write_page(file, names, self.home())
-        })?;
-        write_whole(&self.path(files::LABEL_ERRORS), &mut |file| {
-            report.write_label_errors(file, names)
-        })?;
-        self.write(files::CONTENTS, report.to_json().as_bytes())?;
-        Ok(report)
     }
 }

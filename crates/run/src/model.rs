@@ -2,9 +2,9 @@
 
 use gsmax_analysis::{Calibration, Halves};
 use gsmax_data::{Columns, Content, Feature, Items, Levels, Precedent, Reader, TextRules, Wanted};
+use gsmax_edits::Layout;
 use gsmax_encode::{Classifier, ClassifierSettings, Encoder, StoredEncoder};
 use gsmax_nn::Tensors;
-use gsmax_report::Layout;
 use gsmax_search::{Layer, LayerParts, Screen, Subclasses};
 use serde::{Deserialize, Serialize};
 

@@ -5,8 +5,8 @@ use std::path::Path;
 
 use gsmax_analysis::{Halves, Placement};
 use gsmax_data::{Column, read_text};
+use gsmax_edits::{Assignment, Edits, Item, Located};
 use gsmax_nn::Tensors;
-use gsmax_report::{Assignment, Names};
 
 use crate::{Error, Result, TensorFile, files, migrate};
 
@@ -29,7 +29,7 @@ pub struct Placed {
 
 impl Placed {
     /// Those of the run in this folder, whose model has these `classes` and takes these `names`.
-    pub fn open(run: &Path, classes: &[String], names: &Names) -> Result<Self> {
+    pub fn open(run: &Path, classes: &[String], names: &Edits) -> Result<Self> {
         let (path, table) = (&run.join(files::PLACEMENTS), &run.join(files::ASSIGNMENTS));
         let (path, placed) = match path.exists() {
             true => (path, Self::decode(path)?),
@@ -60,8 +60,18 @@ impl Placed {
             .ok_or_else(|| Error::damaged(path, "it does not fit the run's model"))
     }
 
+    /// An item as an edit names it.
+    pub fn item(&self, item: usize) -> Item {
+        Item::new(self.ids.cell(item), self.marks[item])
+    }
+
+    pub(crate) fn located(&self, item: usize) -> Located {
+        let Placement { subclass, part, .. } = self.placements[item];
+        Located { item: self.item(item), neuron: subclass as usize, quarter: part.into() }
+    }
+
     /// Where the edits put an item.
-    pub fn edited(&self, item: usize, names: &Names) -> Placement {
+    pub fn edited(&self, item: usize, names: &Edits) -> Placement {
         names.apply(self.placements[item], self.ids.cell(item), || self.marks[item])
     }
 
@@ -69,7 +79,7 @@ impl Placed {
         &self,
         item: usize,
         classes: &'a [String],
-        names: &Names,
+        names: &Edits,
     ) -> Assignment<'a> {
         let edited = self.edited(item, names);
         let label = self.are_labelled[item].then(|| &*classes[names.class_of(edited.subclass)]);

@@ -1,8 +1,9 @@
 //! From a class's survey to its sub-classes.
 
+use gsmax_analysis::stability;
 use gsmax_core::rng::Rng;
 
-use crate::consensus::{compact_partitions, consensus, stability};
+use crate::consensus::{compact_partitions, consensus};
 use crate::draft::smoothed_gram;
 use crate::neighbours::Neighbours;
 use crate::points::Points;

@@ -41,7 +41,7 @@ impl Display for Warning {
                 let list = listed(numbers.iter().map(usize::to_string), NUMBERS);
                 return write!(
                     f,
-                    "other seeds do not find {subject} {list}, which may be arbitrary"
+                    "repeats of the search do not find {subject} {list}, which may be arbitrary"
                 );
             }
         })

@@ -42,6 +42,7 @@ mod saver;
 mod schedule;
 mod scoring;
 mod setup;
+mod stability;
 mod step;
 mod supervised;
 mod team;

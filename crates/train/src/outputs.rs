@@ -3,13 +3,14 @@
 use gsmax_analysis::{Agreement, Halves, Rows};
 use gsmax_core::rng::Rng;
 use gsmax_data::{Labels, Split};
+use gsmax_edits::Edits;
 use gsmax_encode::Evaluation;
-use gsmax_report::{Inspector, Names, Results};
+use gsmax_report::{Inspector, Results, Shown};
 use gsmax_run::{Epoch, Fingerprints, Folder, Model, Outcome, Placed, files};
 use serde::Serialize;
 
 use crate::inspection::Inspection;
-use crate::{Fitted, Recipe, Result, Scoring, best_images};
+use crate::{Fitted, Recipe, Result, Scoring, best_images, stability};
 
 /// The contents of `metrics.json`.
 #[derive(Debug, Clone, Serialize)]
@@ -83,7 +84,14 @@ impl Outputs<'_> {
             placements: &placements,
             fine: scored.fine.iter().flat_map(names).collect(),
             scores: metrics.scoring.agreement.map(Agreement::rows),
-            stability: &[],
+            unlabelled: &[],
+            accuracy: Some(metrics.scoring.coarse_accuracy).filter(|_| metrics.split != "training"),
+            stability: stability::of_neurons(
+                features,
+                &placements,
+                &classifier.head.groups,
+                Rng::new(recipe.seed),
+            ),
             doubts: Vec::new(),
             alternatives: Vec::new(),
             warnings: Vec::new(),
@@ -109,7 +117,8 @@ impl Outputs<'_> {
             tuning,
             placed,
             items: None,
-            names: Names::none(layout.clone()),
+            names: Edits::none(layout.clone()),
+            shown: Shown::default(),
             slices: None,
             features: None,
             best_images: Some((images, best_images::panels(&metrics.scoring.findings))),

@@ -6,7 +6,7 @@ use super::named::Named;
 use super::source::{Readable, Source};
 use super::texts::words;
 use crate::table::{Kind, Table};
-use crate::text::natural_order;
+use crate::text::{natural_order, plain};
 use crate::units::numbers_rows;
 use crate::{Reader, Result, refuse};
 
@@ -19,6 +19,9 @@ const NUMBERED: [&str; 20] = [
     "no", "nr", "number", "key", "index", "idx", "row", "sku", "ticket", "serial", "order",
     "invoice", "account", "customer", "user", "patient", "subject", "sample", "item", "record",
 ];
+
+/// Parts of the names of columns that say how to reach or trace a person.
+const PERSONAL: [&str; 7] = ["email", "phone", "mobile", "address", "passport", "iban", "ssn"];
 
 /// The id, and a warning if a column that was meant as one is not.
 pub(super) fn choose(
@@ -53,7 +56,8 @@ pub(crate) fn find(
     let by_name = open().filter(is_named).find(|&it| first_clash(table, it).is_none());
     let by_cells = || {
         let found = open()
-            .filter(|&it| !needs_name && !table.is_unnamed_index(it) && is_like_ids(table, it));
+            .filter(|&it| !needs_name && !table.is_unnamed_index(it) && is_like_ids(table, it))
+            .filter(|&it| !is_personal(table, it));
         found.min_by_key(|&it| (!is_named_as_number(table, it), natural_order(table.name(it))))
     };
     let id = by_name.or_else(by_cells);
@@ -87,6 +91,12 @@ pub(super) fn is_like_ids(table: &Table, column: usize) -> bool {
         _ => false,
     };
     has_form && table.len() >= FEWEST_ROWS && first_clash(table, column).is_none()
+}
+
+/// Ids go on the page, so these are taken only if the user names them.
+fn is_personal(table: &Table, column: usize) -> bool {
+    let name = plain(table.name(column));
+    PERSONAL.iter().any(|it| name.contains(it)) || table.is_mostly(column, |it| it.contains('@'))
 }
 
 /// Whether a column's numbers are codes, such as those of shops.

@@ -13,6 +13,7 @@ mod labels;
 mod measures;
 pub(crate) mod notation;
 pub(crate) mod numbers;
+pub(crate) mod plain_columns;
 mod store;
 mod typed;
 mod vectors;

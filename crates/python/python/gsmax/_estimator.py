@@ -3,10 +3,11 @@
 import html
 import io
 import json
+import operator
 import os
 import re
 import tempfile
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from typing import Any
 
 import numpy as np
@@ -15,7 +16,7 @@ from numpy.typing import NDArray
 from sklearn.base import BaseEstimator, ClusterMixin
 from sklearn.utils.validation import check_is_fitted, validate_data
 
-from . import _native, _search, _tables
+from . import _names, _native, _notebook, _search, _tables
 from ._progress import Progress
 
 OURS = ("item", "label", "predicted", "subclass", "confidence", "ground")
@@ -29,6 +30,7 @@ class Discoverer(ClusterMixin, BaseEstimator):  # type: ignore[misc]
     `subclasses` is "auto", a count for every class, a list in the order of the sorted labels, or a
     dictionary for some of them. `granularity` scales what "auto" finds. `backbone` and `pixels`
     turn pictures or texts into features. The columns are needed only where a table leaves a doubt.
+    `show_columns` puts each item's values of those columns, or of "all", on the page that is saved.
     `progress` shows a line always, never, or by default only for work that takes a while.
 
     After `fit`, `labels_` has each item's sub-class, or -1 if it could not be read. `classes_` are
@@ -50,6 +52,7 @@ class Discoverer(ClusterMixin, BaseEstimator):  # type: ignore[misc]
         embedding_column: str | None = None,
         feature_columns: str | Sequence[str] | None = None,
         id_column: str | None = None,
+        show_columns: str | Sequence[str] | None = None,
         device: str = "auto",
         progress: bool | None = None,
     ) -> None:
@@ -57,7 +60,7 @@ class Discoverer(ClusterMixin, BaseEstimator):  # type: ignore[misc]
         self.backbone, self.pixels = backbone, pixels
         self.text_column, self.path_column = text_column, path_column
         self.embedding_column, self.id_column = embedding_column, id_column
-        self.feature_columns = feature_columns
+        self.feature_columns, self.show_columns = feature_columns, show_columns
         self.device, self.progress = device, progress
 
     def __sklearn_tags__(self) -> Any:
@@ -85,6 +88,7 @@ class Discoverer(ClusterMixin, BaseEstimator):  # type: ignore[misc]
         backbone = None if self.backbone is None else os.fspath(self.backbone)
         settings: dict[str, Any] = {"subclasses": self.subclasses, "granularity": self.granularity}
         settings |= {"seed": self.seed, "backbone": backbone, "pixels": self.pixels}
+        settings["show_columns"] = self._shown()
         if isinstance(predictions, os.PathLike):
             settings["predictions"], predictions = os.fspath(predictions), None
         items = items.labelled(y).judged(predictions)
@@ -169,7 +173,58 @@ class Discoverer(ClusterMixin, BaseEstimator):  # type: ignore[misc]
     def save(self, path: str | os.PathLike[str], overwrite: bool = False) -> None:
         """Writes a run folder that the command opens, with its `report.html`."""
         check_is_fitted(self)
-        _native.write_run(os.fspath(path), self._files, overwrite)
+        _native.write_run(os.fspath(path), self._files, overwrite, self._shown())
+
+    def _shown(self) -> list[str]:
+        names = [] if self.show_columns is None else self.show_columns
+        return names.split(",") if isinstance(names, str) else list(map(str, names))
+
+    @property
+    def names_(self) -> NDArray[Any]:
+        """Each sub-class's name, by its number."""
+        if "names_" not in self.__dict__:
+            raise AttributeError("this model has no names_, since it is not fitted")
+        return _names.frozen(self.__dict__["names_"])
+
+    @names_.setter
+    def names_(self, _: Any) -> None:
+        _names.refuse()
+
+    def rename(self, names: Mapping[int, str]) -> "Discoverer":
+        """Names some sub-classes by their numbers. Like each edit, `predict` and `save` keep it."""
+        return self._edit(*({"rename": [_number(it), name]} for it, name in names.items()))
+
+    def merge(self, subclasses: Iterable[int]) -> "Discoverer":
+        """Joins sub-classes of one class, under the lowest of their numbers."""
+        return self._edit({"merge": list(map(_number, subclasses))})
+
+    def split(self, subclass: int) -> "Discoverer":
+        """Takes back a sub-class's last merge, or else gives half of it the next free number."""
+        return self._edit({"split": _number(subclass)})
+
+    def move(self, items: Iterable[Any], to: int) -> "Discoverer":
+        """Moves items, by their ids in `to_frame()`. A sub-class of another class relabels them."""
+        ids = [items] if isinstance(items, str | os.PathLike) or not np.iterable(items) else items
+        return self._edit({"move": [list(map(str, ids)), _number(to)]})
+
+    def _edit(self, *edits: dict[str, Any]) -> "Discoverer":
+        check_is_fitted(self)
+        own = self._own
+        with tempfile.TemporaryDirectory(prefix="gsmax-") as folder:
+            run = os.path.join(folder, "run")
+            _native.edit_run(run, self._files, json.dumps(edits))
+            self._open(run, self.classes_)
+        self._own, self.labels_ = own, self.labels_.copy()
+        self.labels_[self.labels_ >= 0] = self._assigned()
+        return self
+
+    def _assigned(self) -> "pd.Series[int]":
+        """Each item's sub-class, by its id."""
+        table = io.BytesIO(self._files["assignments.csv"])
+        frame = pd.read_csv(
+            table, usecols=["item", "subclass"], dtype={"item": str}, na_filter=False
+        )
+        return frame["subclass"].set_axis(frame["item"].map(_unguarded))
 
     def _items(self, X: Any, y: Any, reset: bool) -> _search.Items:
         roles = {"text": self.text_column, "path": self.path_column}
@@ -197,22 +252,20 @@ class Discoverer(ClusterMixin, BaseEstimator):  # type: ignore[misc]
         description = json.loads(described["__metadata__"]["gsmax"])
         self._names, self._own = description["classes"], None
         self.classes_ = np.array(self._names) if classes is None else classes
-        metrics = json.loads(self._files.get("metrics.json", b"{}"))
-        found, self.choices_ = metrics.get("classes", []), metrics.get("choices", [])
-        stability = {
-            part["subclass"]: part["stability"] for it in found for part in it["subclasses"]
-        }
-        # A number that a merge has freed keeps the class of the one before it.
-        self._numbers, owners, names = (list(it) for it in zip(*subclasses, strict=True))
+        self.choices_ = json.loads(self._files.get("metrics.json", b"{}")).get("choices", [])
+        self._numbers, owners, names, stability = (list(it) for it in zip(*subclasses, strict=True))
         every = np.arange(self._numbers[-1] + 1)
+        # A number that a merge has freed keeps the class of the one before it.
         places = np.searchsorted(self._numbers, every, "right").clip(1) - 1
         self.subclass_classes_ = self.classes_[np.array(owners)[places]]
-        self.names_ = np.where(np.isin(every, self._numbers), np.array(names, object)[places], "")
-        self.stability_ = np.array([stability.get(it, np.nan) for it in every], np.float32)
+        self.__dict__["names_"] = np.full(len(every), "", object)
+        self.__dict__["names_"][self._numbers] = names
+        self.stability_ = np.full(len(every), np.nan, np.float32)
+        self.stability_[self._numbers] = np.array(stability, np.float32)
 
     def __setstate__(self, state: dict[str, Any]) -> None:
-        # A model that the second release pickled has neither of these.
-        added: dict[str, Any] = {"feature_columns": None}
+        # A model that the second release pickled has none of these.
+        added: dict[str, Any] = {"feature_columns": None, "show_columns": None}
         added |= {"choices_": []} if "labels_" in state else {}
         super().__setstate__(added | state)
 
@@ -220,11 +273,13 @@ class Discoverer(ClusterMixin, BaseEstimator):  # type: ignore[misc]
         sizes = np.bincount(self.labels_[self.labels_ >= 0], minlength=len(self.stability_))
         columns = {"class": self.subclass_classes_, "items": sizes, "stability": self.stability_}
         columns |= {"name": self.names_} if self.names_.any() else {}
-        table = pd.DataFrame(columns).loc[self._numbers].rename_axis(columns="sub-class")
+        table = pd.DataFrame(columns).loc[self._numbers]
         title = (
             f"{len(table)} sub-classes in {len(self.classes_)} classes, from {sizes.sum()} items"
         )
-        rows = table.to_html(max_rows=60, float_format="{:.2f}".format, na_rep="")
+        assigned = dict(self._assigned().items())
+        members = _notebook.typical_members(self._files.get("report.json", b"{}"), assigned)
+        rows = _notebook.table(table, members)
         choices = "".join(f"<br>{html.escape(it)}" for it in self.choices_)
         return f"<p><code>{html.escape(repr(self))}</code> found {title}.{choices}</p>{rows}"
 
@@ -243,9 +298,14 @@ def load(run: str | os.PathLike[str], device: str = "auto") -> Discoverer:
     model._open(os.fspath(run))
     if "assignments.csv" not in model._files:
         raise FileNotFoundError(f"{os.fspath(run)} has no assignments.csv, so it is not finished")
-    table = pd.read_csv(io.BytesIO(model._files["assignments.csv"]), usecols=["subclass"])
-    model.labels_ = table["subclass"].to_numpy(np.int64)
+    model.labels_ = model._assigned().to_numpy(np.int64)
     return model
+
+
+def _number(subclass: Any) -> int:
+    if (number := operator.index(subclass)) < 0:
+        raise ValueError(f"there is no sub-class {number}")
+    return number
 
 
 def _has_only_numbers(items: _search.Items) -> bool:

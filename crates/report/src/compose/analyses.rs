@@ -12,8 +12,6 @@ use crate::contents::{Analyses, Layer, Map, Plane};
 use crate::{Inspector, Results};
 
 const MAX_ITEMS: usize = 2000;
-/// With fewer items, a held-out quarter says nothing.
-const MIN_PROBED: usize = 8;
 const MAX_MAP_SIDE: usize = 14;
 
 impl Results<'_> {
@@ -36,8 +34,8 @@ impl Results<'_> {
         for ((name, _), &layer) in layers.iter().zip(&rows) {
             measured.push(Layer {
                 name: name.clone(),
-                classes: self.probe(layer, &classes)?,
-                subclasses: self.probe(layer, &neurons)?,
+                classes: LinearProbe::separability(layer, &classes, self.seed)?,
+                subclasses: LinearProbe::separability(layer, &neurons, self.seed)?,
                 correlation: similarity_correlation(rows[0], layer)?,
             });
         }
@@ -88,17 +86,6 @@ impl Results<'_> {
         let turns =
             (0..MAX_ITEMS).flat_map(|turn| neurons.iter().filter_map(move |&it| draw(turn, it)));
         turns.take(MAX_ITEMS).collect()
-    }
-
-    /// `None` if there is nothing to tell apart.
-    fn probe(&self, rows: Rows, labels: &[u32]) -> Result<Option<f64>> {
-        let mut present = labels.to_vec();
-        present.sort_unstable();
-        present.dedup();
-        let dense: Vec<_> =
-            labels.iter().map(|label| present.partition_point(|it| it < label) as u32).collect();
-        let is_worth_it = present.len() > 1 && labels.len() >= MIN_PROBED;
-        is_worth_it.then(|| LinearProbe::held_out_accuracy(rows, &dense, self.seed)).transpose()
     }
 }
 

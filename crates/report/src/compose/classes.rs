@@ -1,12 +1,15 @@
 //! Each class's sub-classes, the items that belong to none, and those that a classifier gets wrong.
 
 use std::collections::BTreeMap;
+use std::ops::Range;
 
 use gsmax_analysis::Halves;
+use gsmax_edits::PIECES;
 
 use super::gallery::Gallery;
 use crate::Results;
 use crate::contents::{Class, FOREIGN, Failures, MAX_LISTED, Neuron};
+use crate::describe::Description;
 
 const TYPICAL: usize = 8;
 const BORDERLINE: usize = 4;
@@ -33,40 +36,53 @@ impl Results<'_> {
 
     /// The `gallery` is complete.
     pub(super) fn classes(&self, members: &[Vec<usize>], gallery: &Gallery) -> Vec<Class> {
+        let mut parts = vec![[[0; 2]; Halves::PARTS]; members.len()];
+        for item in 0..self.len() {
+            let placed = self.placement(item);
+            let [items, errors] = &mut parts[placed.subclass as usize][usize::from(placed.part)];
+            let is_misread = item < self.placements.len() && self.is_misread(item);
+            (*items, *errors) = (*items + 1, *errors + usize::from(is_misread));
+        }
         let neuron = |id: usize, class: usize| {
-            let (mut parts, mut fine) = (vec![[0; 2]; Halves::PARTS], BTreeMap::<_, usize>::new());
-            for &item in &members[id] {
-                let [items, errors] = &mut parts[usize::from(self.placements[item].part)];
-                (*items, *errors) = (*items + 1, *errors + usize::from(self.is_misread(item)));
-                if let Some(&Some(label)) = self.fine.get(item).filter(|_| !gallery.has(item)) {
+            let mut fine = BTreeMap::<_, usize>::new();
+            for &item in members[id].iter().filter(|&&item| !gallery.has(item)) {
+                if let Some(&Some(label)) = self.fine.get(item) {
                     *fine.entry(label.to_owned()).or_default() += 1;
                 }
             }
-            let words = self.describer.into_iter().flat_map(|describer| {
-                [0..4, 0..2, 2..4, 0..1, 1..2, 2..3, 3..4].map(|parts| {
-                    let own = members[id]
-                        .iter()
-                        .copied()
-                        .filter(|&it| parts.contains(&self.placements[it].part));
-                    describer.phrases(&Vec::from_iter(own), class)
-                })
-            });
-            let (number, stability) = (self.numbers[id], self.stability.get(id).copied());
+            let pieces = self.describe_pieces(&members[id], class);
+            // The halves of one piece stand side by side in that list.
+            let name = |piece: usize| match piece {
+                0 => pieces[0].name(),
+                _ => pieces[piece].name_beside(&pieces[((piece - 1) ^ 1) + 1]),
+            };
             Neuron {
-                number,
-                parts,
-                stability,
+                number: self.numbers[id],
+                parts: parts[id].into(),
+                stability: self.stability[id],
                 fine: fine.into_iter().collect(),
-                words: words.collect(),
+                names: (0..pieces.len()).map(name).collect(),
+                words: pieces.into_iter().map(|it| it.phrases).collect(),
             }
         };
-        let class = |(class, (name, range)): (usize, (&String, std::ops::Range<usize>))| Class {
+        let class = |(class, (name, range)): (usize, (&String, Range<usize>))| Class {
             name: name.clone(),
             alternatives: self.alternatives.get(class).cloned().unwrap_or_default(),
             doubt: self.doubts.iter().find(|it| it.0 == class).map(|it| it.1.clone()),
             neurons: range.map(|id| neuron(id, class)).collect(),
         };
         self.labels.names().iter().zip(self.groups.ranges()).enumerate().map(class).collect()
+    }
+
+    /// One description for each of the [`PIECES`] of a neuron's items, or none at all.
+    fn describe_pieces(&self, items: &[usize], class: usize) -> Vec<Description> {
+        let Some(describer) = self.describer else { return Vec::new() };
+        let describe = |(_, quarters): &(_, Range<usize>)| {
+            let own =
+                items.iter().filter(|&&it| quarters.contains(&self.placements[it].part.into()));
+            describer.describe(&Vec::from_iter(own.copied()), class)
+        };
+        PIECES.iter().map(describe).collect()
     }
 
     /// The items that the ground state or another class claims, the likeliest first, and their number.
@@ -91,7 +107,7 @@ impl Results<'_> {
             .collect();
         let words = each
             .filter_map(|items| {
-                Some(self.describer?.phrases(items, self.labels.ids()[items[0]] as usize))
+                Some(self.describer?.describe(items, self.labels.ids()[items[0]] as usize).phrases)
             })
             .collect();
         Some(Failures { found, members, words, guesses: Vec::new() })

@@ -1,4 +1,4 @@
-//! The user's own columns as a few values each, so that the page can compare sub-classes by them.
+//! The user's own columns as a few values each, by which sub-classes can be compared.
 
 use std::cmp::Reverse;
 use std::collections::HashMap;

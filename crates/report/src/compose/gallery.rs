@@ -1,6 +1,7 @@
 //! The items that the page lists, and as many of their pictures or texts as it has room for.
 
-use std::collections::HashMap;
+use std::collections::{HashMap, HashSet};
+use std::ops::Range;
 use std::path::{self, Path};
 
 use rayon::prelude::*;
@@ -15,7 +16,9 @@ use crate::{Inspector, Results};
 const ROOM: usize = 21 << 20;
 const ITEM_BYTES: usize = 36;
 const CONTENT_BYTES: [usize; 2] = [3 << 20, 12 << 20];
-const CHARACTERS: usize = 300;
+/// A text that the page shows unasked has at least the first so many characters, and none has more than the second.
+const CHARACTERS: [usize; 2] = [300, 50_000];
+const FEWEST_BYTES: usize = 20;
 /// Up to so many items get pictures of twice the side.
 const FEW: usize = 1500;
 const PICTURES_AT_ONCE: usize = 512;
@@ -28,11 +31,11 @@ pub(super) struct Gallery {
 }
 
 impl Gallery {
-    /// Lists the `members` of each neuron, or an even share of them if they are too many.
-    pub fn new(members: &[Vec<usize>]) -> Self {
-        let step = members.iter().map(Vec::len).sum::<usize>().div_ceil(MAX_LISTED).max(1);
-        let items: Vec<_> =
-            members.iter().flat_map(|own| own.iter().copied().step_by(step)).collect();
+    /// Lists the `members` of each neuron and then the `unlabelled`, or an even share if they are too many.
+    pub fn new(members: &[Vec<usize>], unlabelled: Range<usize>) -> Self {
+        let step = unlabelled.end.div_ceil(MAX_LISTED).max(1);
+        let labelled = members.iter().flat_map(|own| own.iter().copied().step_by(step));
+        let items: Vec<_> = labelled.chain(unlabelled.step_by(step)).collect();
         Self { places: items.iter().copied().zip(0..).collect(), items, featured: Vec::new() }
     }
 
@@ -72,7 +75,7 @@ impl Gallery {
     ) -> Result<Listed, I::Error> {
         let mut listed = Listed::default();
         for &item in &self.items {
-            let placed = results.placements[item];
+            let placed = results.placement(item);
             let neurons = [placed.subclass, placed.part.into(), placed.free];
             listed.push(
                 inspector.name(item),
@@ -81,6 +84,8 @@ impl Gallery {
                 [placed.confidence, placed.ground],
             );
         }
+        let is_unlabelled = |&place: &usize| self.items[place] >= results.placements.len();
+        listed.unlabelled = (0..self.items.len()).filter(is_unlabelled).collect();
         listed.originals = self.originals(inspector, &listed.ids);
         listed.truth = columns::categories(
             "",
@@ -92,39 +97,42 @@ impl Gallery {
         listed.columns = columns::telling(inspector.columns(&self.items));
 
         let names = listed.ids.iter().chain(listed.originals.iter().flat_map(|it| &it.files));
-        let taken = names.map(String::len).sum::<usize>()
-            + self.items.len() * (ITEM_BYTES + 3 * listed.columns.len());
+        let taken = names.map(String::len).sum::<usize>() + self.items.len() * ITEM_BYTES;
         let room = ROOM.saturating_sub(taken).clamp(CONTENT_BYTES[0], CONTENT_BYTES[1]);
-        listed.texts = self.texts(inspector, room);
+        (listed.texts, listed.cut_texts) = self.texts(inspector, room);
         listed.pictures = self.pictures(results, inspector, room)?;
         Ok(listed)
     }
 
-    /// All are cut short alike, until they fit.
-    fn texts(&self, inspector: &impl Inspector, room: usize) -> Vec<String> {
+    /// All are cut short alike, until they fit. Also counts those that are.
+    fn texts(&self, inspector: &impl Inspector, room: usize) -> (Vec<String>, usize) {
+        // Where most texts are short, a long one may take the share of several.
+        let longest = (8 * room / self.items.len()).clamp(CHARACTERS[0], CHARACTERS[1]);
         let mut texts: Vec<_> =
-            self.items.iter().map_while(|&it| inspector.excerpt(it, CHARACTERS)).collect();
+            self.items.iter().map_while(|&it| inspector.excerpt(it, longest)).collect();
         // Escapes take bytes too.
         let bytes = |text: &str| {
             text.len() + 5 * text.matches('<').count() + text.matches(['"', '\\']).count() + 6
         };
-        let fits = |most: usize| {
+        let fits = |&most: &usize| {
             texts.iter().map(|it| bytes(&it[..it.floor_char_boundary(most)])).sum::<usize>() <= room
         };
-        let most = [4 * CHARACTERS, 400, 300, 200, 150, 100, 80, 60, 40]
-            .into_iter()
-            .find(|&most| fits(most))
-            .unwrap_or(20);
-        let mut is_featured = vec![false; self.items.len()];
-        self.featured.iter().for_each(|&place| is_featured[place] = true);
-        for (text, _) in texts
-            .iter_mut()
-            .zip(is_featured)
-            .filter(|(text, is_featured)| !is_featured && text.len() > most)
-        {
-            *text = format!("{}…", &text[..text.floor_char_boundary(most)]);
+        let limits = std::iter::successors(Some(4 * longest + 4), |most| Some(most * 2 / 3));
+        let most =
+            limits.take_while(|&most| most > FEWEST_BYTES).find(fits).unwrap_or(FEWEST_BYTES);
+
+        let (featured, mut cut) = (HashSet::<_>::from_iter(&self.featured), 0);
+        for (place, text) in texts.iter_mut().enumerate() {
+            let mut end = text.floor_char_boundary(most);
+            if featured.contains(&place) {
+                end = end.max(text.chars().take(CHARACTERS[0]).map(char::len_utf8).sum());
+            }
+            cut += usize::from(end < text.len() || text.chars().count() > longest);
+            if end < text.len() {
+                *text = format!("{}…", &text[..end]);
+            }
         }
-        texts
+        (texts, cut)
     }
 
     /// The featured items come first, and then each neuron's in turn.
@@ -136,8 +144,8 @@ impl Gallery {
     ) -> Result<Vec<String>, I::Error> {
         let mut seen = vec![0; results.groups.width()];
         let mut turn = |&item: &usize| {
-            seen[results.placements[item].subclass as usize] += 1;
-            seen[results.placements[item].subclass as usize]
+            seen[results.placement(item).subclass as usize] += 1;
+            seen[results.placement(item).subclass as usize]
         };
         let mut turns: Vec<_> = self.items.iter().map(&mut turn).collect();
         self.featured.iter().for_each(|&place| turns[place] = 0);

@@ -22,7 +22,7 @@ impl Results<'_> {
     /// what tells the run's model from any other.
     pub fn report<I: Inspector>(&self, model: &str, inspector: &mut I) -> Result<Report, I::Error> {
         let members = Placement::members(self.placements, self.groups);
-        let mut gallery = Gallery::new(&members);
+        let mut gallery = Gallery::new(&members, self.placements.len()..self.len());
         let mut largest: Vec<_> =
             (0..members.len()).filter(|&it| !members[it].is_empty()).collect();
         largest.sort_by_key(|&neuron| std::cmp::Reverse(members[neuron].len()));
@@ -34,19 +34,14 @@ impl Results<'_> {
         let analyses = self.analyses(inspector, &members, &largest, &mut gallery)?;
         let saliency = self.saliency(inspector, &members, &largest, &mut gallery)?;
         if let Some((failures, (_, guesses))) = failures.as_mut().zip(self.failures.as_ref()) {
-            failures.guesses = gallery.items().iter().map(|&item| guesses[item]).collect();
+            failures.guesses = gallery.items().iter().map(|&item| *guesses.get(item)?).collect();
         }
-        let right = self
-            .placements
-            .iter()
-            .zip(self.labels.ids())
-            .filter(|(it, label)| it.predicted == **label);
         Ok(Report(Contents {
             title: self.title.clone(),
             model: model.into(),
-            items: self.placements.len(),
+            items: self.len(),
             kind: self.items.into(),
-            coarse_accuracy: right.count() as f64 / self.placements.len() as f64,
+            coarse_accuracy: self.accuracy,
             warnings: self.warnings.clone(),
             changes: self.changes.clone(),
             classes: self.classes(&members, &gallery),

@@ -11,7 +11,10 @@ function separability() {
     return card(h("h3", {}, title), rows.length ? bars(rows) : note("There are too few of them, or too few items, to tell apart."));
   };
   const pooled = hasPictures ? " Each layer is reduced to one row for each image, and the input is shrunk to 8×8 pixels." : "";
-  return [grid(420, [panel("Classes", "classes"), panel("Sub-classes, as found", "subclasses")]), note(sampled() + pooled)];
+  // Any cut through noise is easy to find again, so that figure means something only for stable sub-classes.
+  const judged = neurons.filter(({ owner, stability }) => owner.neurons.length > 1 && stability !== null);
+  const areStable = 2 * judged.filter(({ stability }) => stability >= ARBITRARY).length > judged.length;
+  return [grid(420, [panel("Classes", "classes"), areStable && panel("Sub-classes, as found", "subclasses")]), note(sampled() + pooled)];
 }
 
 function saliency() {
@@ -41,13 +44,13 @@ function scatter(owner) {
     return (score) => margin + (extent - 2 * margin) * (span ? (score - low) / span : 0.5);
   };
   const [x, y] = [scale(0, width), scale(1, height)];
-  const groupAt = (at) => groupOf[plane.items[at]] ?? groups.get(edits.owners[PARTS * plane.points[at][2]]);
+  const groupAt = (at) => groupOf[plane.items[at]] ?? groups.get(store.edits.owner(plane.points[at][2], 0));
   const isChosen = (at) => !owner || groupAt(at).owner === owner;
   const colour = (group) => (owner ? group.colour : colourAt(group.number));
   const mark = (at) => {
     const [[first, second], group] = [plane.points[at], groupAt(at)];
     const look = isChosen(at) ? { r: 4.5, fill: colour(group), opacity: 0.85 } : { r: 2.5, fill: "#8892a4", opacity: 0.25 };
-    return svg("circle", { cx: x(first), cy: y(second), ...look }, live(svg("title", {}), () => fullName(group)));
+    return svg("circle", { cx: x(first), cy: y(second), ...look, onpointerenter: ({ target }) => refill(target, svg("title", {}, fullName(group))) });
   };
   const points = range(plane.points.length).sort((a, b) => isChosen(a) - isChosen(b));
   const keyed = owner ? owner.groups : [...groups.values()];

@@ -1,5 +1,7 @@
 // The small parts that every section is built from.
 
+import { folded as foldedText, hasAll, isolated, wordsIn } from "#text";
+
 const byId = (id) => document.getElementById(id);
 const sum = (numbers) => numbers.reduce((total, number) => total + number, 0);
 const range = (length) => Array.from({ length }, (_, at) => at);
@@ -12,16 +14,38 @@ const someOf = (names, most = 6) => names.slice(0, most).join(", ") + (names.len
 // Children that are strings become text nodes, so no label is ever parsed as markup.
 function fill(element, attributes, children) {
   for (const [name, value] of Object.entries(attributes)) {
-    if (name.startsWith("on")) element[name] = value;
+    if (name.startsWith("on")) element.addEventListener(name.slice(2), value);
     else if (value !== false) element.setAttribute(name, value === true ? "" : value);
   }
-  for (const child of children.flat(3)) if (child || child === 0) element.append(child);
+  const fenced = (child) => (typeof child === "string" && !attributes.dir ? isolated(child) : child);
+  for (const child of children.flat(3)) if (child || child === 0) element.append(fenced(child));
   return element;
 }
 
 function refill(element, ...children) {
   element.replaceChildren();
   return fill(element, {}, children);
+}
+
+/** As `refill`, but an element that is there already stays in its place, with its layout and its focus. */
+function arrange(parent, ...children) {
+  const wanted = new Set(children.flat(3).filter(Boolean));
+  for (const child of [...parent.children]) if (!wanted.has(child)) child.remove();
+  let next = parent.firstElementChild;
+  for (const child of wanted) {
+    if (child === next) next = next.nextElementSibling;
+    else parent.insertBefore(child, next);
+  }
+  return parent;
+}
+
+/** A function that gives what `make` made for an id before, for as long as its `version` is the same. */
+function keeper() {
+  const kept = new Map();
+  return (id, version, make) => {
+    if (kept.get(id)?.version !== version) kept.set(id, { version, made: make() });
+    return kept.get(id).made;
+  };
 }
 
 const h = (tag, attributes, ...children) => fill(document.createElement(tag), attributes, children);
@@ -45,20 +69,26 @@ const line = (...children) => h("div", { class: "line" }, ...children);
 const dot = (colour) => h("span", { class: "dot", style: `background: ${colour}` });
 
 /**
- * Gives an element a text that follows a name as it is typed. Nothing is drawn anew for that, since
- * a click is lost if its button is replaced on the way.
+ * Has an element follow the edits: `show` is called with what `read` gives, whenever that changes. Nothing is
+ * drawn anew for that, since a click is lost if its button is replaced on the way.
  */
-function live(element, text) {
+function follow(element, read, show) {
+  let shown;
   element.classList.add("live");
-  element.refresh = () => (element.textContent = text());
+  element.refresh = () => {
+    const value = read();
+    if (value !== shown) show((shown = value), element);
+  };
   element.refresh();
   return element;
 }
 
+const live = (element, text) => follow(element, text, (value) => (element.textContent = isolated(value)));
+
 const refreshTexts = () => document.querySelectorAll(".live").forEach((element) => element.refresh());
 
 /** Tells the user, and their screen reader, what has happened. */
-const announce = (text) => document.querySelectorAll("[role=status]").forEach((element) => (element.textContent = text));
+const announce = (text) => document.querySelectorAll("[role=status]").forEach((element) => (element.textContent = isolated(text)));
 
 const PALETTE = ["#3f76d8", "#ee8a2d", "#2fa36b", "#d9505b", "#9266cc", "#22a7bd", "#c9a514", "#d667b0"];
 const colourAt = (place) => PALETTE[place] ?? `hsl(${(place * 137.5) % 360} 55% 52%)`;

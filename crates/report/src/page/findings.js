@@ -4,12 +4,12 @@ const link = (id, text) => h("a", { href: `#${id}` }, text);
 const inUse = () => [...groups.values()].filter(({ items }) => items > 0);
 
 function warnings() {
-  const small = neurons[0].stability === null ? [...groups.values()].filter(isNearlyEmpty) : [];
+  const small = run.kind !== "item" ? [...groups.values()].filter(isNearlyEmpty) : [];
   const those = (test) => someOf(run.classes.filter(test).map(({ name }) => name));
   const [doubted, empty] = [those((owner) => owner.doubt && owner.items), those((owner) => owner.items === 0)];
   return [
     ...run.warnings,
-    listed.ids.length < run.items && `This page lists ${whole(listed.ids.length)} of the items and counts all. The rest are in assignments.csv.`,
+    ...data.holdings.lacks,
     small.length > 0 &&
       `${small.length} of ${groups.size} sub-classes ${small.length === 1 ? "is" : "are"} nearly empty, with under 1% of a class’s items: ` +
         `in ${those((owner) => owner.groups.some(isNearlyEmpty))}.`,
@@ -20,29 +20,50 @@ function warnings() {
 
 const takenFor = ({ taken_for }) => someOf(taken_for.map(([name, count]) => `${name} (${whole(count)})`), 3);
 
-function failureFinding({ items, errors, slices: [worst] }) {
-  if (!worst) return `Your classifier is wrong on ${percent(errors / items, 1)} of the items. In no class do its errors gather more than chance explains.`;
+/** A class that fails as a whole comes first, then the worst slice, and then the whole. */
+function failureFindings({ items, errors, mislabelled, classes, slices: [worst] }) {
+  const [failing, ...others] = classes.filter((own) => own.fails_as_a_whole);
   return [
-    "Your classifier ",
-    link("slices", `fails on ${percent(worst.errors / worst.items)} of a group of ${whole(worst.items)} ${worst.label} items`),
-    `, against ${percent(worst.usual_rate)} in that class as a whole. It most often takes them for ${worst.taken_for[0][0]}.`,
+    failing && [
+      "Your classifier ",
+      link("slices", `fails on ${percent(failing.errors / failing.items)} of the class ${failing.label}`),
+      `, against ${percent((errors - failing.errors) / (items - failing.items))} of the other items.`,
+      others.length > 0 && ` It fails in all of ${someOf(others.map(({ label }) => label))} too.`,
+    ],
+    worst && [
+      "Your classifier ",
+      link("slices", `fails on ${percent(worst.errors / worst.items)} of a group of ${whole(worst.items)} ${worst.label} items`),
+      `, against ${percent(worst.usual_rate)} in that class as a whole. It most often takes them for ${worst.taken_for[0][0]}.`,
+    ],
+    [
+      `Your classifier is wrong on ${percent(errors / (items || 1), 1)} of the items.`,
+      mislabelled > 0 && ` That leaves out ${whole(mislabelled)} whose labels are likelier wrong than it is.`,
+      !worst && !failing && " In no class do its errors gather more than chance explains.",
+    ],
   ];
+}
+
+function accuracyFinding() {
+  const sizes = run.classes.map((owner) => sum(owner.neurons.flatMap(({ parts }) => parts.map(([items]) => items))));
+  const guess = sizes.reduce((a, b) => Math.max(a, b)) / sum(sizes);
+  const judge = run.kind === "item" && run.epochs.length === 0 ? "A simple classifier" : "The network";
+  return `${judge} tells the class of ${percent(run.coarse_accuracy)} of the items that it has not seen. Always naming the largest class would give ${percent(guess)}.`;
 }
 
 function findings() {
   const all = inUse();
-  const [stable, open] = [all.filter((group) => stabilityOf(group) >= STABLE).length, run.suspects.filter((place) => !decisionOn(place)).length];
+  const [stable, open] = [all.filter((group) => stabilityOf(group) >= STABLE).length, undecided().length];
   return [
-    run.failures && failureFinding(run.failures),
+    ...(run.failures ? failureFindings(run.failures) : []),
     ...run.changes,
-    neurons[0].stability !== null && [link("subclasses", `${stable} of ${counted(all.length, "sub-class", "sub-classes")}`), ` ${stable === 1 ? "is" : "are"} stable: a repeat of the search on other items finds the same again.`],
+    neurons.some(({ stability }) => stability !== null) && [link("subclasses", `${stable} of ${counted(all.length, "sub-class", "sub-classes")}`), ` ${stable === 1 ? "is" : "are"} stable: other attempts at grouping the items find the same again.`],
     run.suspect_count > 0 && [
       link("suspects", `${counted(run.suspect_count, "label")} may be wrong`),
       ", since the item looks like another class or like none.",
       open < run.suspects.length && ` You have decided on ${whole(run.suspects.length - open)}.`,
     ],
-    run.classes.length > 1 && `${percent(run.coarse_accuracy, 1)} of the items look most like the class that they were given.`,
-    run.scores && ["As they were found, the sub-classes ", link("scores", `agree with the fine labels for ${percent(run.scores[0].masked_match, 1)}`), " of the items."],
+    run.classes.length > 1 && run.coarse_accuracy !== null && accuracyFinding(),
+    run.scores && ["As they were found, the sub-classes ", link("scores", `agree with the known sub-classes for ${percent(run.scores[0].masked_match, 1)}`), " of the items."],
   ].filter(Boolean);
 }
 
@@ -55,8 +76,6 @@ function drawHeader() {
 function sliceCard(slice, at) {
   const { label, items, errors, low, high, usual_rate } = slice;
   const places = run.failures.members[at];
-  const owner = labelOf(places[0]);
-  const inside = places.filter((place) => groupOf[place].owner === owner);
   const [[main, members]] = [...Map.groupBy(places, (place) => groupOf[place])].sort((a, b) => b[1].length - a[1].length);
   const open = (place) => browse(() => `Slice ${at} in ${label}`, () => places, place);
   return h(
@@ -70,7 +89,7 @@ function sliceCard(slice, at) {
       note(`${whole(errors)} of ${counted(items, "item")} are wrong. The true rate is very likely between ${percent(low)} and ${percent(high)}.`),
       note(`Taken for ${takenFor(slice)}.`),
       note(`${percent(members.length / places.length)} of it is in `, liveName(main), "."),
-      description(run.failures.words[at] ?? [], inside, owner),
+      description(run.failures.words[at] ?? [], data.traits.slices[at]),
       h("div", { class: "tools" }, button(`slice-${at}`, `See all ${whole(places.length)}`, () => open(null), { "aria-label": `See all ${whole(places.length)} items of slice ${at}` })),
     ),
     strip(places.slice(0, hasTexts ? 10 : 16), open),
@@ -80,5 +99,11 @@ function sliceCard(slice, at) {
 function slices() {
   if (!run.failures) return null;
   const cards = run.failures.slices.map(sliceCard);
-  return [cards.length ? folded(1200, cards, 3) : card("No group of similar items fails more often than chance explains.")];
+  const rate = ({ label, items, errors }) => [label, errors / items, `${percent(errors / items)} of ${whole(items)}`];
+  const rates = run.failures.classes.map(rate);
+  return [
+    cards.length ? folded(1200, cards, 3) : card("Inside the classes, no group of similar items fails more often than chance explains."),
+    rates.length > 1 &&
+      h("div", { id: "rates", class: "card" }, h("h3", {}, "Its errors in each class"), bars(rates.slice(0, 12)), rates.length > 12 && h("details", {}, h("summary", {}, `${rates.length - 12} more`), bars(rates.slice(12)))),
+  ];
 }

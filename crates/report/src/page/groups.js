@@ -2,39 +2,53 @@
 
 const STABLE = 0.8;
 const ARBITRARY = 0.6;
-/** By number; and for each place, its group. */
-let groups, groupOf;
+/** By number, with a new half beside its parent; and for each place, its group. */
+let groups;
+const groupOf = Array(listed.ids.length);
+/** The places of the items that were moved, and of those whose labels were kept. */
+let moved, kept;
 
 function regroup() {
-  const group = ([number, atoms]) => {
-    const [items, errors] = [0, 1].map((at) => sum(atoms.map((atom) => Math.max(0, unlisted[atom][at]))));
-    return [number, { number, atoms, pieces: piecesOf(atoms), owner: neuronOfAtom(atoms[0]).owner, places: [], items, errors }];
+  const { edits } = store;
+  const group = (subclass) => {
+    const { number, quarters } = subclass;
+    const [items, errors] = [0, 1].map((at) => sum(quarters.map((quarter) => Math.max(0, unlisted[quarter][at]))));
+    const pieces = piecesOf(subclass).map(([neuron, piece]) => [neurons[neuron], piece]);
+    return [number, { number, quarters, pieces, owner: run.classes[subclass.owner], places: [], checksum: 0, items, errors }];
   };
-  groups = new Map([...atomsByNumber()].sort((a, b) => a[0] - b[0]).map(group));
-  groupOf = listed.ids.map((_, place) => {
-    const own = groups.get(movedTo(place) ?? edits.owners[atomOf(place)]);
+  groups = new Map([...edits.subclasses.values()].sort((a, b) => a.quarters[0] - b.quarters[0]).map(group));
+  [moved, kept] = [edits.moves, edits.kept].map((items) => new Set([...items.values()].map(placeOf)));
+
+  const homes = unlisted.map((_, quarter) => groups.get(edits.owner(neuronOf(quarter), quarter % QUARTERS)));
+  for (let place = 0; place < groupOf.length; place += 1) groupOf[place] = homes[quarterOf(place)];
+  for (const place of moved) if (place !== undefined) groupOf[place] = groups.get(edits.subclassOf(located(place)));
+  groupOf.forEach((own, place) => {
     own.places.push(place);
+    own.checksum = (Math.imul(own.checksum, 31) + place + 1) | 0;
     own.items += 1;
-    own.errors += likeliestOf(place) !== own.owner;
-    return own;
+    if (likeliestOf(place) !== own.owner) own.errors += 1;
   });
-  for (const owner of run.classes) Object.assign(owner, { groups: [], items: 0, tallies: null });
+
+  for (const owner of run.classes) Object.assign(owner, { groups: [], items: 0 });
+  const added = [...groups.keys()].filter((number) => !neuronsByNumber.has(number)).sort((a, b) => a - b);
   for (const own of groups.values()) {
-    const { owner } = own;
-    const added = owner.groups.filter(({ number }) => !neuronsByNumber.has(number)).length;
-    own.colour = colourAt(neuronsByNumber.get(own.number)?.rank ?? owner.neurons.length + added);
+    const { owner, number } = own;
+    own.colour = colourAt(neuronsByNumber.get(number)?.rank ?? owner.neurons.length + added.indexOf(number));
     owner.groups.push(own);
     owner.items += own.items;
   }
 }
 
-const nameOf = ({ number }) => edits.names.get(number) ?? "";
+const subclassOf = ({ number }) => store.edits.subclasses.get(number);
+const nameOf = (group) => subclassOf(group)?.name ?? "";
+const isNamed = (group) => subclassOf(group) !== undefined && hasGivenName(subclassOf(group));
 const shortName = (group) => nameOf(group) || `sub-class ${group.number}`;
 const fullName = (group) => `${group.owner.name} › ${nameOf(group) || group.number}`;
 const liveName = (group, tag = "span") => live(h(tag, {}), () => fullName(group));
 /** The group that an item would be in if it had not been moved. */
-const homeOf = (place) => groups.get(edits.owners[atomOf(place)]);
-const isSplit = ({ pieces }) => pieces.some(([, paths]) => paths[0] !== "");
+const homeOf = (place) => groups.get(store.edits.owner(listed.neurons[place], listed.parts[place]));
+const isSplit = ({ pieces }) => pieces.some(([, piece]) => piece !== 0);
+const isTiny = ({ parts }) => sum(parts.map(([items]) => items)) < data.fewest_judged;
 const isNearlyEmpty = ({ items, owner }) => owner.items > 0 && items < owner.items / 100;
 
 /** A merged sub-class is no more stable than its least stable part. A split one was never measured. */
@@ -44,48 +58,27 @@ function stabilityOf(group) {
 }
 
 function wordsOf({ pieces }) {
-  const lists = pieces.flatMap(([{ words }, paths]) => paths.map((path) => words[["", "a", "b", ...PATHS].indexOf(path)] ?? []));
+  const lists = pieces.map(([{ words }, piece]) => words[piece] ?? []);
   return [...new Set(range(6).flatMap((turn) => lists.flatMap((words) => words[turn] ?? [])))].slice(0, 6);
 }
 
-/** How many of some items have each value of a column, after those that have none. */
-function tally({ values, codes }, places, counts = Array(values.length + 1).fill(0)) {
-  for (const place of places) counts[codes[place]] += 1;
-  return counts;
-}
-
 /** A group's fine labels with their counts, the commonest first. */
-function fineCounts({ places, atoms }) {
+function fineCounts({ places, quarters }) {
   const counts = new Map();
   const add = (label, count) => count && counts.set(label, (counts.get(label) ?? 0) + count);
-  for (const atom of atoms.filter((it) => it % PARTS === 0)) for (const [label, count] of neuronOfAtom(atom).fine) add(label, count);
+  for (const first of quarters.filter((it) => it % QUARTERS === 0)) for (const [label, count] of neurons[neuronOf(first)].fine) add(label, count);
   if (listed.truth) for (const place of places) add(listed.truth.values[listed.truth.codes[place] - 1], +(listed.truth.codes[place] > 0));
   return [...counts].sort((a, b) => b[1] - a[1]);
 }
 
-/** The user's columns in which some items of a class differ most from the rest of it, in words. */
-function traitsOf(places, owner) {
-  owner.tallies ??= listed.columns.map((column) => owner.groups.reduce((counts, group) => tally(column, group.places, counts), undefined));
-  const best = listed.columns.map((column, at) => {
-    const [own, all] = [tally(column, places), owner.tallies[at]];
-    const [inside, outside] = [places.length, sum(all) - places.length];
-    const trait = (value, code) => {
-      const [share, rest, usual] = [own[code + 1] / inside, (all[code + 1] - own[code + 1]) / outside, all[code + 1] / sum(all)];
-      const deviation = Math.sqrt(usual * (1 - usual) * (1 / inside + 1 / outside));
-      // Many values are compared, so a gap must be far beyond chance.
-      const gap = share - rest > Math.max(0.2, 4 * deviation) ? share - rest : 0;
-      return { gap, text: gap && `${column.name} ${value}: ${percent(share)}, against ${percent(rest)}` };
-    };
-    return column.values.map(trait).reduce((a, b) => (b.gap > a.gap ? b : a));
-  });
-  return best.filter(({ gap }) => gap).sort((a, b) => b.gap - a.gap).slice(0, 3).map(({ text }) => text);
-}
+/** The user's columns in which each of its pieces, as it was found, differs most from the rest of its class. */
+const traitsOf = ({ pieces }) =>
+  pieces.flatMap(([{ number, traits }, piece]) => traits[piece].map((trait) => (pieces.length > 1 ? `In its part ${number}, ${trait}` : trait))).slice(0, 6);
 
 /** What marks some items of a class: their words, and the user's columns. */
-function description(words, places, owner) {
-  const traits = traitsOf(places, owner);
+function description(words, traits) {
   return [
-    words.length > 0 && note(run.feature_names ? "Set apart by: " : "Words: ", h("b", { dir: "auto" }, words.join(", "))),
+    words.length > 0 && note(run.feature_names ? "Set apart by: " : "Words: ", h("b", {}, words.join(", "))),
     traits.map((trait) => h("p", { class: "note trait", title: "Its share here, against its share in the rest of the class" }, trait)),
   ];
 }

@@ -1,98 +1,101 @@
-// Undo, and keeping the edits: in the browser until they are saved, and then in a file.
+// The toolbar: what is not yet in the run, undo, and the file that the edits are saved as.
 
-const STORE = `gsmax ${run.model}`;
-/** A browser stores about five million characters for all such pages together. */
-const STORED_CHARACTERS = 1e6;
+import { Refusal } from "#edits";
+import { fromFile } from "#reading";
+import { Store } from "#store";
 
-edits = editsOf(givenFile ?? { names: [] });
-const given = fileText();
-/** Each state is the text of its file. */
-let { past, now, future, saved } = recalled();
-let [typing, isStored] = [null, true];
-edits = editsOf(JSON.parse(now));
+const editable = {
+  model: run.model,
+  neurons: neurons.map(({ number, owner, parts, names }) => ({ number, owner: owner.id, sizes: parts.map(([items]) => items), names })),
+};
+const store = new Store(editable, data.edits, browserStorage(), `${location.pathname} (run ${data.run_id})`);
+let offers = store.offers();
 
-function recalled() {
-  const fresh = { past: [], now: given, future: [], saved: given };
+/** A browser may be set to refuse it. */
+function browserStorage() {
   try {
-    const stored = JSON.parse(localStorage.getItem(STORE));
-    editsOf(JSON.parse(stored.now));
-    if ([stored.given, stored.saved].includes(given)) return stored;
-    // The run has been given other edits since. They count, and an undo leads back.
-    return { ...fresh, past: stored.now === given ? stored.past : [...stored.past, stored.now] };
+    return localStorage;
   } catch {
-    return fresh;
+    return null;
   }
 }
 
-function remember() {
-  let room = STORED_CHARACTERS;
-  const latest = (states) => states.slice(states.findLastIndex((state) => (room -= state.length) < 0) + 1);
-  try {
-    localStorage.setItem(STORE, JSON.stringify({ past: latest(past), now, future: latest(future), saved, given }));
-    isStored = true;
-  } catch {
-    isStored = false;
-  }
-  drawToolbar();
+function offerNotice({ place, count, accept, decline }, at) {
+  const answer = (action) => () => {
+    action();
+    offers = store.offers();
+    redraw();
+  };
+  return [
+    `This browser has ${counted(count, "edit")} of the same sub-classes from another page${place && `, ${place}`}. `,
+    button(`accept-${at}`, "Add them here", answer(accept)),
+    " ",
+    button(`decline-${at}`, "Leave them", answer(decline)),
+  ];
 }
+
+const keptNotices = keeper();
 
 function drawToolbar() {
+  const { pending, isSaved, isStale, canUndo, canRedo } = store.status();
   // A button that is disabled would drop the focus.
-  byId("undo").ariaDisabled = past.length === 0;
-  byId("redo").ariaDisabled = future.length === 0;
-  byId("save").classList.toggle("due", now !== saved);
+  for (const [id, isOn] of Object.entries({ undo: canUndo, redo: canRedo, discard: pending > 0 })) byId(id).ariaDisabled = !isOn;
+  byId("save").classList.toggle("due", pending > 0 && !isSaved);
+  byId("pending").textContent = `${counted(pending, "edit")} not yet in the run`;
+  const notices = [
+    isStale && "The run has been given other edits since this tab was opened. Reload it; what you have done here is kept.",
+    store.hasClash && "The run has merges or splits that clash with the edits in this browser. The page shows the browser’s, and Discard shows the run’s.",
+    !store.isStored && pending > 0 && !isSaved && "This browser cannot remember your edits, so save them before you leave.",
+  ];
+  const all = () => [...notices, ...offers.map(offerNotice)].filter(Boolean).map((notice) => h("p", { class: "doubt" }, notice));
+  arrange(byId("notices"), keptNotices("all", `${notices} ${offers.length}`, all));
 }
 
-/** Makes the edits as they stand a step of their own, unless they go on with the same `field`. */
-function record(field = null) {
-  const text = fileText();
-  if (text === now) return;
-  if (field === null || field !== typing) past.push(now);
-  [now, future, typing] = [text, [], field];
-  remember();
-}
-
-/** Makes a change, which may give the id of the control that is to have the focus. */
-function edit(message, change) {
-  const focus = change();
-  record();
+/** Makes a `change` to the edits, and then gives the focus to the control of this id. */
+function edit(message, change, focus, field) {
+  try {
+    store.change(change, field);
+  } catch (error) {
+    // Another tab may have been quicker.
+    if (!(error instanceof Refusal)) throw error;
+    redraw();
+    return announce(`That cannot be done: ${error.message}.`);
+  }
+  if (field !== undefined) return refreshNames();
   redraw(focus);
   announce(message);
 }
 
-function rename({ number }, name) {
-  edits.names.set(number, name.trim());
-  record(number);
-  refreshTexts();
-}
+const rename = (number, name) => edit("", (edits) => edits.rename(number, name), null, number);
 
-function step(from, to, message) {
-  if (from.length === 0) return;
-  to.push(now);
-  [now, typing] = [from.pop(), null];
-  edits = editsOf(JSON.parse(now));
-  remember();
+function travel(hasMoved, message) {
   redraw();
-  announce(message);
+  if (hasMoved) announce(message);
 }
 
-const undo = () => step(past, future, "Undone.");
-const redo = () => step(future, past, "Redone.");
+const undo = () => travel(store.undo(), "Undone.");
+const redo = () => travel(store.redo(), "Redone.");
+
+function discard() {
+  const { pending } = store.status();
+  if (pending > 0) store.discard();
+  travel(pending > 0, `Discarded ${counted(pending, "edit")}. Undo brings them back.`);
+}
 
 function save() {
-  h("a", { href: URL.createObjectURL(new Blob([now], { type: "application/json" })), download: "names.json" }).click();
-  saved = now;
-  remember();
+  const text = store.save(crypto.getRandomValues(new BigUint64Array(1))[0].toString(36));
+  h("a", { href: URL.createObjectURL(new Blob([text], { type: "application/json" })), download: "names.json" }).click();
+  drawToolbar();
   announce("Saved. To keep it in the run: gsmax report RUN --names names.json");
 }
 
 async function openFile({ target }) {
   const [file] = target.files;
   try {
-    const opened = editsOf(JSON.parse(await file.text()));
-    edit(`Opened ${file.name}.`, () => void (edits = opened));
+    const opened = fromFile(JSON.parse(await file.text()), editable);
+    edit(`Opened ${file.name}. Undo brings back what was here.`, () => opened);
   } catch (error) {
-    announce(`${file.name} cannot be opened: ${error instanceof TypeError || error instanceof SyntaxError ? "it is not a file of names" : error.message}.`);
+    announce(`${file.name} cannot be opened: ${error instanceof Refusal ? error.message : "it is not a file of names"}.`);
   }
   target.value = "";
 }

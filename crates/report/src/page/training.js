@@ -25,7 +25,7 @@ function scores() {
   const ontoggle = ({ target }) => target.open !== showsCounts && refill(tables, (showsCounts = target.open) && grid(480, run.classes.map(countsTable)));
   return [
     wide("Scores", h("table", {}, head, run.scores.map(row))),
-    h("details", { open: showsCounts, ontoggle }, h("summary", {}, "Each sub-class’s items by fine label"), tables),
+    h("details", { open: showsCounts, ontoggle }, h("summary", {}, "Each sub-class’s items by their known sub-class"), tables),
   ];
 }
 

@@ -1,6 +1,8 @@
+//! The table of assignments, read back.
+
 use std::io::{self, Write};
 
-use gsmax_report::{Assignment, Assignments, Layout, Names};
+use gsmax_edits::{Assignment, Assignments, Edits, Layout};
 
 fn row(text: &str) -> Assignment<'_> {
     let (item, label) = (text.to_owned(), Some(text));
@@ -8,7 +10,7 @@ fn row(text: &str) -> Assignment<'_> {
 }
 
 fn write(out: &mut dyn Write, rows: &[Assignment]) -> io::Result<()> {
-    let names = &Names::none(Layout::default());
+    let names = &Edits::none(Layout::default());
     Assignments { len: rows.len(), row: &|at| rows[at].clone(), items: None, slices: None, names }
         .write_csv(out)
 }
@@ -51,5 +53,5 @@ fn numbers_and_plain_text_stay_as_they_are() {
 
 #[test]
 fn a_failed_write_is_reported() {
-    assert!(write(&mut crate::full(), &[row("cat")]).is_err());
+    assert!(write(&mut io::Cursor::new([0; 0]), &[row("cat")]).is_err());
 }

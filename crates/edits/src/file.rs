@@ -1,32 +1,39 @@
-//! `names.json`: the edits that a user saves from the page. Version 1 had only whole sub-classes.
+//! The form of `names.json`. Version 1 had only whole sub-classes, and version 2 had no `merges`.
 
 use std::collections::BTreeMap;
-use std::ops::Range;
 
-use gsmax_analysis::Halves;
 use serde::{Deserialize, Serialize};
 
-use crate::Error;
+use crate::{Error, Item};
 
-pub(crate) const VERSION: u32 = 2;
+pub(crate) const VERSION: u32 = 3;
 
-#[derive(Debug, Clone, Default, Serialize, Deserialize)]
+#[derive(Debug, Default, Serialize, Deserialize)]
 #[serde(deny_unknown_fields)]
 pub(crate) struct File {
     pub version: Option<u32>,
     pub model: Option<String>,
     pub names: Vec<Entry>,
-    #[serde(default)]
+    /// For each merge in turn, its sub-classes as they were. The result has the number of the first.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub merges: Vec<Vec<Entry>>,
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub moves: Vec<Move>,
     /// The suspected label errors whose labels are right.
-    #[serde(default)]
-    pub kept: Vec<String>,
-    /// What merged sub-classes were called, for when they are split again.
-    #[serde(default)]
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub kept: Vec<Kept>,
+    /// In version 2, what merged sub-classes were called.
+    #[serde(default, skip_serializing)]
     pub former: BTreeMap<u32, String>,
+    /// What the page that saved the file knows it by.
+    #[serde(default, skip_serializing)]
+    pub revision: Option<String>,
+    /// The revisions that a run has been given.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub history: Vec<String>,
 }
 
-#[derive(Debug, Clone, Serialize, Deserialize)]
+#[derive(Debug, Serialize, Deserialize)]
 #[serde(deny_unknown_fields)]
 pub(crate) struct Entry {
     pub subclasses: Vec<Member>,
@@ -35,24 +42,33 @@ pub(crate) struct Entry {
     pub number: Option<u32>,
     #[serde(default)]
     pub name: String,
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    pub suggested: bool,
 }
 
 /// A sub-class as it was found, such as `4`, or a half or a quarter of one, such as `"4b"` or `"4ba"`.
-#[derive(Debug, Clone, Serialize, Deserialize)]
+#[derive(Debug, Serialize, Deserialize)]
 #[serde(untagged, expecting = "expected a sub-class such as 4, or a part of one such as \"4b\"")]
 pub(crate) enum Member {
     Whole(u32),
     Part(String),
 }
 
-#[derive(Debug, Clone, Serialize, Deserialize)]
+#[derive(Debug, Serialize, Deserialize)]
 #[serde(deny_unknown_fields)]
 pub(crate) struct Move {
     pub item: String,
-    pub to: u32,
-    /// A checksum of the item, if another could have its id.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub mark: Option<u32>,
+    /// This may have been merged into another since.
+    pub to: u32,
+}
+
+#[derive(Debug, Serialize, Deserialize)]
+#[serde(untagged, expecting = "expected an item's id, or an object with the key \"item\"")]
+pub(crate) enum Kept {
+    Id(String),
+    Item(Item),
 }
 
 #[derive(Deserialize)]
@@ -69,25 +85,5 @@ impl File {
             }
             _ => serde_json::from_str(json).map_err(unreadable),
         }
-    }
-}
-
-impl Member {
-    /// The number of the sub-class, and which of its parts are meant.
-    pub fn parts(&self) -> Result<(u32, Range<usize>), Error> {
-        let text = match self {
-            Self::Whole(number) => return Ok((*number, 0..Halves::PARTS)),
-            Self::Part(text) => text,
-        };
-        let digits = text.trim_end_matches(['a', 'b']);
-        let (mut parts, unknown) =
-            (0..Halves::PARTS, || Error::NoSuchSubclass(format!("{text:?}")));
-        for side in text[digits.len()..].chars() {
-            let middle = Some(parts.start + parts.len() / 2)
-                .filter(|_| parts.len() > 1)
-                .ok_or_else(unknown)?;
-            parts = if side == 'a' { parts.start..middle } else { middle..parts.end };
-        }
-        Ok((digits.parse().map_err(|_| unknown())?, parts))
     }
 }

@@ -7,7 +7,7 @@ use std::path::Path;
 use gsmax_analysis::Placement;
 use gsmax_data::{Column, Items, Typed, guarded, rewrite_parquet, unguarded, write_parquet};
 
-use crate::Names;
+use crate::Edits;
 
 const COLUMNS: [&str; 6] = ["item", "label", "predicted", "subclass", "confidence", "ground"];
 const SLICE: &str = "slice";
@@ -55,10 +55,15 @@ pub struct Assignments<'a> {
     /// With these, a column after ours has each row's slice, if it is in one.
     pub slices: Option<&'a [Option<u32>]>,
     /// If any are given, a last column has the name of each row's sub-class.
-    pub names: &'a Names,
+    pub names: &'a Edits,
 }
 
 impl Assignments<'_> {
+    /// Whether a column of this name is never one of the user's.
+    pub fn is_our_column(name: &str) -> bool {
+        name == NAME || COLUMNS.contains(&name)
+    }
+
     /// Whether a file with this header is an earlier table of the kind, with no column that this one lacks.
     pub fn could_replace(&self, header: &[&str]) -> bool {
         let further = self.further();

@@ -27,6 +27,11 @@ impl Layout {
         &self.numbers
     }
 
+    /// Each neuron's class.
+    pub fn classes(&self) -> &[usize] {
+        &self.classes
+    }
+
     /// The neurons of the class that this one is in.
     pub(crate) fn group_of(&self, neuron: usize) -> std::ops::Range<usize> {
         let start = |class| self.classes.partition_point(|&it| it < class);

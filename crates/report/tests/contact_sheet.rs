@@ -1,3 +1,5 @@
+//! Contact sheets, read back.
+
 use gsmax_data::Images;
 use gsmax_report::{Panel, Strip, write_contact_sheet};
 use image::RgbImage;
@@ -72,6 +74,6 @@ fn what_cannot_be_drawn_or_written_is_an_error() {
     };
     assert!(error(&[1]).to_string().contains("no item 1 among 1"));
     assert!(error(&vec![0; 100_000]).to_string().contains("over the limit"));
-    assert!(write_contact_sheet(&mut crate::full(), &images, &[]).is_err());
+    assert!(write_contact_sheet(&mut std::io::Cursor::new([0; 0]), &images, &[]).is_err());
     assert!(draw(&images, &[]).width() > 0);
 }
