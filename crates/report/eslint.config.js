@@ -6,4 +6,6 @@ const require = createRequire(new URL("../../target/node/", import.meta.url));
 export default [
   require("@eslint/js").configs.recommended,
   { languageOptions: { globals: { URL: "readonly" } }, rules: { eqeqeq: "error", "prefer-const": "error" } },
+  // The views are joined into one script, so each uses names from the others.
+  { files: ["src/page/*.js"], rules: { "no-undef": "off", "no-unused-vars": ["error", { vars: "local" }] }, languageOptions: { sourceType: "script" } },
 ];

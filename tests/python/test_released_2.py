@@ -6,6 +6,7 @@ long texts, HTML, pictures with colour profiles, and an array whose columns diff
 """
 
 import pytest
+from pages import pending, shown_by
 
 import gsmax
 
@@ -42,6 +43,19 @@ def test_a_stored_run_is_drawn_loaded_and_carried_on(second, run):
     second.run(f"discover {INPUTS[run]} --from {run} --out next")
     assert places(second, "next/assignments.csv") == before
     assert second.json("next/metrics.json")["changes"]["new_items"] == 0
+
+
+@pytest.mark.parametrize("run", INPUTS)
+def test_a_stored_run_s_page_opens_with_its_edits_and_its_file(second, report, run):
+    stored = {
+        it["item"]: (it["subclass"], it["name"]) for it in second.rows(f"{run}/assignments.csv")
+    }
+    second.run(f"report {run}")
+    page = report(*["training", "filters"] * (run == "trained"), run=run)
+    page.set_input_files("#file", second / run / "names.json")
+    page.wait_for_selector("nav >> text=Opened")
+    assert pending(page) == 0 and shown_by(page) == stored
+    assert '"columns":[]' in (second / run / "report.html").read_text()
 
 
 def test_a_stored_training_goes_on(second):

@@ -58,7 +58,9 @@ def test_a_training_run_s_page_has_its_curves_and_names_its_empty_sub_classes(de
     page = report("scores", "training", "filters")
     dead = 80 - desk.json("run/metrics.json")["neurons_alive"]
     assert f"{dead} of 80 sub-classes are nearly empty" in page.inner_text("#warnings")
-    assert page.locator("#training polyline").count() == 3
+    assert page.locator("#training polyline").count() == page.locator("svg .value").count() == 3
+    assert "too small to judge" in page.inner_text("#classes")
+    assert page.locator(".pill:is(.good, .fair, .poor)").count() > 0
 
 
 def test_texts_are_shown_as_text(desk, report, tiny_bert):

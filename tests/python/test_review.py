@@ -219,12 +219,17 @@ def test_a_class_that_fails_as_a_whole_is_the_first_finding(desk, report):
     assert "88% of 100" in page.inner_text("#rates")
 
 
-def test_wrong_labels_are_not_the_classifier_s_errors(desk, report):
-    desk.embeddings({"fish": [60, 40], "owl": [100]})
+@pytest.mark.parametrize("shift", [0, 12])
+def test_wrong_labels_are_not_the_classifier_s_errors(desk, report, shift):
+    """Where they lie together, the search fits them as a part of the wrong class."""
+    desk.embeddings({"fish": [60, 40], "owl": [40]})
+    x = np.load(desk / "x.npy")
+    x[:5, 0] += shift
+    np.save(desk / "x.npy", x)
     labels = (desk / "labels.txt").read_text().split()
     (desk / "labels.txt").rename(desk / "p.txt")
     (desk / "labels.txt").write_text("\n".join(["owl"] * 5 + labels[5:]))
-    desk.run(f"{DISCOVER} --predictions p.txt")
+    desk.run(f"{DISCOVER} --predictions p.txt --subclasses 2")
     assert desk.rows("run/slices.csv") == []
     assert sorted(it["item"] for it in desk.rows("run/label_errors.csv")) == list("01234")
     assert "0.0% of the items. That leaves out 5" in report("slices").inner_text("#findings")

@@ -38,20 +38,7 @@ pub fn nearest_neighbours(
     let (classes, mean, rng) = (members(labels), features.mean(), Rng::new(seed).fork(STREAM));
 
     let search_class = |(class, items): &(usize, Vec<u32>)| {
-        let candidates = sample(items, rng.fork(*class as u64));
-        let directions = features.directions(&candidates, &mean);
-        let search_block = |block: &[u32]| {
-            let cosines = dot_products(&features.directions(block, &mean), &directions, mean.len());
-            let mut found = Vec::with_capacity(block.len() * nearest);
-            for (&item, cosines) in block.iter().zip(cosines.chunks_exact(candidates.len())) {
-                let costs = cosines.iter().map(|cosine| -cosine).zip(candidates.iter().copied());
-                let best = cheapest_others(item, costs, nearest);
-                let others = best.iter().cycle().map(|&(_, other)| other);
-                found.extend(others.chain(repeat(item)).take(nearest));
-            }
-            found
-        };
-        items.par_chunks(BLOCK).flat_map_iter(search_block).collect::<Vec<_>>()
+        nearest_among(features, &mean, items, &sample(items, rng.fork(*class as u64)), nearest)
     };
     let found: Vec<_> = classes.par_iter().map(search_class).collect();
 
@@ -64,7 +51,30 @@ pub fn nearest_neighbours(
     Ok(table)
 }
 
-fn sample(items: &[u32], rng: Rng) -> Vec<u32> {
+/// For each of some `items`, its `nearest` others among the `candidates`, by the cosine around a `mean`.
+pub(crate) fn nearest_among(
+    features: Rows,
+    mean: &[f64],
+    items: &[u32],
+    candidates: &[u32],
+    nearest: usize,
+) -> Vec<u32> {
+    let directions = features.directions(candidates, mean);
+    let search_block = |block: &[u32]| {
+        let cosines = dot_products(&features.directions(block, mean), &directions, mean.len());
+        let mut found = Vec::with_capacity(block.len() * nearest);
+        for (&item, cosines) in block.iter().zip(cosines.chunks_exact(candidates.len())) {
+            let costs = cosines.iter().map(|cosine| -cosine).zip(candidates.iter().copied());
+            let best = cheapest_others(item, costs, nearest);
+            let others = best.iter().cycle().map(|&(_, other)| other);
+            found.extend(others.chain(repeat(item)).take(nearest));
+        }
+        found
+    };
+    items.par_chunks(BLOCK).flat_map_iter(search_block).collect()
+}
+
+pub(crate) fn sample(items: &[u32], rng: Rng) -> Vec<u32> {
     let places =
         (0..items.len().min(MAX_CANDIDATES) as u32).map(|at| rng.shuffled(at, items.len() as u32));
     let mut sample: Vec<_> = places.map(|place| items[place as usize]).collect();

@@ -97,10 +97,7 @@ impl Display for Classes<'_> {
             )?;
         } else if let Some(accuracy) = self.0.coarse_accuracy {
             let percent = 100.0 * accuracy;
-            write!(
-                f,
-                "\nA linear classifier tells the class of {percent:.0}% of the items that it has not seen."
-            )?;
+            write!(f, "\nThe items most like an item tell its class {percent:.0}% of the time.")?;
         }
         for sentence in self.0.changes.iter().flat_map(|it| it.sentences()) {
             write!(f, "\n{}", printable(&sentence))?;
@@ -112,13 +109,16 @@ impl Display for Classes<'_> {
 
 fn write_slices(
     f: &mut Formatter,
-    Slices { items, errors, mislabelled, classes, slices }: &Slices,
+    Slices { items, errors, mislabelled, classes, slices, .. }: &Slices,
     labelled: usize,
 ) -> fmt::Result {
     const SHOWN: usize = 10;
     write!(f, "\n\nYour classifier is wrong on {errors} of {items} items.")?;
     if *mislabelled > 0 {
-        write!(f, " That leaves out {mislabelled} whose labels are likelier wrong than it is.")?;
+        write!(
+            f,
+            " That leaves out {mislabelled} that lie among the class that it takes them for; they are in label_errors.csv."
+        )?;
     }
     if labelled > items + mislabelled {
         write!(f, " It has no prediction for {} more.", labelled - items - mislabelled)?;

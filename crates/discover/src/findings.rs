@@ -27,8 +27,8 @@ pub struct Findings {
     pub skipped: usize,
     /// The searched items that are copies or near-copies of another, and so count as one with it.
     pub copies: usize,
-    /// How often a linear classifier on the features tells the class of items that it has not seen. There
-    /// is no figure for one class, or for a handful of items.
+    /// How often an item's nearest neighbours vote for its class. There is no figure for one class, or
+    /// for classes of a handful of items.
     pub coarse_accuracy: Option<f64>,
     /// How a network that was trained on the items fares on those that were kept from it. Every
     /// other score is about all the searched items.
@@ -140,7 +140,7 @@ impl Findings {
             held_out: None,
             classifier: None,
             changes: None,
-            coarse_accuracy: accuracy::held_out(features, &labels, seed)?,
+            coarse_accuracy: accuracy::by_neighbours(features, &labels, seed)?,
             neurons: listing.edits.subclasses().count(),
             neurons_alive: choices.alive(),
             agreement,

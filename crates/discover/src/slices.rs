@@ -2,11 +2,11 @@
 
 use std::cmp::Reverse;
 
-use gsmax_analysis::{Rows, Scan, members};
+use gsmax_analysis::{Rows, Scan, likely_mislabelled, members};
 use gsmax_core::rng::Rng;
 use gsmax_data::{Items, Labels, Numbering};
 use gsmax_observe::Observer;
-use gsmax_report::{ClassErrors, FOREIGN, Slice, Slices};
+use gsmax_report::{ClassErrors, Slice, Slices};
 use gsmax_search::Subclasses;
 
 use crate::{Error, Result};
@@ -34,17 +34,13 @@ pub(crate) fn find(
     observer: &dyn Observer,
 ) -> Result<Slices> {
     let is_wrong = |&item: &u32| guesses[item as usize] != Some(labels.ids()[item as usize]);
-    // Two models that agree against a label, one of them beyond doubt, are likelier right than it is.
-    let is_mislabelled = |item: &u32| {
-        let placed = found.placements[*item as usize];
-        is_wrong(item)
-            && guesses[*item as usize] == Some(placed.predicted)
-            && placed.ground > FOREIGN
-    };
+    let rng = Rng::new(seed).fork(STREAM);
+    let suspects = likely_mislabelled(features, labels.ids(), guesses, rng)?;
     let (mut all, mut scans) = (Slices::default(), Vec::new());
     for (class, mut items) in members(labels.ids()) {
-        all.mislabelled += items.iter().filter(|it| is_mislabelled(it)).count();
-        items.retain(|item| guesses[*item as usize].is_some() && !is_mislabelled(item));
+        items.retain(|&item| {
+            guesses[item as usize].is_some() && !suspects.contains_key(&(item as usize))
+        });
         if observer.is_cancelled() {
             return Err(Error::Cancelled);
         } else if items.is_empty() {
@@ -54,7 +50,7 @@ pub(crate) fn find(
             (found.layer.points(features, &items), Vec::from_iter(items.iter().map(is_wrong)));
         let groups: Vec<_> =
             items.iter().map(|&item| found.placements[item as usize].subclass).collect();
-        let rng = Rng::new(seed).fork(STREAM).fork(class as u64);
+        let rng = rng.fork(class as u64);
         let scan = Scan::new(Rows::new(&points, points.len() / items.len())?, &flags, &groups, rng);
         let errors = flags.iter().filter(|&&it| it).count();
         (all.items, all.errors) = (all.items + items.len(), all.errors + errors);
@@ -100,7 +96,7 @@ pub(crate) fn find(
         all.classes[class].fails_as_a_whole = fails_as_a_whole(&all.classes[class], &all);
     }
     all.classes.sort_by(|a, b| b.error_rate().total_cmp(&a.error_rate()));
-    Ok(all)
+    Ok(Slices { mislabelled: suspects.len(), suspects, ..all })
 }
 
 /// Whether the items of a class that are in no slice fail often, and far more often than other classes'.

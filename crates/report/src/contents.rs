@@ -11,7 +11,7 @@ use crate::Slices;
 /// A page with more items would be slow to open.
 pub(crate) const MAX_LISTED: usize = 200_000;
 /// Above this ground score an item is suspect, even if no other class claims it.
-pub const FOREIGN: f32 = 0.9;
+pub(crate) const FOREIGN: f32 = 0.9;
 
 #[derive(Debug, Clone, Serialize, Deserialize)]
 pub(crate) struct Contents {

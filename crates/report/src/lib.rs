@@ -23,7 +23,6 @@ mod traits;
 mod words;
 
 pub use contact_sheet::{Panel, Strip, write_contact_sheet};
-pub use contents::FOREIGN;
 pub use describe::{Describer, Description};
 pub use error::Error;
 pub use holdings::Holdings;

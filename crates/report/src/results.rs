@@ -62,8 +62,16 @@ impl Results<'_> {
         self.placements.len() + self.unlabelled.len()
     }
 
+    /// An item that the classifier shows to be likely mislabelled looks most like what its neighbour is.
     pub(crate) fn placement(&self, item: usize) -> Placement {
-        *self.placements.get(item).unwrap_or_else(|| &self.unlabelled[item - self.placements.len()])
+        let Some(&(mut placed)) = self.placements.get(item) else {
+            return self.unlabelled[item - self.placements.len()];
+        };
+        if let Some(&near) = self.failures.as_ref().and_then(|it| it.0.suspects.get(&item)) {
+            (placed.predicted, placed.free) =
+                (self.labels.ids()[near], self.placements[near].subclass);
+        }
+        placed
     }
 }
 

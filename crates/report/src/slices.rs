@@ -1,5 +1,6 @@
 //! Where a user's classifier fails, and `slices.csv`.
 
+use std::collections::BTreeMap;
 use std::io::{self, Write};
 
 use gsmax_data::guarded;
@@ -12,9 +13,12 @@ pub struct Slices {
     pub items: usize,
     /// How many of them it gets wrong.
     pub errors: usize,
-    /// The items that it takes for the class that they plainly look like, against their label.
+    /// How many items lie among those of the class that it takes them for, against their label.
     #[serde(default)]
     pub mislabelled: usize,
+    /// The places of those among the labelled items, each with that of its nearest in that class.
+    #[serde(skip)]
+    pub suspects: BTreeMap<usize, usize>,
     /// How it fares in each class, from the highest error rate down.
     #[serde(default)]
     pub classes: Vec<ClassErrors>,

@@ -114,6 +114,6 @@ impl Results<'_> {
     }
 
     fn is_misread(&self, item: usize) -> bool {
-        self.placements[item].predicted != self.labels.ids()[item]
+        self.placement(item).predicted != self.labels.ids()[item]
     }
 }

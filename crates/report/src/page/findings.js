@@ -37,7 +37,7 @@ function failureFindings({ items, errors, mislabelled, classes, slices: [worst] 
     ],
     [
       `Your classifier is wrong on ${percent(errors / (items || 1), 1)} of the items.`,
-      mislabelled > 0 && ` That leaves out ${whole(mislabelled)} whose labels are likelier wrong than it is.`,
+      mislabelled > 0 && ` That leaves out ${whole(mislabelled)} that lie among the class that it takes them for, and are listed as likely label errors.`,
       !worst && !failing && " In no class do its errors gather more than chance explains.",
     ],
   ];
@@ -46,8 +46,9 @@ function failureFindings({ items, errors, mislabelled, classes, slices: [worst] 
 function accuracyFinding() {
   const sizes = run.classes.map((owner) => sum(owner.neurons.flatMap(({ parts }) => parts.map(([items]) => items))));
   const guess = sizes.reduce((a, b) => Math.max(a, b)) / sum(sizes);
-  const judge = run.kind === "item" && run.epochs.length === 0 ? "A simple classifier" : "The network";
-  return `${judge} tells the class of ${percent(run.coarse_accuracy)} of the items that it has not seen. Always naming the largest class would give ${percent(guess)}.`;
+  const [share, isTrained] = [percent(run.coarse_accuracy), run.kind !== "item" || run.epochs.length > 0];
+  const claim = isTrained ? `The network tells the class of ${share} of the items that it has not seen` : `The items most like an item tell its class ${share} of the time`;
+  return `${claim}. Always naming the largest class would give ${percent(guess)}.`;
 }
 
 function findings() {

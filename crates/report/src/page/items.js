@@ -57,16 +57,3 @@ function detail(place) {
     ),
   );
 }
-
-let searchable = null;
-
-/** The items whose id, file, text or shown columns have all of some words. One with that very id comes first. */
-function itemsWith(words, query) {
-  searchable ??= listed.ids.map((id, place) =>
-    foldedText([id, fileOf(place), listed.texts[place], ...data.shown.map(([, cells]) => cells[place])].filter(Boolean).join("\n")),
-  );
-  const exact = placesById.get(query);
-  const found = exact === undefined ? [] : [exact];
-  searchable.forEach((text, place) => place !== exact && hasAll(text, words) && found.push(place));
-  return found;
-}

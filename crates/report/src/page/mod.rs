@@ -27,7 +27,7 @@ const MODULES: [(&str, &str); 8] = [
 ];
 
 /// The views, which are joined into one script.
-const SCRIPTS: [&str; 13] = [
+const SCRIPTS: [&str; 15] = [
     include_str!("elements.js"),
     include_str!("run.js"),
     include_str!("history.js"),
@@ -36,6 +36,8 @@ const SCRIPTS: [&str; 13] = [
     include_str!("items.js"),
     include_str!("viewer.js"),
     include_str!("findings.js"),
+    include_str!("naming.js"),
+    include_str!("search.js"),
     include_str!("subclasses.js"),
     include_str!("suspects.js"),
     include_str!("training.js"),

@@ -43,56 +43,11 @@ function merger(group) {
   return [menu, button(`merge-${number}`, "Merge", onclick, { "aria-label": `Merge sub-class ${number}` })];
 }
 
-/** By number, another sub-class of its class to which the user has given the same name. */
-let twins = new Map();
-
-function findTwins() {
-  const alike = Map.groupBy([...groups.values()].filter(isNamed), (group) => `${group.owner.id} ${foldedText(nameOf(group))}`);
-  const pairs = [...alike.values()].filter(({ length }) => length > 1);
-  twins = new Map(pairs.flatMap((all) => all.map((group) => [group.number, all.find((other) => other !== group)])));
-}
-
-function twinOffer(group) {
-  const twin = () => twins.get(group.number);
-  const show = (number, own) => Object.assign(own, { hidden: number < 0, textContent: `Merge with ${number}, which has this name too` });
-  return follow(button(`twin-${group.number}`, "", () => mergeInto(group, twin())), () => twin()?.number ?? -1, show);
-}
-
 function splitter(group) {
   const [{ number }, { edits }] = [group, store];
   const word = edits.mergeOf(number) ? "Unmerge" : edits.cutOf(number) && "Split";
   const onclick = () => edit(`Split ${shortName(group)}.`, (own) => own.split(number), `name-${number}`);
   return word && button(`split-${number}`, word, onclick, { "aria-label": `${word} sub-class ${number}` });
-}
-
-/** Takes a suggested name as it is, and goes on to the next field. */
-function leaveName(group, input) {
-  if (subclassOf(group).isSuggested) rename(group.number, input.value);
-  const next = () => {
-    const fields = [...document.querySelectorAll(".naming input")];
-    return fields[fields.indexOf(input) + 1];
-  };
-  if (!next()) byId("more-classes")?.click();
-  (next() ?? byId("save")).focus();
-}
-
-function nameField(group) {
-  const { number } = group;
-  const input = h("input", {
-    id: `name-${number}`,
-    dir: "auto",
-    placeholder: `sub-class ${number}`,
-    autocomplete: "off",
-    "aria-label": `Name of sub-class ${number}`,
-    oninput: () => rename(number, input.value),
-    onfocus: () => subclassOf(group)?.isSuggested && input.select(),
-    onblur: () => store.leaveField(),
-    onkeydown: ({ key, isComposing }) => key === "Enter" && !isComposing && leaveName(group, input),
-  });
-  return follow(input, () => subclassOf(group), (subclass) => {
-    if (input.value.trim() !== nameOf(group)) input.value = nameOf(group);
-    input.classList.toggle("suggested", subclass?.isSuggested === true);
-  });
 }
 
 /** A group's items from the most typical down. Those of merged sub-classes take turns. */
@@ -161,7 +116,7 @@ function classHead(owner) {
   return [
     h("div", { class: "class-head" }, h("h3", {}, owner.name), note(`${counted(owner.items, "item")}, ${split}`)),
     owner.doubt && owner.items > 0 && h("p", { class: "doubt" }, `Take care: ${owner.doubt}.`),
-    owner.alternatives.length > 0 && note(`The search could also have found ${owner.alternatives.join(" or ")} here. To see that, run it again with --subclasses.`),
+    owner.alternatives.length > 0 && note(`The search could also have found ${owner.alternatives.join(" or ")} sub-classes here. To see that, run it again with --subclasses.`),
     h("div", { class: "shares" }, owner.groups.map(({ items, colour }) => h("div", { style: `flex: ${items}; background: ${colour}` }))),
     h("div", { class: "row heads" }, ["", "most typical", "least clear"].map((head) => h("span", {}, head))),
   ];
@@ -179,17 +134,6 @@ function classCard([owner, shown]) {
   };
   const head = keptClasses(`head ${owner.id}`, owner.groups.map(({ items, colour }) => items + colour).join(), () => classHead(owner));
   return arrange(keptClasses(`card ${owner.id}`, "", () => h("article", { class: "card class" })), head, shown.map(row));
-}
-
-/** The sub-classes that have the query's words or number, or else those of the items that have them. */
-function matchingGroups() {
-  const { words, matching } = view;
-  const fits = (group) => {
-    const text = foldedText([group.owner.name, shortName(group), ...wordsOf(group)].join(" "));
-    return words.every((word) => (/^\d+$/.test(word) ? +word === group.number || text.split(/\D+/).includes(word) : text.includes(word)));
-  };
-  const found = [...groups.values()].filter((group) => words.length === 0 || fits(group));
-  return new Set(found.length > 0 ? found : matching.map((place) => groupOf[place]));
 }
 
 function drawClasses() {
@@ -214,20 +158,4 @@ function drawClasses() {
     wanted.length === 0 && card("No class or sub-class matches."),
     left < 0 && button("more-classes", `Show more of the other ${counted(-left, "sub-class", "sub-classes")}`, () => change({ rows: view.rows + ROWS })),
   );
-}
-
-/** All that follows a name as it is typed. */
-function refreshNames() {
-  const all = inUse();
-  findTwins();
-  refreshTexts();
-  byId("named").textContent = `${whole(all.filter((group) => !isNamed(group)).length)} of ${whole(all.length)} left to name`;
-  drawToolbar();
-}
-
-function search({ target }) {
-  const [query, words] = [target.value.trim(), wordsIn(target.value)];
-  Object.assign(view, { query, words, matching: query ? itemsWith(words, query) : [], only: null, rows: query ? FOUND_ROWS : ROWS });
-  drawClasses();
-  refreshTexts();
 }
