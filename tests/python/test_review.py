@@ -108,6 +108,13 @@ def test_a_new_half_has_a_name_that_tells_it_from_the_other(desk, report, patien
     assert [name(page, it).input_value() for it in (0, 2)] == ["lost, card", "loan, interest"]
 
 
+def test_a_sub_class_that_a_later_run_adds_has_a_suggested_name(desk, report, patients):
+    patients.drop(index=range(60, 100)).to_parquet(desk / "first.parquet")
+    desk.run("discover first.parquet --out first")
+    desk.run("discover t.parquet --from first --out run")
+    assert name(report(), 2).input_value() == "loan, interest"
+
+
 def test_a_few_wrong_labels_do_not_name_a_sub_class(desk, patients):
     patients.loc[100:103, "label"] = "bank"
     patients.loc[:99, "text"] = [f"tell me about the {at}" for at in range(100)]

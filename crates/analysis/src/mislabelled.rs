@@ -12,7 +12,7 @@ use crate::{Rows, require};
 
 /// Of so many neighbours, so many must have the class that was guessed. docs/results.md has what that finds.
 const NEAREST: usize = 10;
-const MAJORITY: usize = 7;
+const MAJORITY: usize = 6;
 
 /// The items that a classifier takes for another class, and that lie among that class's items. Each comes
 /// with the nearest of those.

@@ -6,7 +6,7 @@ use std::path::{Path, PathBuf};
 use gsmax_analysis::{Placement, Rows};
 use gsmax_core::Device;
 use gsmax_data::{Content, Items, Numbering};
-use gsmax_edits::{Edits, Item, Layout};
+use gsmax_edits::{Edits, Item};
 use gsmax_encode::{Input, features};
 use gsmax_observe::{Event, Observer};
 use gsmax_run::{Kind, Model, Placed, edits_of, files, read_report};
@@ -127,12 +127,12 @@ impl Earlier {
         Ok(growth.run(rows, fresh)?)
     }
 
-    /// Its edits, for the grown layer and today's items.
-    pub fn edits(&self, layout: Layout, today: &Placed) -> Result<Edits> {
+    /// Its edits, for the grown layer and today's items. Its new sub-classes take their `suggested` names.
+    pub fn edits(&self, suggested: &Edits, today: &Placed) -> Result<Edits> {
         let [old, new] =
             [&self.placed, today].map(|it| HashMap::<_, _>::from_iter(it.ids.iter().zip(0..)));
         let by_mark: HashMap<_, _> = today.marks.iter().copied().zip(0..).collect();
-        let names = self.names.carried(layout, |item: &Item| {
+        let names = self.names.carried(suggested.layout().clone(), |item: &Item| {
             // An edit without a checksum is about the item that had its id in the earlier run.
             let earlier = old.get(&*item.id).and_then(|&row| self.placed.item(row).checksum);
             let same = new.get(&*item.id).map(|&row| today.item(row));
@@ -142,10 +142,12 @@ impl Earlier {
             let found = found.or_else(|| by_mark.get(&mark).map(|&row| today.item(row)));
             found.unwrap_or_else(|| Item::new(&item.id, mark))
         });
-        Ok(names.map_err(|cause| gsmax_run::Error::Edits {
+        let mut names = names.map_err(|cause| gsmax_run::Error::Edits {
             path: self.run.join(files::EDITS),
             cause,
-        })?)
+        })?;
+        names.suggest_from(self.names.next_number(), suggested);
+        Ok(names)
     }
 
     /// `placements` are today's, as edited.

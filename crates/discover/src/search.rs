@@ -124,10 +124,13 @@ impl Discover {
         let (labels, groups) = (classes.labels(), found.layer.groups());
         let describer = describer(&items, &classes, &found);
         let layout = Layout::new(groups.ranges().map(|it| it.len()), &found.numbers);
-        let names = match (&earlier, &describer) {
-            (Some((_, earlier)), _) => earlier.edits(layout, &placed)?,
-            (None, Some(describer)) => suggestions(describer, &found, layout),
-            (None, None) => Edits::none(layout),
+        let suggested = match &describer {
+            Some(describer) => suggestions(describer, &found, layout),
+            None => Edits::none(layout),
+        };
+        let names = match &earlier {
+            Some((_, earlier)) => earlier.edits(&suggested, &placed)?,
+            None => suggested,
         };
         let placements: Vec<_> = (0..items.len()).map(|item| placed.edited(item, &names)).collect();
         let failures = || {

@@ -22,6 +22,13 @@ impl Edits {
         Ok(())
     }
 
+    /// Gives each sub-class from this number on the name that it has in some `suggestions`.
+    pub fn suggest_from(&mut self, number: u32, suggestions: &Self) {
+        for (&own, subclass) in self.subclasses.range_mut(number..) {
+            subclass.suggest(suggestions.of_subclass(own));
+        }
+    }
+
     /// The result has the lowest of their numbers, and the first name that the user gave to any.
     pub fn merge(&mut self, numbers: &[u32]) -> Result<(), Error> {
         let mut parts = Vec::<Subclass>::new();

@@ -55,16 +55,18 @@ impl Folder {
         let (drawing, home) =
             (Drawing::new(&self.working(), &report, &shown)?, self.home().to_owned());
         if is_new {
-            // These go first, so that a page from other contents never stays beside the new ones.
+            // The page goes first, so that one from other contents never stays beside these.
             for name in [files::PAGE, files::LABEL_ERRORS] {
                 std::fs::remove_file(self.path(name)).ok();
             }
-            self.write(files::CONTENTS, report.to_json().as_bytes())?;
         }
         self.complete(files::PAGE, &mut |file| drawing.write(file, &names, &home))?;
         self.complete(files::LABEL_ERRORS, &mut |file| {
             report.write_label_errors(file, &names, &Decisions::default())
         })?;
+        if is_new {
+            self.write(files::CONTENTS, report.to_json().as_bytes())?;
+        }
         Ok(self.commit()?)
     }
 

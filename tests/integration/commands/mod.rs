@@ -80,6 +80,20 @@ impl Desk {
         serde_json::from_str(&self.text(relative)).unwrap()
     }
 
+    /// The files of a run, without those that hold timings and the page's checksum of them.
+    fn timeless_files(&self, run: &str) -> BTreeMap<String, Vec<u8>> {
+        let mut files = self.files(run);
+        let checksum = format!("\"run_id\":\"{:08x}\"", crc32fast::hash(&files["metrics.json"]));
+        let page = self.text(&format!("{run}/report.html")).replace(&checksum, "");
+        files.insert("report.html".into(), page.into());
+        for name in
+            ["metrics.json", "log.jsonl", "events.out.tfevents.gsmax", "checkpoint.safetensors"]
+        {
+            files.entry(name.into()).and_modify(Vec::clear);
+        }
+        files
+    }
+
     /// The name and the contents of each file in a folder, without its sub-folders.
     fn files(&self, folder: &str) -> BTreeMap<String, Vec<u8>> {
         let entries = fs::read_dir(self.path(folder)).unwrap().map(Result::unwrap);

@@ -68,13 +68,7 @@ fn an_overwrite_that_is_killed_at_any_moment_leaves_one_whole_run() {
     let lines = [TRAIN.to_owned(), format!("{DISCOVER} --subclasses 3")];
     let timeless = || {
         desk.succeed("report run");
-        let mut files = desk.files("run");
-        for name in
-            ["metrics.json", "log.jsonl", "events.out.tfevents.gsmax", "checkpoint.safetensors"]
-        {
-            files.entry(name.into()).and_modify(Vec::clear);
-        }
-        files
+        desk.timeless_files("run")
     };
     let finished = lines.each_ref().map(|line| {
         let started = Instant::now();

@@ -66,12 +66,7 @@ fn the_seed_decides_every_bit_and_the_threads_none() {
     let desk = Desk::new();
     let results = |flags: &str| {
         desk.succeed(&format!("{TRAIN} {EVERYTHING} --overwrite {flags}"));
-        let mut files = desk.files("run");
-        // These hold timings.
-        let timed =
-            ["checkpoint.safetensors", "events.out.tfevents.gsmax", "log.jsonl", "metrics.json"];
-        files.retain(|name, _| !timed.contains(&name.as_str()));
-        (files, desk.json("run/metrics.json")["baselines"].clone())
+        (desk.timeless_files("run"), desk.json("run/metrics.json")["baselines"].clone())
     };
     let first = results("--threads 1");
     for threads in [1, 2, 5] {
