@@ -21,7 +21,11 @@ function regroup() {
 
   const homes = unlisted.map((_, quarter) => groups.get(edits.owner(neuronOf(quarter), quarter % QUARTERS)));
   for (let place = 0; place < groupOf.length; place += 1) groupOf[place] = homes[quarterOf(place)];
-  for (const place of moved) if (place !== undefined) groupOf[place] = groups.get(edits.subclassOf(located(place)));
+  // A move with a checksum counts before one without, so it comes last.
+  for (const { item, mark, to } of [...edits.moves.values()].sort((a, b) => !b.mark - !a.mark)) {
+    const place = placeOf({ item, mark });
+    if (place !== undefined) groupOf[place] = groups.get(edits.current(to));
+  }
   groupOf.forEach((own, place) => {
     own.places.push(place);
     own.checksum = (Math.imul(own.checksum, 31) + place + 1) | 0;

@@ -4,7 +4,7 @@ import { PIECES, piecesOf } from "#subclass";
 
 export const VERSION = 3;
 
-const compare = (a, b) => (a > b) - (a < b);
+const compare = (a, b) => (a === b ? 0 : a < b ? -1 : 1);
 const inOrder = (items) => [...items.values()].sort((a, b) => compare(a.item, b.item) || (a.mark ?? 0) - (b.mark ?? 0));
 
 export function toFile({ run, subclasses, merges, moves, kept }) {
