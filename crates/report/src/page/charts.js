@@ -31,7 +31,7 @@ function curve(values) {
     levels.map(level),
     svg("polyline", { class: "curve", points: values.map((value, at) => [x(at), y(value)]).join(" ") }),
     svg("circle", { class: "curve", cx: x(last), cy: y(values[last]), r: 2 }),
-    svg("text", { class: "value", x: x(last) + 6, y: y(values[last]) + 4 }, values[last].toPrecision(3)),
+    svg("text", { class: "value", x: x(last) + 6, y: y(values[last]) + 4 }, values[last] > 0 && values[last] < 0.001 ? values[last].toExponential(1) : values[last].toPrecision(3)),
     svg("text", { x: 0, y: 198 }, "epoch"),
     epochs.map((epoch) => svg("text", { x: x(epoch - 1), y: 198, "text-anchor": "middle" }, epoch)),
     values.map(point),
