@@ -84,7 +84,7 @@ pub use rows::Rows;
 pub use saliency::{most_exciting_inputs, saliency_map};
 pub use scan::{Scan, Spot};
 pub use separability::{LinearProbe, ThresholdUnit};
-pub use stability::stability;
+pub use stability::{part_count, stability};
 pub use topography::TopographicMap;
 pub use whitening::Whitening;
 

@@ -2,14 +2,14 @@
 
 /// For each part, the mean Jaccard index with the part most like it in each of some other partitions.
 pub fn stability(parts: &[usize], drafts: &[Vec<usize>]) -> Vec<f32> {
-    let count = count_of(parts);
+    let count = part_count(parts);
     let overlaps: Vec<_> = drafts.iter().map(|draft| best_overlaps(parts, count, draft)).collect();
     let mean = |part: usize| overlaps.iter().map(|it| it[part]).sum::<f32>() / drafts.len() as f32;
     (0..count).map(mean).collect()
 }
 
 fn best_overlaps(ours: &[usize], count: usize, theirs: &[usize]) -> Vec<f32> {
-    let their_count = count_of(theirs);
+    let their_count = part_count(theirs);
     let (mut both, mut their_sizes) = (vec![vec![0; their_count]; count], vec![0; their_count]);
     for (&our, &their) in ours.iter().zip(theirs) {
         both[our][their] += 1;
@@ -24,6 +24,7 @@ fn best_overlaps(ours: &[usize], count: usize, theirs: &[usize]) -> Vec<f32> {
     both.into_iter().map(best).collect()
 }
 
-fn count_of(parts: &[usize]) -> usize {
+/// How many parts a partition has, which numbers them from 0.
+pub fn part_count(parts: &[usize]) -> usize {
     parts.iter().max().map_or(0, |last| last + 1)
 }

@@ -1,7 +1,7 @@
 //! The last touches to a partition of polar points.
 
-use gsmax_analysis::first_largest;
 use gsmax_analysis::matrix::{dot_products, squared_length};
+use gsmax_analysis::{first_largest, part_count};
 
 use crate::neighbours::Neighbours;
 use crate::points::Points;
@@ -109,10 +109,6 @@ fn distances(points: &Points, parts: &[usize]) -> (Vec<Vec<f32>>, Vec<usize>) {
         points.rows().zip(products.chunks_exact(sizes.len())).zip(parts).map(of_point).collect(),
         sizes,
     )
-}
-
-pub fn part_count(parts: &[usize]) -> usize {
-    parts.iter().max().map_or(0, |last| last + 1)
 }
 
 /// The mean length of the parts' mean directions.

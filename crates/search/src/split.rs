@@ -1,13 +1,13 @@
 //! From a class's survey to its sub-classes.
 
-use gsmax_analysis::stability;
+use gsmax_analysis::{part_count, stability};
 use gsmax_core::rng::Rng;
 
 use crate::consensus::{compact_partitions, consensus};
 use crate::draft::smoothed_gram;
 use crate::neighbours::Neighbours;
 use crate::points::Points;
-use crate::polish::{part_count, polished, with_small_parts};
+use crate::polish::{polished, with_small_parts};
 use crate::support::support;
 use crate::survey::Survey;
 use crate::{Search, Stage, Support};
