@@ -7,8 +7,8 @@ use std::sync::Arc;
 use cudarc::cudnn::sys::cudnnBackendAttributeName_t::*;
 use cudarc::cudnn::sys::cudnnBackendDescriptorType_t::*;
 use cudarc::cudnn::sys::{
-    cudnnBackendBehaviorNote_t, cudnnBackendHeurMode_t, cudnnBackendNumericalNote_t,
-    cudnnConvolutionMode_t, cudnnDataType_t,
+    cudnnBackendBehaviorNote_t, cudnnBackendHeurMode_t, cudnnBackendKnobType_t,
+    cudnnBackendNumericalNote_t, cudnnConvolutionMode_t, cudnnDataType_t,
 };
 use gsmax_core::ops::conv::Shape;
 use gsmax_core::{DType, Error, Result};
@@ -124,6 +124,12 @@ pub(in crate::nvidia) struct Config {
 impl Config {
     pub fn has(&self, note: cudnnBackendNumericalNote_t) -> bool {
         self.notes.iter().any(|held| held.0 == note as u32)
+    }
+
+    /// Whether it cuts each sum into slices, and adds those up afterwards.
+    pub fn splits_sums(&self) -> bool {
+        let slices = cudnnBackendKnobType_t::CUDNN_KNOB_TYPE_SPLIT_K as u32;
+        self.engine.knobs.get(&slices) > Some(&1)
     }
 
     /// The same engine with one knob changed, in every way. Most of these name no kernel.

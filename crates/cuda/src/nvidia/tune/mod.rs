@@ -203,7 +203,13 @@ impl<'a> Tuner<'a> {
             return refuse(format!("{note:?}"));
         }
         let plan = Plan::new(self.cudnn, config)?;
+        // Without room for f32 sums, the slices of a split sum are added up in the 16-bit output. cuDNN 9.14
+        // has no note for that.
+        let f32_bytes = 2 * self.operands.written_by(self.problem.pass).bytes();
         match plan.workspace_bytes {
+            bytes if config.splits_sums() && !is_f32 && bytes < f32_bytes => {
+                refuse("sums in 16 bits".into())
+            }
             0..=workspace::LIMIT => Ok(plan),
             bytes => refuse(format!("a workspace of {bytes} bytes")),
         }
