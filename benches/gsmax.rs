@@ -1,68 +1,74 @@
-//! The kernels of `gsmax bench` under criterion, which keeps baselines between changes.
+//! Every op under criterion, which keeps baselines between changes.
 //!
-//! `cargo bench -- cpu/gsmax_forward/f32` picks some by name.
+//! `cargo bench -- cpu/gsmax_forward/f32` picks some by name. `GSMAX_BENCH_OP`, `GSMAX_BENCH_SHAPE`
+//! and `GSMAX_BENCH_GROUP` take what `--op`, `--shape` and `--group` of `gsmax bench` do.
 
+use std::env;
 use std::time::Duration;
 
+use anyhow::{Context, Result, anyhow};
 use criterion::{Criterion, SamplingMode, Throughput};
-use gsmax_cli::inference::{self, Inference};
-use gsmax_cli::workload::{self, Group, Kernel, Workload, usual_megabytes};
-use gsmax_core::{DType, Device, Result};
+use gsmax_bench::{Case, Request};
+use gsmax_core::Device;
 
-fn main() {
+fn main() -> Result<()> {
     let criterion = &mut Criterion::default()
         .sample_size(10)
         .warm_up_time(Duration::from_millis(200))
         .measurement_time(Duration::from_secs(1))
         .configure_from_args();
-    on_device(criterion, &gsmax_cpu::device()).expect("the CPU has room for the tensors");
+    let request = &request()?;
+    on_device(criterion, request, &gsmax_cpu::device())?;
     if gsmax_cuda::is_present() {
-        let gpu = gsmax_cuda::device(0).expect("the GPU opens");
-        on_device(criterion, &gpu).expect("the GPU has room for the tensors");
+        on_device(criterion, request, &gsmax_cuda::device(0)?)?;
     } else {
         eprintln!("There is no GPU, so its benchmarks are skipped.");
     }
     criterion.final_summary();
+    Ok(())
 }
 
-fn on_device(criterion: &mut Criterion, device: &Device) -> Result<()> {
+fn request() -> Result<Request> {
+    let mut request = Request::default();
+    request.ops.extend(env::var("GSMAX_BENCH_OP"));
+    if let Ok(shape) = env::var("GSMAX_BENCH_SHAPE") {
+        let numbers = shape.split(',').map(|number| number.trim().parse());
+        request.shape =
+            numbers.collect::<Result<_, _>>().context("GSMAX_BENCH_SHAPE is not like 128,100")?;
+    }
+    if let Ok(group) = env::var("GSMAX_BENCH_GROUP") {
+        request.groups.push(group.parse().map_err(|cause| anyhow!("GSMAX_BENCH_GROUP: {cause}"))?);
+    }
+    Ok(request)
+}
+
+fn on_device(criterion: &mut Criterion, request: &Request, device: &Device) -> Result<()> {
     let mut benches = criterion.benchmark_group(device.location().to_string());
     benches.sampling_mode(SamplingMode::Flat);
-    let mut bench = |name: String, mut workload: Workload, call: workload::Call| {
-        benches.throughput(Throughput::BytesDecimal(workload.bytes() as u64));
-        benches.bench_function(name, |bencher| {
+    for case in request.cases(device)? {
+        // Criterion wants the throughput before it says whether its filter takes the case.
+        let work = case.work(device)?;
+        benches.throughput(match work.operations {
+            0 => Throughput::BytesDecimal(work.bytes as u64),
+            operations => Throughput::Elements(operations as u64),
+        });
+        let mut workload = None;
+        benches.bench_function(name(&case, request), |bencher| {
+            let workload =
+                workload.get_or_insert_with(|| case.workload(device).expect("the tensors fit"));
             bencher.iter_custom(|calls| {
-                let run = &mut || (0..calls).try_for_each(|_| call(&mut workload, device));
+                let run = &mut || (0..calls).try_for_each(|_| workload.run(device));
                 device.backend().time(run).expect("the kernel runs")
             });
         });
-    };
-    let bytes = usual_megabytes(device) << 20;
-    let workload = |kernel, dtype, group| Workload::new(device, kernel, dtype, group, bytes);
-    bench(
-        "copy".into(),
-        workload(Kernel::GsmaxForward, DType::F32, Group::Size(1))?,
-        Workload::copy,
-    );
-    for kernel in Kernel::ALL {
-        for dtype in [DType::F32, DType::F16, DType::BF16] {
-            for group in Group::USUAL {
-                let name = format!("{}/{dtype}/{group}", kernel.name());
-                bench(name, workload(kernel, dtype, group)?, Workload::run);
-            }
+        if workload.take().is_some() {
+            device.trim();
         }
     }
-    for Inference { name, operations, bytes, mut run } in inference::all(device)? {
-        benches.throughput(match operations {
-            0 => Throughput::BytesDecimal(bytes as u64),
-            _ => Throughput::Elements(operations as u64),
-        });
-        benches.bench_function(name, |bencher| {
-            bencher.iter_custom(|calls| {
-                let run = &mut || (0..calls).try_for_each(|_| run(device));
-                device.backend().time(run).expect("the kernel runs")
-            });
-        });
-    }
     Ok(())
+}
+
+/// A shape of the user's has a baseline of its own.
+fn name(case: &Case, request: &Request) -> String {
+    if request.shape.is_empty() { case.to_string() } else { format!("{case}/{:?}", case.shape) }
 }

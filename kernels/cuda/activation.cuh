@@ -3,8 +3,8 @@
 
 #include "columns.cuh"
 #include "dropout.cuh"
+#include "family.cuh"
 #include "groups.cuh"
-#include "gsmax.cuh"
 
 // A ReLU and dropout, or nothing. Backward works both masks out again, which saves reading y.
 struct Rectifier {
@@ -35,8 +35,7 @@ struct Gsmax {
 
     Groups groups;
     WarpTeam team;
-    GsmaxForward forward_pass;
-    GsmaxBackward backward_pass;
+    Temperature temperature;
 
     DEVICE Gsmax now() const { return *this; }
 
@@ -67,13 +66,13 @@ struct Gsmax {
 
     template <int N>
     DEVICE Floats<N> forward(const Columns<N>& columns, u32, const Floats<N>& z) const {
-        const Boltzmann weight = forward_pass.weight;
+        const family::GsmaxForward pass{{temperature}};
         return by_group(columns, z, [&](auto for_each) {
             float shift = 0, total = 0;
             for_each([&](float& x) { shift = fmaxf(shift, x); });
             shift = team.reduce(shift, Max{});
-            for_each([&](float& x) { total += x = weight(x - shift); });
-            const float share = approximate_reciprocal(team.reduce(total, Sum{}) + weight(-shift));
+            for_each([&](float& x) { total += x = pass.term(x - shift, 0); });
+            const float share = pass.summary(shift, team.reduce(total, Sum{}), 0);
             for_each([&](float& x) { x *= share; });
         });
     }
@@ -81,13 +80,14 @@ struct Gsmax {
     template <int N>
     DEVICE Floats<N> backward(const Columns<N>& columns, u32, const Floats<N>& y,
                               const Floats<N>& dy) const {
-        const Floats<N> products = each<N>([&](int i) { return y[i] * dy[i]; });
+        const family::GsmaxBackward pass{{temperature}};
+        const Floats<N> products = each<N>([&](int i) { return pass.term(y[i], dy[i]); });
         const Floats<N> expected = by_group(columns, products, [&](auto for_each) {
             float total = 0;
             for_each([&](float& product) { total += product; });
             total = team.reduce(total, Sum{});
             for_each([&](float& product) { product = total; });
         });
-        return each<N>([&](int i) { return backward_pass.gradient(y[i], dy[i], expected[i]); });
+        return each<N>([&](int i) { return pass.element(y[i], products[i], expected[i]); });
     }
 };

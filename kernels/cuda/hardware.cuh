@@ -20,6 +20,11 @@ DEVICE float approximate_exp2(float x) {
     return x;
 }
 
+DEVICE float approximate_log2(float x) {
+    asm("lg2.approx.ftz.f32 %0, %0;" : "+f"(x));
+    return x;
+}
+
 DEVICE float approximate_reciprocal(float x) {
     asm("rcp.approx.ftz.f32 %0, %0;" : "+f"(x));
     return x;

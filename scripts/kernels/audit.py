@@ -12,9 +12,11 @@ from nvidia_wheels import KERNELS, find, is_for_hopper
 
 # Kernels that move the bulk of their data 16 bytes at a time, in both directions.
 VECTORISED = re.compile(
-    r"(planar_)?gsmax_|batch_norm_.*_vector_|add_|relu_|dropout_|cast_|sgd_|\w+_pool_"
+    r"family_|batch_norm_.*_vector_|add_|relu_|dropout_|cast_|sgd_|\w+_pool_"
     r"|attention_\d|embedding_|layer_norm_|linear_(nothing|gelu|add|hopper_add)_"
 )
+# Of those, the ones whose result is much smaller than their input, and may be stored in any way.
+POOLED = re.compile(r"family_\w+_(ground|log_odds)_forward_")
 WIDE_LOAD = re.compile(r"(LDG|LDGSTS)\.\S*128")
 WIDE_STORE = re.compile(r"STG\.\S*128")
 
@@ -32,7 +34,7 @@ class Kernel:
     def faults(self) -> list[str]:
         faults = [f"keeps {self.stack_bytes} bytes in local memory"] if self.stack_bytes else []
         if VECTORISED.match(self.name):
-            accesses = {"load": WIDE_LOAD, "store": WIDE_STORE}
+            accesses = {"load": WIDE_LOAD} | ({} if POOLED.match(self.name) else {"store": WIDE_STORE})
             faults += [f"has no 128-bit {a}" for a, p in accesses.items() if not self.count(p)]
         return faults
 

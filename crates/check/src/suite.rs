@@ -33,6 +33,13 @@ impl Suite {
         self
     }
 
+    /// Keeps the op of this very name.
+    #[must_use]
+    pub fn of_op(mut self, name: &str) -> Self {
+        self.cases.retain(|case| case.op == name);
+        self
+    }
+
     /// Draws other data for the same cases.
     #[must_use]
     pub fn seed(self, seed: u64) -> Self {

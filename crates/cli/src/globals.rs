@@ -1,14 +1,14 @@
 //! The flags that every command takes.
 
-use std::str::FromStr;
+use std::sync::OnceLock;
 
-use anyhow::{Context, Result};
+use anyhow::{Context, Result, ensure};
 use clap::{Args, value_parser};
-use gsmax_core::{Device, Error};
-use gsmax_observe::{Event, Observer};
+use gsmax_core::{Device, Location};
 use gsmax_train::Team;
 
-use crate::output;
+use crate::console::Console;
+use crate::device::DeviceChoice;
 
 #[derive(Args)]
 #[command(next_help_heading = "Global options")]
@@ -32,6 +32,16 @@ pub struct Globals {
     /// Those whom a launcher has started beside this process.
     #[arg(skip)]
     pub launch: Option<Launch>,
+
+    /// Whether the command has already begun once, on a GPU that could not do the work.
+    #[arg(skip)]
+    pub is_repeat: bool,
+
+    #[arg(skip)]
+    skips_trials: bool,
+
+    #[arg(skip)]
+    opened: OnceLock<Device>,
 }
 
 /// A process that was started as one of a team.
@@ -55,79 +65,53 @@ impl Globals {
     }
 
     pub fn cuda_options(&self) -> gsmax_cuda::Options {
-        gsmax_cuda::Options::default().deterministic(!self.nondeterministic)
+        let options = gsmax_cuda::Options::default().deterministic(!self.nondeterministic);
+        if self.skips_trials { options.untried() } else { options }
     }
 
-    /// Opens the device, and passes on its advice. Only `auto` takes the CPU in place of a GPU.
+    /// Has the GPU run its kernels untried, for a command that tries them itself.
+    pub fn skip_trials(&mut self) {
+        self.skips_trials = true;
+    }
+
+    /// Opens the device. Only `auto` takes the CPU in place of a GPU.
     pub fn open_device(&self) -> Result<Device> {
-        let own = self.launch.as_ref().map(|launch| launch.gpu);
-        let choice = match (self.device, own) {
-            (DeviceChoice::Cuda(first), Some(own)) => DeviceChoice::Cuda(first + own),
-            (choice, _) => choice,
+        let own = self.launch.as_ref().map_or(0, |launch| launch.gpu);
+        let choice = match self.device {
+            DeviceChoice::Cuda(first) => DeviceChoice::Cuda(first + own),
+            other => other,
         };
-        let device = choice.open(self.cuda_options(), own.unwrap_or(0), &|line| output::note(line));
-        match choice {
+        let device = choice.open(self.cuda_options(), own, &Console::new());
+        let device = match choice {
             DeviceChoice::Cuda(ordinal) => device.with_context(|| {
                 format!("cannot use cuda:{ordinal} (--device cpu runs without a GPU)")
-            }),
-            _ => Ok(device?),
-        }
-    }
-}
-
-/// The device that `--device` would take by this name. The observer hears any advice.
-pub fn open_device(name: &str, observer: &dyn Observer) -> gsmax_core::Result<Device> {
-    let choice: DeviceChoice =
-        name.parse().map_err(|cause| Error::Invalid(format!("the device is {name:?}: {cause}")))?;
-    let tell = |line: String| match line.strip_prefix("warning: ") {
-        Some(warning) => observer.on(Event::Warning(warning)),
-        None if line.starts_with("using the CPU") => observer.on(Event::Warning(&line)),
-        None => observer.on(Event::Note(&line)),
-    };
-    choice.open(gsmax_cuda::Options::default(), 0, &tell)
-}
-
-impl DeviceChoice {
-    /// `auto` tries the GPU of the `usual` ordinal.
-    fn open(
-        self,
-        options: gsmax_cuda::Options,
-        usual: usize,
-        note: &dyn Fn(String),
-    ) -> gsmax_core::Result<Device> {
-        let device = match self {
-            Self::Cpu => gsmax_cpu::device(),
-            Self::Cuda(ordinal) => options.open(ordinal)?,
-            Self::Auto => options.open(usual).unwrap_or_else(|error| {
-                if matches!(error, Error::Unsupported(_)) || gsmax_cuda::is_present() {
-                    note(format!("using the CPU, because {error}"));
-                }
-                gsmax_cpu::device()
-            }),
+            })?,
+            _ => device?,
         };
-        device.backend().advice().into_iter().for_each(note);
-        Ok(device)
+        self.require_the_leaders_kind(&device)?;
+        Ok(self.opened.get_or_init(|| device).clone())
     }
-}
 
-#[derive(Clone, Copy)]
-enum DeviceChoice {
-    Auto,
-    Cpu,
-    Cuda(usize),
-}
+    /// Processes on a CPU and on a GPU would send their sums by different ways, and wait for ever.
+    fn require_the_leaders_kind(&self, device: &Device) -> Result<()> {
+        let kind = if device.location() == Location::Host { "the CPU" } else { "a GPU" };
+        let leaders = String::from_utf8(self.team().broadcast(kind.into())?)?;
+        ensure!(
+            kind == leaders,
+            "process {} would train on {kind}, but process 0 on {leaders}: start no more processes \
+             on a machine than it has GPUs, or give --device cpu",
+            self.team().rank()
+        );
+        Ok(())
+    }
 
-impl FromStr for DeviceChoice {
-    type Err = &'static str;
-
-    fn from_str(text: &str) -> Result<Self, Self::Err> {
-        match text {
-            "auto" => Ok(Self::Auto),
-            "cpu" => Ok(Self::Cpu),
-            "cuda" => Ok(Self::Cuda(0)),
-            _ => (text.strip_prefix("cuda:").and_then(|ordinal| ordinal.parse().ok()))
-                .map(Self::Cuda)
-                .ok_or("expected auto, cpu, cuda or cuda:N"),
-        }
+    /// Ends the use of the device. Says whether the command should start again, on another one.
+    pub fn close_device(&mut self, has_failed: bool) -> bool {
+        let Some(device) = self.opened.take() else { return false };
+        // One process of a team cannot start again alone.
+        let may_repeat = has_failed && self.launch.is_none();
+        let other = self.device.after_work(&device, may_repeat, &Console::new());
+        (self.device, self.is_repeat) = (other.unwrap_or(self.device), other.is_some());
+        self.is_repeat
     }
 }

@@ -9,6 +9,7 @@ mod completions;
 mod console;
 mod data;
 mod demo;
+mod device;
 mod discover;
 mod embed;
 mod filters;
@@ -29,9 +30,9 @@ use std::time::Instant;
 use anyhow::{Result, ensure};
 use clap::{CommandFactory, Parser, Subcommand};
 
-pub use crate::bench::{inference, workload};
+pub use crate::device::DeviceChoice;
 use crate::globals::Globals;
-pub use crate::globals::{Launch, open_device};
+pub use crate::globals::Launch;
 
 #[derive(Parser)]
 #[command(name = "gsmax", version, about = "Find the sub-classes that hide in coarse labels")]
@@ -62,28 +63,43 @@ enum Command {
     Filters(filters::Filters),
     /// Compare every kernel of the device with the f64 reference
     Check(check::Check),
-    /// Time the kernels beside a plain copy, and whole training steps
+    /// Time any op beside its limit, and whole training steps
     Bench(bench::Bench),
     /// Print the script that completes this command in a shell
     Completions(completions::Completions),
 }
 
-fn execute(Cli { command, globals }: Cli) -> Result<()> {
-    let started = Instant::now();
+fn execute(arguments: &[OsString], launch: Option<Launch>) -> Result<()> {
+    let Cli { mut command, mut globals } = Cli::parse_from(arguments);
+    globals.launch = launch;
     let trains = matches!(command, Command::Train(_));
     ensure!(trains || globals.launch.is_none(), "only train runs in several processes");
+    if matches!(command, Command::Check(_)) {
+        globals.skip_trials();
+    }
     globals.start_threads()?;
+    loop {
+        let outcome = dispatch(command, &globals);
+        if !globals.close_device(outcome.is_err()) {
+            return outcome;
+        }
+        command = Cli::parse_from(arguments).command;
+    }
+}
+
+fn dispatch(command: Command, globals: &Globals) -> Result<()> {
+    let started = Instant::now();
     match command {
-        Command::Demo(demo) => demo.run(&globals, started),
-        Command::Discover(discover) => discover.run(&globals),
-        Command::Predict(predict) => predict.run(&globals),
-        Command::Embed(embed) => embed.run(&globals),
+        Command::Demo(demo) => demo.run(globals, started),
+        Command::Discover(discover) => discover.run(globals),
+        Command::Predict(predict) => predict.run(globals),
+        Command::Embed(embed) => embed.run(globals),
         Command::Report(report) => report.run(),
-        Command::Train(train) => train.run(&globals, started),
-        Command::Reproduce(reproduce) => reproduce.run(&globals),
-        Command::Filters(filters) => filters.run(&globals),
-        Command::Check(check) => check.run(&globals),
-        Command::Bench(bench) => bench.run(&globals),
+        Command::Train(train) => train.run(globals, started),
+        Command::Reproduce(reproduce) => reproduce.run(globals),
+        Command::Filters(filters) => filters.run(globals),
+        Command::Check(check) => check.run(globals),
+        Command::Bench(bench) => bench.run(globals),
         Command::Completions(completions) => completions.run(self::command()),
     }
 }
@@ -101,9 +117,7 @@ pub fn run(arguments: Vec<OsString>) -> ExitCode {
 
 /// As [`run`], maybe as one of several processes that train together.
 pub fn succeeds(arguments: Vec<OsString>, launch: Option<Launch>) -> bool {
-    let mut cli = Cli::parse_from(arguments);
-    cli.globals.launch = launch;
-    match execute(cli) {
+    match execute(&arguments, launch) {
         Ok(()) => true,
         Err(error) => {
             output::note(format_args!("error: {}", advice::explained(&error)));

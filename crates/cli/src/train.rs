@@ -71,11 +71,13 @@ pub struct Train {
 }
 
 impl Train {
-    pub fn run(self, globals: &Globals, started: Instant) -> Result<()> {
+    pub fn run(mut self, globals: &Globals, started: Instant) -> Result<()> {
         let is_built_in = built_in_recipes().iter().any(|name| self.recipe.as_os_str() == *name);
         if !is_built_in && let Some(settings) = Discover::from_recipe(&self.recipe)? {
             return self.discover_again(settings, globals);
         }
+        // Without either flag the folder held no run, so any that is there now is the first attempt's.
+        self.resume |= globals.is_repeat && !self.overwrite;
         let mut overrides = self.set;
         overrides.extend(self.head.map(|kind| Override::new("head.kind", kind)));
         overrides.extend(self.epochs.map(|epochs| Override::new("epochs", epochs)));

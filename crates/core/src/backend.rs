@@ -5,16 +5,21 @@ use std::time::Duration;
 pub use crate::memory::Allocation;
 use crate::ops::{
     add, attention, average_pool, batch_norm, bias, cast, conv, copy, crop_flip, cross_entropy,
-    dropout, embedding, end_step, group_max, gsmax, layer_norm, linear, log_odds, max_pool,
-    patches, planar_gsmax, relu, sgd, share_penalties, token_pool, warp,
+    dropout, embedding, end_step, family, group_max, layer_norm, linear, max_pool, patches, relu,
+    sgd, share_penalties, token_pool, warp,
 };
-use crate::{Location, Result, View, ViewMut};
+use crate::{DType, Location, Result, View, ViewMut};
 
 /// An op that passed its checks: its views are on the right device, have the dtypes and lengths
 /// that its settings imply, and are not empty. Kernels rely on that for memory safety.
 pub struct Checked<O>(pub(crate) O);
 
 impl<O> Checked<O> {
+    /// The op, which stays checked.
+    pub fn get(&self) -> &O {
+        &self.0
+    }
+
     /// The op.
     pub fn into_inner(self) -> O {
         self.0
@@ -35,6 +40,15 @@ pub trait Recording {
     /// The device and every buffer that existed before the capture and was used in it must still
     /// be alive, and no buffer that was allocated during the capture may be.
     unsafe fn replay(&self) -> Result<()>;
+}
+
+/// What a matrix product multiplies.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Hash)]
+pub enum Factors {
+    /// Values of this dtype.
+    Floats(DType),
+    /// The same, which a device may round to 16-bit integers.
+    Rounded(DType),
 }
 
 /// Work to be timed or recorded.
@@ -62,14 +76,12 @@ kernels! {
     dropout::{Forward},
     embedding::{Forward},
     end_step::{Update},
+    family::{Forward, Backward},
     group_max::{Forward, Backward},
-    gsmax::{Forward, Backward},
     layer_norm::{Forward},
     linear::{Pack, Forward},
-    log_odds::{Forward, Backward},
     max_pool::{Forward, Backward},
     patches::{Forward},
-    planar_gsmax::{Forward, Backward},
     relu::{Forward, Backward},
     sgd::{Update},
     share_penalties::{Loss},
@@ -90,6 +102,19 @@ pub unsafe trait Backend: Kernels {
     /// The hardware and the kernels in use, for people.
     fn name(&self) -> String;
 
+    /// Differs between any two versions of this back end's kernels.
+    fn kernels_version(&self) -> String;
+
+    /// A line for each op whose usual kernel was found to be wrong on this device, and gave way.
+    fn replacements(&self) -> Vec<String> {
+        Vec::new()
+    }
+
+    /// Why an op was refused, if all of its kernels were found to be wrong on this device.
+    fn refusal(&self) -> Option<String> {
+        None
+    }
+
     /// Whether training is faster in `bf16` than in `f32`.
     fn favours_bf16(&self) -> bool {
         false
@@ -109,6 +134,12 @@ pub unsafe trait Backend: Kernels {
     /// Prefers the choices of an earlier [`tuning`](Self::tuning), where they apply to this device.
     fn restore_tuning(&self, _json: &str) -> Result<()> {
         Ok(())
+    }
+
+    /// The most multiplications and additions that the device can do in a second, if it can tell.
+    /// This may take a moment to measure.
+    fn peak_operations(&self, _factors: Factors) -> Option<f64> {
+        None
     }
 
     /// The most device memory that buffers and workspaces have held at once, if it is tracked.

@@ -9,7 +9,7 @@ use parking_lot::{ReentrantMutex, ReentrantMutexGuard};
 use crate::backend::{Backend, Checked, Recording, Run, Work};
 use crate::error::require;
 use crate::memory::Queue;
-use crate::ops::{Checker, Op};
+use crate::ops::{Call, Checker, Op};
 use crate::plan::Plan;
 use crate::{Buffer, DType, Element, Error, Location, Result, Sequences, View, ViewMut};
 
@@ -21,7 +21,7 @@ pub struct Device {
     queue: Option<Queue>,
     /// Held while a thread uses the queue. A recording would swallow what others queue meanwhile.
     turn: Arc<ReentrantMutex<()>>,
-    /// Set in the stand-in of [`reserve_for`](Self::reserve_for).
+    /// Set in the stand-in of [`rehearse`](Self::rehearse).
     plan: Option<Arc<Plan>>,
 }
 
@@ -30,12 +30,13 @@ impl Device {
     ///
     /// A GPU only queues the work; [`download`](Self::download) and
     /// [`synchronize`](Self::synchronize) wait for it.
-    pub fn run<O: Op>(&self, op: O) -> Result<()>
+    pub fn run<C: Call>(&self, call: C) -> Result<()>
     where
-        dyn Backend: Run<O>,
+        dyn Backend: Run<C::Op>,
     {
+        let op = call.into_op();
         let rows = op.check(&Checker::new(self.home())).map_err(|error| match error {
-            Error::Invalid(reason) => Error::Invalid(format!("{}: {reason}", O::NAME)),
+            Error::Invalid(reason) => Error::Invalid(format!("{}: {reason}", op.name())),
             other => other,
         })?;
         let _turn = self.turn();
@@ -86,7 +87,7 @@ impl Device {
     /// Overwrites `target` with `values`.
     pub fn write<T: Element>(&self, values: &[T], target: ViewMut) -> Result<()> {
         self.check_transfer::<T>(target.view(), values.len())?;
-        if values.is_empty() {
+        if values.is_empty() || self.plan.is_some() {
             return Ok(());
         }
         let _turn = self.turn();
@@ -122,16 +123,26 @@ impl Device {
         &*self.backend
     }
 
-    /// Sets one block aside in which all the buffers of `work` fit. To find its size, `work` is
-    /// given a stand-in that allocates and runs nothing.
+    /// Gives `work` a stand-in that allocates and runs nothing, and returns the size of a block in
+    /// which all its buffers would fit.
     ///
     /// # Safety
-    /// `work` may only allocate and run ops, all on the stand-in, and must keep none of its buffers.
+    /// `work` may only allocate, write and run ops, all on the stand-in, and must keep none of its
+    /// buffers.
+    #[doc(hidden)]
+    pub unsafe fn rehearse(&self, work: impl FnOnce(&Self) -> Result<()>) -> Result<usize> {
+        let plan = Arc::new(Plan::new()?);
+        work(&Self { plan: Some(plan.clone()), ..self.clone() }).map(|()| plan.bytes())
+    }
+
+    /// Sets one block aside in which all the buffers of `work` fit.
+    ///
+    /// # Safety
+    /// As [`rehearse`](Self::rehearse).
     #[doc(hidden)]
     pub unsafe fn reserve_for(&self, work: impl FnOnce(&Self) -> Result<()>) -> Result<()> {
-        let plan = Arc::new(Plan::new()?);
-        work(&Self { plan: Some(plan.clone()), ..self.clone() })?;
-        self.allocate(DType::U8, plan.bytes()).map(drop)
+        // SAFETY: the caller vouches for the work.
+        self.allocate(DType::U8, unsafe { self.rehearse(work)? }).map(drop)
     }
 
     /// As [`Backend::record`], while other threads wait.

@@ -4,7 +4,7 @@ use std::marker::PhantomData;
 use std::ptr;
 use std::time::{Duration, Instant};
 
-use gsmax_core::backend::{Allocation, Backend, Checked, Work};
+use gsmax_core::backend::{Allocation, Backend, Checked, Factors, Work};
 use gsmax_core::{Device, Location, Result, View, ViewMut};
 
 use crate::memory::Memory;
@@ -32,6 +32,14 @@ unsafe impl<V: Vector> Backend for Cpu<V> {
     fn name(&self) -> String {
         let threads = rayon::current_num_threads();
         format!("CPU ({}, {threads} thread{})", V::NAME, if threads == 1 { "" } else { "s" })
+    }
+
+    fn kernels_version(&self) -> String {
+        env!("GSMAX_FINGERPRINT").into()
+    }
+
+    fn peak_operations(&self, factors: Factors) -> Option<f64> {
+        Some(crate::peak::operations::<V>(factors))
     }
 
     fn peak_bytes(&self) -> Option<u64> {

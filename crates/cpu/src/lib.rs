@@ -13,6 +13,7 @@ mod grouped;
 mod memory;
 mod ops;
 mod parallel;
+mod peak;
 mod planar;
 mod product;
 mod simd;

@@ -1,5 +1,8 @@
 //! Finds NVIDIA's driver, and turns its result codes into advice.
 
+use std::fs;
+use std::sync::LazyLock;
+
 use cudarc::driver::DriverError;
 use cudarc::driver::sys::{self, CUresult};
 use gsmax_core::{Error, Result};
@@ -34,6 +37,15 @@ pub fn start() -> Result<usize> {
 pub fn version() -> Result<i32> {
     // SAFETY: the version is a valid place to write.
     query("asking for the driver's version", |version| unsafe { sys::cuDriverGetVersion(version) })
+}
+
+/// As much as can be known of the driver's release. Its API tells only the version of CUDA.
+pub fn build() -> &'static str {
+    static BUILD: LazyLock<String> = LazyLock::new(|| {
+        let module = fs::read_to_string("/proc/driver/nvidia/version").unwrap_or_default();
+        format!("{} {}", version().unwrap_or_default(), module.lines().next().unwrap_or_default())
+    });
+    &BUILD
 }
 
 /// The value that a driver call writes through its first argument.

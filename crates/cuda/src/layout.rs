@@ -11,6 +11,7 @@ structs! {
     pub struct Divisor { value: u32, multiplier: u32, shift: u32 }
     /// A `WarpTeam` or a `BlockTeam`.
     pub struct Team { lanes: u32 }
+    pub struct Temperature { value: f32, inverse: f32, log2_e_inverse: f32 }
     pub struct Rng { key: u64 }
     pub struct Groups { offsets: Address, count: Divisor, width: u32, largest: u32 }
     pub struct TeamPerGroup { groups: Groups, group_count: u64, team: Team, x: Address }
@@ -31,6 +32,14 @@ impl Argument<Divisor> for usize {
 impl Argument<Team> for usize {
     fn argument(&self) -> Team {
         fill!(Team { lanes: *self })
+    }
+}
+
+impl Argument<Temperature> for gsmax_core::Temperature {
+    fn argument(&self) -> Temperature {
+        let value = self.get();
+        let log2_e_inverse = (std::f64::consts::LOG2_E / f64::from(value)) as f32;
+        Temperature { value, inverse: value.recip(), log2_e_inverse }
     }
 }
 

@@ -4,9 +4,15 @@
 //! Convolutions and matrix products use cuDNN and cuBLAS when those can be found. Nothing of
 //! NVIDIA's is needed to build this crate.
 //!
+//! Before an op first runs on a card, its kernels are held to the `f64` reference there. A kernel that
+//! fails gives way to a plainer one, and if none is left the op is an error. The verdicts are kept in
+//! the user's cache.
+//!
 //! Every call makes the GPU's primary context the calling thread's current one.
 
 mod backend;
+mod cache;
+mod card;
 mod context;
 mod convert;
 mod driver;
@@ -20,16 +26,20 @@ mod ops;
 mod options;
 mod parameters;
 mod tensor_map;
+mod trust;
 
 use std::ffi::c_void;
 
 use gsmax_core::{Device, Result};
 
-use crate::backend::Cuda;
+use crate::card::Card;
 use crate::context::Context;
 pub use crate::options::Options;
 #[doc(hidden)]
 pub use crate::options::variants;
+
+/// Of the launches, and of the kernels themselves.
+const KERNELS_VERSION: [&str; 2] = [env!("GSMAX_FINGERPRINT"), gsmax_kernels::FINGERPRINT];
 
 /// Whether a driver that is recent enough is installed and reports a GPU.
 pub fn is_present() -> bool {
@@ -52,14 +62,5 @@ pub fn device(ordinal: usize) -> Result<Device> {
 pub unsafe fn device_on_stream(ordinal: usize, stream: *mut c_void) -> Result<Device> {
     // SAFETY: the caller vouches for the stream.
     let context = unsafe { Context::open(ordinal, Some(stream.cast()))? };
-    Cuda::new(context, Options::default()).map(Device::new)
-}
-
-impl Options {
-    /// The GPU with this ordinal, with a stream of its own.
-    pub fn open(self, ordinal: usize) -> Result<Device> {
-        // SAFETY: no stream is given.
-        let context = unsafe { Context::open(ordinal, None)? };
-        Cuda::new(context, self).map(Device::new)
-    }
+    Card::device(context, Options::default())
 }

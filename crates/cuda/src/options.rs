@@ -5,10 +5,14 @@
 pub struct Options {
     pub(crate) deterministic: bool,
     pub(crate) libraries: bool,
+    /// Whether an op's kernels must pass its quick cases before they are used.
+    pub(crate) proves: bool,
     pub(crate) pin_data_sets: bool,
     /// Whether Hopper gets our own kernels for the products that they cover.
     pub(crate) hopper: bool,
-    pub(crate) gsmax: GsmaxTuning,
+    /// Whether each op gets its simplest kernel, however slow.
+    pub(crate) plain: bool,
+    pub(crate) family: FamilyTuning,
 }
 
 impl Default for Options {
@@ -16,9 +20,11 @@ impl Default for Options {
         Self {
             deterministic: true,
             libraries: true,
+            proves: true,
             pin_data_sets: false,
             hopper: true,
-            gsmax: GsmaxTuning::DEFAULT,
+            plain: false,
+            family: FamilyTuning::DEFAULT,
         }
     }
 }
@@ -49,6 +55,20 @@ impl Options {
     pub fn without_hopper(self) -> Self {
         Self { hopper: false, ..self }
     }
+
+    /// Gives each op the kernel that it falls back on last.
+    #[doc(hidden)]
+    #[must_use]
+    pub fn plain(self) -> Self {
+        Self { plain: true, ..self.without_hopper().libraries(false) }
+    }
+
+    /// Runs kernels without trying them first, for those who check them anyway.
+    #[doc(hidden)]
+    #[must_use]
+    pub fn untried(self) -> Self {
+        Self { proves: false, ..self }
+    }
 }
 
 /// The same GPU with other kernels forced: a name, the start of the names of the ops that it
@@ -60,20 +80,22 @@ pub fn variants(usual: Options) -> impl Iterator<Item = (&'static str, &'static 
         ("no-hopper", "conv", usual.clone().without_hopper()),
         ("no-hopper", "linear", usual.clone().without_hopper()),
     ];
-    let tiling = move |(name, gsmax)| (name, "gsmax", Options { gsmax, ..usual.clone() });
-    GsmaxTuning::VARIANTS.into_iter().map(tiling).chain(products)
+    let simplified = ["gsmax", "log_gsmax", "ground", "log_odds", "batch_norm", "attention"];
+    let plain = simplified.map(|ops| ("plain", ops, usual.clone().plain()));
+    let tiling = move |(name, family)| (name, "gsmax", Options { family, ..usual.clone() });
+    FamilyTuning::VARIANTS.into_iter().map(tiling).chain(products).chain(plain)
 }
 
-/// The choices among GSMax kernels that are worth comparing on a card.
+/// The choices among the GSMax family's kernels that are worth comparing on a card.
 #[derive(Debug, Clone, Copy)]
-pub(crate) struct GsmaxTuning {
+pub(crate) struct FamilyTuning {
     /// Use the kernels that are compiled for one group size.
     pub specialised: bool,
     /// The shared memory that a tiled block aims for, over all its inputs.
     pub tile_bytes: usize,
 }
 
-impl GsmaxTuning {
+impl FamilyTuning {
     const DEFAULT: Self = Self { specialised: true, tile_bytes: 24 << 10 };
 
     const VARIANTS: [(&'static str, Self); 3] = [

@@ -1,11 +1,14 @@
 // The part of libcuda that gsmax uses. Device memory is host memory, and work runs as it is queued
-// unless the stream is capturing. Variables named GSMAX_EMULATOR_* describe the pretended system.
+// unless the stream is capturing. Variables named GSMAX_EMULATOR_* describe the pretended system,
+// but for GSMAX_EMULATOR_LIST: a file that gets the name of each kernel that is loaded.
 #include <dlfcn.h>
+#include <regex.h>
 #include <sys/mman.h>
 
 #include <chrono>
 #include <cstdlib>
 #include <cstring>
+#include <fstream>
 #include <functional>
 #include <map>
 #include <memory>
@@ -87,6 +90,16 @@ long capability() { return setting("CAPABILITY", 90); }
 
 size_t total_bytes() { return size_t(setting("MEGABYTES", 80 << 10)) << 20; }
 
+// Whether the kernel's name matches the regular expression in GSMAX_EMULATOR_WRONG.
+bool is_wrong(const std::string& kernel) {
+    const char* pattern = getenv("GSMAX_EMULATOR_WRONG");
+    regex_t compiled;
+    if (!pattern || regcomp(&compiled, pattern, REG_EXTENDED | REG_NOSUB)) return false;
+    const bool matches = regexec(&compiled, kernel.c_str(), 0, nullptr, 0) == 0;
+    regfree(&compiled);
+    return matches;
+}
+
 Result launch(const Module* module, unsigned blocks, unsigned threads, unsigned other_extents,
               unsigned shared_bytes, Stream* stream, void** parameters, bool cooperative) {
     const machine::Kernel* kernel = module->kernel;
@@ -96,8 +109,11 @@ Result launch(const Module* module, unsigned blocks, unsigned threads, unsigned 
     // The most strictly aligned type that arguments can hold.
     std::vector<TensorMap> arguments(kernel->argument_bytes / sizeof(TensorMap) + 1);
     memcpy(arguments.data(), parameters[0], kernel->argument_bytes);
-    const unsigned skipped =
+    unsigned skipped =
         only_last_blocks && only_last_blocks < blocks ? blocks - only_last_blocks : 0;
+    // A wrong kernel leaves out its first block, or all of them if they would wait for that one.
+    if (is_wrong(module->name)) skipped = cooperative ? blocks : 1;
+    if (skipped == blocks) return SUCCESS;
     const machine::Launch grid{
         kernel,      module->name.c_str(),       blocks, skipped, shared_bytes,
         cooperative, setting("REVERSED", 0) != 0};
@@ -263,6 +279,9 @@ Result cuModuleUnload(Module* module) { return destroy(module); }
 Result cuModuleGetFunction(Module** function, Module* module, const char* name) {
     ENTER();
     module->name = name;
+    if (const char* path = getenv("GSMAX_EMULATOR_LIST")) {
+        std::ofstream(path, std::ios::app) << module->name + "\n";
+    }
     static void* const self = dlopen("libcuda.so", RTLD_NOW | RTLD_NOLOAD);
     module->kernel =
         static_cast<const machine::Kernel*>(dlsym(self, ("emulated_" + module->name).c_str()));

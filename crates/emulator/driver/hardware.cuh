@@ -49,6 +49,7 @@ inline float rsqrtf(float x) { return 1 / std::sqrt(x); }
 
 inline float flush_subnormal(float x) { return std::fabs(x) < 0x1p-126f ? 0 : x; }
 inline float approximate_exp2(float x) { return flush_subnormal(std::exp2(x)); }
+inline float approximate_log2(float x) { return std::log2(flush_subnormal(x)); }
 inline float approximate_reciprocal(float x) { return flush_subnormal(1 / x); }
 
 inline float widen(f16 x) { return same_bits<_Float16>(x); }

@@ -52,9 +52,10 @@ pub fn cuda_device() -> Device {
     cuda_options().open(0).expect("the CUDA device opens")
 }
 
-/// The options of [`cuda_device`]: NVIDIA's libraries cannot run on the emulated driver.
+/// The options of [`cuda_device`]: NVIDIA's libraries cannot run on the emulated driver, and
+/// tests hold the kernels to the reference themselves.
 pub fn cuda_options() -> Options {
-    Options::default().libraries(!is_emulated())
+    Options::default().libraries(!is_emulated()).untried()
 }
 
 /// Makes a child process find the emulated driver, unless there is a real GPU.

@@ -8,6 +8,7 @@ use std::sync::{Mutex, PoisonError};
 use std::time::{Duration, SystemTime};
 use std::{env, fs};
 
+use gsmax_core::Device;
 use gsmax_observe::{Event, Observer};
 use rusqlite::{Connection, ErrorCode, OptionalExtension, TransactionBehavior};
 use sha2::{Digest, Sha256};
@@ -31,6 +32,11 @@ pub(crate) type Key = [u8; 32];
 /// `maker` stands for all that the value depends on, apart from the item's `contents`.
 pub(crate) fn key(maker: &str, contents: &[u8]) -> Key {
     Sha256::new().chain_update(Sha256::digest(maker)).chain_update(contents).finalize().into()
+}
+
+/// All about a device that the features which it computes depend on.
+pub(crate) fn arithmetic(device: &Device) -> String {
+    format!("{} {}", device.location(), device.backend().kernels_version())
 }
 
 pub(crate) struct Cache<'a> {

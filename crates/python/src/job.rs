@@ -4,8 +4,10 @@ use std::sync::atomic::{AtomicBool, Ordering};
 use std::sync::mpsc::{self, RecvTimeoutError, Sender};
 use std::time::Duration;
 
+use gsmax_cli::DeviceChoice;
 use gsmax_core::Device;
 use gsmax_observe::{Event, Observer};
+use pyo3::exceptions::PyValueError;
 use pyo3::prelude::*;
 
 use crate::devices;
@@ -44,23 +46,44 @@ impl Observer for Relay<'_> {
     }
 }
 
-/// Has a pool do the `work`, while this thread, the only one that may, looks out for signals.
-pub(crate) fn run<T: Send>(
+/// Runs `work` on the device of this name. The work uses its input up, so if it must start again
+/// on another device, that is copied from Python again.
+pub(crate) fn run<I: Send, T: Send>(
     py: Python<'_>,
     device: &str,
     listener: &Py<PyAny>,
-    work: impl FnOnce(&Device, &dyn Observer) -> gsmax_discover::Result<T> + Send,
+    input: impl Fn() -> PyResult<I>,
+    work: impl Fn(I, &Device, &dyn Observer) -> gsmax_discover::Result<T> + Sync,
+) -> PyResult<T> {
+    let unknown = |cause| PyValueError::new_err(format!("the device is {device:?}: {cause}"));
+    let mut choice: DeviceChoice = device.parse().map_err(unknown)?;
+    loop {
+        let input = input()?;
+        let (outcome, other) = watched(py, listener, |observer| {
+            let device = choice.open(gsmax_cuda::Options::default(), 0, observer)?;
+            let outcome = work(input, &device, observer);
+            let other = choice.after_work(&device, outcome.is_err(), observer);
+            Ok((outcome, other))
+        })?;
+        match other {
+            Some(other) => choice = other,
+            None => return outcome.map_err(of_discover),
+        }
+    }
+}
+
+/// Has a pool do the `work`, while this thread, the only one that may, looks out for signals.
+fn watched<T: Send>(
+    py: Python<'_>,
+    listener: &Py<PyAny>,
+    work: impl FnOnce(&dyn Observer) -> gsmax_discover::Result<T> + Send,
 ) -> PyResult<T> {
     let (pool, stop) = (devices::threads(0).map_err(exception)?, &AtomicBool::new(false));
     let ((news, heard), mut outcome) = (mpsc::channel(), None);
     let result = &mut outcome;
     py.detach(move || {
         pool.in_place_scope(|scope| {
-            scope.spawn(move |_| {
-                let relay = &Relay { news, stop };
-                let device = gsmax_cli::open_device(device, relay).map_err(Into::into);
-                *result = Some(device.and_then(|device| work(&device, relay)));
-            });
+            scope.spawn(move |_| *result = Some(work(&Relay { news, stop })));
             loop {
                 let news = match heard.recv_timeout(LOOK_EVERY) {
                     Err(RecvTimeoutError::Disconnected) => return PyResult::Ok(()),

@@ -22,7 +22,7 @@ mod _native {
     #[pymodule_export]
     use super::openmp::adopt_openmp;
     #[pymodule_export]
-    use super::operator::gsmax;
+    use super::operator::family;
     #[pymodule_export]
     use super::runs::{edit_run, read_model, read_run, write_run};
     #[pymodule_export]

@@ -1,7 +1,7 @@
-//! GSMax and its gradient, on PyTorch's own memory.
+//! The GSMax family and its gradients, on PyTorch's own memory.
 
-use gsmax_core::ops::{gsmax as rows, planar_gsmax as planes};
-use gsmax_core::{DType, Device, Error, Groups, Location, Result, Temperature, View, ViewMut};
+use gsmax_core::ops::family::{Backward, Forward, Member, Settings, TemperatureSource};
+use gsmax_core::{DType, Error, Groups, Location, Result, Temperature, View, ViewMut};
 use pyo3::prelude::*;
 
 use crate::devices;
@@ -20,32 +20,42 @@ pub(crate) enum Place {
     Cuda(usize, usize),
 }
 
-/// Runs GSMax on one input, or its gradient on `y` and `dy`.
+/// A number, or the address of one `f32` beside the tensors.
+#[derive(FromPyObject, Clone, Copy)]
+pub(crate) enum GivenTemperature {
+    Fixed(f32),
+    Stored((u64,)),
+}
+
+/// A dense tensor's address and its number of elements.
+type Tensor = (u64, usize);
+
+/// Runs a member of the family on `x` or, if there is a `dy`, its gradient.
 ///
-/// The addresses are those of distinct, dense tensors of `dtype` at `place`, whose `shape` is the
-/// elements, the channels, and the distance between channels. One group size stands for all.
+/// The tensors are distinct, of `dtype`, and at `place`. `shape` is the channels and the distance
+/// between two of them. One group size stands for all.
 #[pyfunction]
 #[expect(clippy::too_many_arguments, reason = "a struct would cost each call more than the kernel")]
-pub(crate) fn gsmax(
+pub(crate) fn family(
     py: Python,
-    inputs: Vec<u64>,
-    output: u64,
+    member: &str,
+    x: Tensor,
+    dy: Option<Tensor>,
+    output: Tensor,
     dtype: &str,
-    shape: (usize, usize, usize),
+    shape: (usize, usize),
     sizes: Vec<usize>,
-    temperature: f32,
+    temperature: GivenTemperature,
     place: Place,
 ) -> PyResult<()> {
-    let (len, channels, plane) = shape;
+    let (channels, plane) = shape;
     let work = || {
-        let groups = match sizes[..] {
+        let groups = &match sizes[..] {
             [size] => Groups::uniform(channels, size),
             _ => Groups::ragged(channels, &sizes),
         }?;
-        let dtype =
-            [DType::F32, DType::F16, DType::BF16].into_iter().find(|it| it.to_string() == dtype);
-        let dtype =
-            dtype.ok_or_else(|| Error::Invalid("the dtype must be f32, f16 or bf16".into()))?;
+        let member = named(member, Member::ALL, Member::name)?;
+        let dtype = named(dtype, [DType::F32, DType::F16, DType::BF16], DType::name)?;
         let (device, location) = match place {
             Place::Host(_) => (devices::cpu(), Location::Host),
             Place::Cuda(ordinal, stream) => {
@@ -54,19 +64,24 @@ pub(crate) fn gsmax(
             }
         };
         // SAFETY: the caller holds the tensors until this returns, and PyTorch reuses a GPU's memory
-        // only in the order of the stream. The output is new, so nothing else refers to it.
-        let (inputs, result): (Vec<_>, _) = unsafe {
-            let view = |&address: &u64| View::from_raw_parts(location, address, dtype, len);
-            (
-                inputs.iter().map(view).collect(),
-                ViewMut::from_raw_parts(location, output, dtype, len),
-            )
+        // only in the order of the stream.
+        let view =
+            |(address, len), dtype| unsafe { View::from_raw_parts(location, address, dtype, len) };
+        // SAFETY: as above, and the output is new, so nothing else refers to it.
+        let result = unsafe { ViewMut::from_raw_parts(location, output.0, dtype, output.1) };
+        let temperature = match temperature {
+            GivenTemperature::Fixed(value) => TemperatureSource::Fixed(Temperature::new(value)?),
+            GivenTemperature::Stored((at,)) => TemperatureSource::Stored(view((at, 1), DType::F32)),
         };
-        let temperature = Temperature::new(temperature)?;
-        let launch = || launch(device, &groups, temperature, plane, &inputs, result);
+        let settings = Settings { member, groups, temperature, plane };
+        let (x, dy) = (view(x, dtype), dy.map(|dy| view(dy, dtype)));
+        let launch = || match dy {
+            None => device.run(Forward { settings, x, y: result }),
+            Some(dy) => device.run(Backward { settings, saved: x, dy, dx: result }),
+        };
         match place {
-            Place::Host(threads) if len > SMALL => {
-                gsmax_cpu::ask_for_huge_pages(output as usize, len * dtype.size());
+            Place::Host(threads) if x.len() > SMALL => {
+                gsmax_cpu::ask_for_huge_pages(output.0 as usize, output.1 * dtype.size());
                 match Team::find() {
                     Some(team) => team.run(threads, launch),
                     None => devices::threads(threads)?.install(launch),
@@ -78,21 +93,11 @@ pub(crate) fn gsmax(
     py.detach(work).map_err(exception)
 }
 
-fn launch(
-    device: &Device,
-    groups: &Groups,
-    temperature: Temperature,
-    plane: usize,
-    inputs: &[View],
-    output: ViewMut,
-) -> Result<()> {
-    match (inputs, plane) {
-        (&[x], 1) => device.run(rows::Forward { groups, temperature, x, y: output }),
-        (&[x], _) => device.run(planes::Forward { groups, temperature, plane, x, y: output }),
-        (&[y, dy], 1) => device.run(rows::Backward { groups, temperature, y, dy, dx: output }),
-        (&[y, dy], _) => {
-            device.run(planes::Backward { groups, temperature, plane, y, dy, dx: output })
-        }
-        _ => Err(Error::Invalid(format!("there are {} inputs, not 1 or 2", inputs.len()))),
-    }
+fn named<T: Copy, const N: usize>(
+    name: &str,
+    all: [T; N],
+    name_of: fn(T) -> &'static str,
+) -> Result<T> {
+    let unknown = || Error::Invalid(format!("{name:?} is not one of {:?}", all.map(name_of)));
+    all.into_iter().find(|&it| name_of(it) == name).ok_or_else(unknown)
 }

@@ -44,16 +44,17 @@ fn placed<'py>(
 #[pyfunction]
 pub(crate) fn search<'py>(
     py: Python<'py>,
-    source: Source,
-    predictions: Option<Table>,
+    source: Bound<'py, PyAny>,
+    predictions: Bound<'py, PyAny>,
     settings: &str,
     out: Option<PathBuf>,
     device: &str,
     listener: Py<PyAny>,
 ) -> PyResult<(Bound<'py, PyDict>, String)> {
     let settings: Discover = parsed(settings)?;
+    let input = || Ok((source.extract::<Source>()?, predictions.extract::<Option<Table>>()?));
     let (items, classes, placements, findings) =
-        job::run(py, device, &listener, |device, observer| {
+        job::run(py, device, &listener, input, |(source, predictions), device, observer| {
             let is_in_memory = !matches!(source, Source::Path(_));
             let mut items = source.items(|| settings.reader(), |path| settings.read(path))?;
             if is_in_memory && items.labels().is_blank() && !settings.goes_on() {
@@ -63,7 +64,7 @@ pub(crate) fn search<'py>(
                 items.join_cells("predictions", &table.columns(), Role::Prediction)?;
             }
             let mut found = settings.search(device, items, observer)?;
-            out.map_or(Ok(()), |out| found.save(out, observer))?;
+            out.as_ref().map_or(Ok(()), |out| found.save(out, observer))?;
             Ok((found.items, found.classes, found.placements, found.findings))
         })?;
     Ok((
@@ -78,26 +79,31 @@ pub(crate) fn predict<'py>(
     py: Python<'py>,
     model: &[u8],
     edits: Option<String>,
-    source: Source,
+    source: Bound<'py, PyAny>,
     columns: &str,
     device: &str,
     listener: Py<PyAny>,
 ) -> PyResult<Bound<'py, PyDict>> {
     let columns: Columns = parsed(columns)?;
-    let Prediction { items, classes, placements, .. } =
-        job::run(py, device, &listener, |device, observer| {
+    let Prediction { items, classes, placements, .. } = job::run(
+        py,
+        device,
+        &listener,
+        || source.extract::<Source>(),
+        |source, device, observer| {
             let predict = Predict::new("the model").columns(columns.clone());
             let model = Model::decode(Path::new(files::MODEL), model)?;
-            let names = edits.map_or_else(
+            let names = edits.as_ref().map_or_else(
                 || Ok(Edits::none(model.layout())),
-                |json| Edits::parse(&json, None, model.layout()),
+                |json| Edits::parse(json, None, model.layout()),
             );
             let names = names
                 .map_err(|cause| gsmax_run::Error::Edits { path: files::EDITS.into(), cause })?;
-            let items =
-                source.items(|| Ok(model.reader(columns)), |path| predict.read(&model, &path))?;
+            let items = source
+                .items(|| Ok(model.reader(columns.clone())), |path| predict.read(&model, &path))?;
             predict.place_by((model, names), device, items, observer)
-        })?;
+        },
+    )?;
     placed(py, &items, &classes, &placements)
 }
 
@@ -105,16 +111,22 @@ pub(crate) fn predict<'py>(
 #[pyfunction]
 pub(crate) fn embed<'py>(
     py: Python<'py>,
-    source: Source,
+    source: Bound<'py, PyAny>,
     settings: &str,
     device: &str,
     listener: Py<PyAny>,
 ) -> PyResult<(Bound<'py, PyArray1<f32>>, usize)> {
     let settings: Discover = parsed(settings)?;
-    let (values, width) = job::run(py, device, &listener, |device, observer| {
-        let reader = settings.reader_to_embed();
-        let items = source.items(|| Ok(reader.clone()), |path| Ok(reader.read(path)?))?;
-        settings.features(device, items.len(), items, observer)
-    })?;
+    let (values, width) = job::run(
+        py,
+        device,
+        &listener,
+        || source.extract::<Source>(),
+        |source, device, observer| {
+            let reader = settings.reader_to_embed();
+            let items = source.items(|| Ok(reader.clone()), |path| Ok(reader.read(path)?))?;
+            settings.features(device, items.len(), items, observer)
+        },
+    )?;
     Ok((PyArray1::from_vec(py, values), width))
 }

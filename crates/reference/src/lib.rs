@@ -4,10 +4,12 @@
 //! with channels last, and results are returned, not written in place. Nothing here is fast, and
 //! lengths that do not fit each other panic.
 
+pub mod family;
+pub mod ground;
 pub mod group_max;
 pub mod gsmax;
+pub mod log_gsmax;
 pub mod log_odds;
-pub mod planar_gsmax;
 
 #[doc(hidden)]
 pub mod add;

@@ -129,7 +129,7 @@ fn wrong_usage_says_what_is_allowed() {
     for (arguments, words) in [
         ("check --op softmax", "gsmax_forward"),
         ("check --effort some", "quick, standard, full"),
-        ("bench --op conv", "log_odds_forward"),
+        ("bench --op softmax", "log_odds_forward"),
         ("bench --dtype f64", "f32, f16 or bf16"),
         ("bench --group 0", "or \"ragged\""),
         ("bench --megabytes 0", "1..=65536"),

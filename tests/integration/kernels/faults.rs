@@ -83,6 +83,10 @@ unsafe impl Backend for Faulty {
         "a faulty CPU".into()
     }
 
+    fn kernels_version(&self) -> String {
+        "faulty".into()
+    }
+
     fn allocate(&self, bytes: usize) -> Result<Box<dyn Allocation>> {
         self.cpu.backend().allocate(bytes)
     }

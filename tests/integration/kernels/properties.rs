@@ -6,7 +6,7 @@ use gsmax_check::ops::batch_norm::{self, Activation, Inputs, Layer};
 use gsmax_check::ops::conv::{self, Convolution};
 use gsmax_check::ops::grouped::{Grouped, Logits};
 use gsmax_check::ops::max_pool::{self, Pooling};
-use gsmax_check::ops::{group_max, gsmax, log_odds};
+use gsmax_check::ops::{family, group_max};
 use gsmax_check::{Offsets, Probe, Verdict};
 use gsmax_core::{DType, Device, Groups, Temperature, ops};
 use proptest::collection::vec;
@@ -119,10 +119,22 @@ proptest! {
     })]
 
     #[test]
-    fn grouped_ops_match_the_reference(problem in grouped(), setting in setting()) {
-        hold(&[gsmax::forward, gsmax::backward], &problem, setting)?;
-        hold(&[log_odds::forward, log_odds::backward], &problem, setting)?;
+    fn group_maxima_match_the_reference(problem in grouped(), setting in setting()) {
         hold(&[group_max::forward, group_max::backward], &problem, setting)?;
+    }
+
+    #[test]
+    fn the_family_matches_the_reference(
+        rows in grouped(),
+        plane in prop_oneof![2 => Just(1), 1 => 2..80usize],
+        is_stored: bool,
+        setting in setting(),
+    ) {
+        let rows = Grouped { rows: rows.rows.next_multiple_of(plane), ..rows };
+        for member in ops::family::Member::ALL {
+            let problem = family::Problem { member, rows: rows.clone(), plane, is_stored };
+            hold(&[family::forward, family::backward], &problem, setting)?;
+        }
     }
 
     #[test]

@@ -7,9 +7,9 @@ use gsmax_core::ops::cross_entropy::{Loss, Readout};
 use gsmax_reference::cross_entropy;
 use gsmax_reference::{group_max, gsmax, log_odds};
 
+use super::family::backward_terms;
 use super::flat::tied;
 use super::grouped::{BENCH_ROW, describe, ragged, temperature, uniform};
-use super::gsmax::backward_terms;
 use crate::compare::{UNSPECIFIED, sum_tolerance};
 use crate::plan::{Check, Plan};
 use crate::probe::Probe;

@@ -5,12 +5,13 @@ use gsmax_core::ops::group_max::{Backward, Forward};
 use gsmax_reference::group_max;
 
 use super::grouped::{self, Grouped};
-use crate::plan::{Effort, Plan};
+use crate::plan::{Check, Effort, Plan};
 use crate::probe::Probe;
 use crate::report::Step;
 
 pub(super) fn plan(plan: &mut Plan) {
-    grouped::plan(plan, &[(Forward::NAME, forward), (Backward::NAME, backward)], Effort::Standard);
+    let checks: [Check<Grouped>; 2] = [(Forward::NAME, forward), (Backward::NAME, backward)];
+    grouped::plan(plan, &checks, Effort::Standard, &|problem| problem);
 }
 
 pub fn forward(probe: &Probe, problem: &Grouped) -> Step {

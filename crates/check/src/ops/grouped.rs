@@ -1,4 +1,4 @@
-//! The problems that GSMax, the log-odds and the group max share.
+//! The problems that the GSMax family and the group max share.
 
 use std::fmt;
 use std::ops::Range;
@@ -6,7 +6,7 @@ use std::ops::Range;
 use gsmax_core::{DType, Groups, Location, Temperature};
 
 use super::flat::tied;
-use crate::plan::{Check, Effort, FLOATS, Plan};
+use crate::plan::{Check, Effort, FLOATS, Plan, Problem};
 use crate::probe::{Offsets, Probe};
 use crate::report::{Step, Verdict};
 use crate::tensor::{Extent, Tensor};
@@ -18,6 +18,10 @@ pub const BENCH_ROW: [usize; 10] = [3, 12, 5, 9, 4, 7, 11, 6, 2, 7];
 const TILE_BYTES: usize = 16 << 10;
 
 const INF: f64 = f64::INFINITY;
+const ALIGNED: Offsets = Offsets::ALIGNED;
+
+/// Adds the cases of some rows to a plan.
+type Add<'a> = &'a dyn Fn(&mut Plan, Offsets, &[DType], Grouped);
 
 /// Rows of logits in groups.
 #[derive(Debug, Clone)]
@@ -44,15 +48,15 @@ pub enum Logits {
 }
 
 impl Grouped {
-    fn new(groups: Groups, rows: usize) -> Self {
+    pub(super) fn new(groups: Groups, rows: usize) -> Self {
         Self { groups, rows, temperature: Temperature::ONE, logits: Logits::Spread(2.0) }
     }
 
-    fn at(self, temperature: f32) -> Self {
+    pub(super) fn at(self, temperature: f32) -> Self {
         Self { temperature: self::temperature(temperature), ..self }
     }
 
-    fn with(self, logits: Logits) -> Self {
+    pub(super) fn with(self, logits: Logits) -> Self {
         Self { logits, ..self }
     }
 
@@ -171,24 +175,37 @@ pub(super) fn chunks(width: usize, size: usize) -> Groups {
 }
 
 /// Adds every problem. Below the effort `all_dtypes_from`, the long lists take the dtypes in turn.
-pub(super) fn plan(plan: &mut Plan, checks: &[Check<Grouped>], all_dtypes_from: Effort) {
+pub(super) fn plan<P: Problem>(
+    plan: &mut Plan,
+    checks: &[Check<P>],
+    all_dtypes_from: Effort,
+    problem_of: &dyn Fn(Grouped) -> P,
+) {
+    let add = &|plan: &mut Plan, offsets, dtypes: &[DType], rows| {
+        plan.add_at(offsets, checks, dtypes, problem_of(rows));
+    };
     for (turn, groups) in layouts().into_iter().enumerate() {
         for &dtype in plan.floats(all_dtypes_from, turn) {
             let bytes = plan.quick_or(2, 4) * TILE_BYTES + TILE_BYTES / 3;
             let rows = (bytes / dtype.size()).div_ceil(groups.width()).max(2) | 1;
             let problem = Grouped::new(groups.clone(), rows).at([1.0, 0.5, 0.7, 3.0][turn % 4]);
-            plan.add(checks, &[dtype], problem);
+            add(plan, ALIGNED, &[dtype], problem);
         }
         let rows = 14usize.div_ceil(groups.count()).max(300 / groups.width());
         if groups.largest() <= plan.quick_or(1100, usize::MAX) {
             let problem = Grouped::new(groups, rows).with(Logits::Extreme);
-            plan.add(checks, plan.floats(all_dtypes_from.max(Effort::Standard), turn + 1), problem);
+            add(
+                plan,
+                ALIGNED,
+                plan.floats(all_dtypes_from.max(Effort::Standard), turn + 1),
+                problem,
+            );
         }
     }
-    widths(plan, checks, all_dtypes_from);
-    alignments(plan, checks);
-    hard_values(plan, checks);
-    many_rows(plan, checks);
+    widths(plan, add, all_dtypes_from);
+    alignments(plan, add);
+    hard_values(plan, add);
+    many_rows(plan, add);
 }
 
 /// The group sizes at which kernels change their plan, and ragged rows of every kind.
@@ -209,7 +226,7 @@ fn layouts() -> Vec<Groups> {
     layouts
 }
 
-fn widths(plan: &mut Plan, checks: &[Check<Grouped>], all_dtypes_from: Effort) {
+fn widths(plan: &mut Plan, add: Add, all_dtypes_from: Effort) {
     let stride = match plan.effort.cmp(&all_dtypes_from) {
         _ if plan.effort == Effort::Quick => 157,
         std::cmp::Ordering::Greater => 1,
@@ -217,14 +234,14 @@ fn widths(plan: &mut Plan, checks: &[Check<Grouped>], all_dtypes_from: Effort) {
     };
     for (turn, width) in (1..=1100).step_by(stride).enumerate() {
         let dtypes = plan.floats(Effort::Full, turn);
-        plan.add(checks, dtypes, Grouped::new(uniform(1, width), 2));
+        add(plan, ALIGNED, dtypes, Grouped::new(uniform(1, width), 2));
         if turn % 4 == 1 {
-            plan.add(checks, dtypes, Grouped::new(chunks(width, 7), 3));
+            add(plan, ALIGNED, dtypes, Grouped::new(chunks(width, 7), 3));
         }
     }
 }
 
-fn alignments(plan: &mut Plan, checks: &[Check<Grouped>]) {
+fn alignments(plan: &mut Plan, add: Add) {
     let together = (1..8).map(|by| Offsets::new(by, by, by));
     let apart = (0..8).map(|by| Offsets::new(by, (3 * by + 2) % 8, (by + 5) % 8));
     let alone = [Offsets::new(1, 0, 0), Offsets::new(0, 1, 0), Offsets::new(0, 0, 1)];
@@ -242,13 +259,13 @@ fn alignments(plan: &mut Plan, checks: &[Check<Grouped>]) {
             if plan.effort > Effort::Quick || (i + j) % 4 == 0 {
                 let rows = plan.quick_or(1500usize, 9000).div_ceil(groups.width()) | 1;
                 let dtypes = plan.floats(Effort::Full, i + j);
-                plan.add_at(offsets, checks, dtypes, Grouped::new(groups.clone(), rows));
+                add(plan, offsets, dtypes, Grouped::new(groups.clone(), rows));
             }
         }
     }
 }
 
-fn hard_values(plan: &mut Plan, checks: &[Check<Grouped>]) {
+fn hard_values(plan: &mut Plan, add: Add) {
     let pairs = [
         [0.0, 0.0],
         [1.0, 2.0],
@@ -269,30 +286,31 @@ fn hard_values(plan: &mut Plan, checks: &[Check<Grouped>]) {
         Grouped::new(groups, rows).with(Logits::Repeating(values.to_vec()))
     };
     for temperature in [1.0, 0.5, 0.25] {
-        plan.add(
-            checks,
+        add(
+            plan,
+            ALIGNED,
             &FLOATS,
             repeating(uniform(1, 2), pairs.len(), pairs.as_flattened()).at(temperature),
         );
     }
     // Dividing these by the temperature before the shift would overflow.
     let huge = repeating(uniform(1, 2), 3, &[3e38, 0.0, 3e38, 3e38, -3e38, -3e38]);
-    plan.add(checks, &[DType::F32, DType::BF16], huge.at(0.25));
-    plan.add(checks, &FLOATS, repeating(uniform(1, 3), 1, &[3f64.ln()]));
-    plan.add(checks, &FLOATS, repeating(uniform(1, 4096), 1, &[0.0]));
-    plan.add(checks, &FLOATS, Grouped::new(uniform(1, 5), 0));
+    add(plan, ALIGNED, &[DType::F32, DType::BF16], huge.at(0.25));
+    add(plan, ALIGNED, &FLOATS, repeating(uniform(1, 3), 1, &[3f64.ln()]));
+    add(plan, ALIGNED, &FLOATS, repeating(uniform(1, 4096), 1, &[0.0]));
+    add(plan, ALIGNED, &FLOATS, Grouped::new(uniform(1, 5), 0));
     for groups in [uniform(3, 5), uniform(2, 50), ragged(&BENCH_ROW), uniform(1, 700)] {
         let problem = Grouped::new(groups.clone(), 2100 / groups.width());
-        plan.add(checks, &FLOATS, problem.clone().with(Logits::Tied));
-        plan.add(checks, &FLOATS, problem.with(Logits::Spread(10.0)));
+        add(plan, ALIGNED, &FLOATS, problem.clone().with(Logits::Tied));
+        add(plan, ALIGNED, &FLOATS, problem.with(Logits::Spread(10.0)));
     }
 }
 
-fn many_rows(plan: &mut Plan, checks: &[Check<Grouped>]) {
-    plan.add(checks, &[DType::BF16], Grouped::new(ragged(&[1, 2]), 70_001).with(Logits::Windows));
+fn many_rows(plan: &mut Plan, add: Add) {
+    add(plan, ALIGNED, &[DType::BF16], Grouped::new(ragged(&[1, 2]), 70_001).with(Logits::Windows));
     if plan.effort >= Effort::Standard {
-        plan.add(checks, &[DType::F32], Grouped::new(uniform(1, 5), 70_001));
-        plan.add(checks, &[DType::F16], Grouped::new(ragged(&BENCH_ROW), 4001));
+        add(plan, ALIGNED, &[DType::F32], Grouped::new(uniform(1, 5), 70_001));
+        add(plan, ALIGNED, &[DType::F16], Grouped::new(ragged(&BENCH_ROW), 4001));
     }
     if plan.effort == Effort::Full {
         for groups in [
@@ -305,7 +323,7 @@ fn many_rows(plan: &mut Plan, checks: &[Check<Grouped>]) {
         ] {
             let rows = ((1 << 31) + (1 << 20)) / groups.width();
             let problem = Grouped::new(groups, rows).with(Logits::Windows);
-            plan.alone(|plan| plan.add(checks, &[DType::F32, DType::BF16], problem));
+            plan.alone(|plan| add(plan, ALIGNED, &[DType::F32, DType::BF16], problem));
         }
     }
 }

@@ -14,14 +14,12 @@ mod cross_entropy;
 mod dropout;
 mod embedding;
 mod end_step;
+pub mod family;
 pub mod group_max;
-pub mod gsmax;
 mod layer_norm;
 mod linear;
-pub mod log_odds;
 pub mod max_pool;
 mod patches;
-mod planar_gsmax;
 mod relu;
 mod sgd;
 mod share_penalties;
@@ -35,9 +33,7 @@ mod sample;
 use crate::plan::Plan;
 
 pub(crate) fn plan(plan: &mut Plan) {
-    gsmax::plan(plan);
-    planar_gsmax::plan(plan);
-    log_odds::plan(plan);
+    family::plan(plan);
     group_max::plan(plan);
     add::plan(plan);
     average_pool::plan(plan);

@@ -4,19 +4,22 @@ use std::fmt;
 use std::time::Duration;
 
 use anyhow::Result;
+use gsmax_bench::Request;
+use gsmax_core::{DType, Location};
 use gsmax_encode::{Precision, TIMED_NETWORKS, Throughput, throughput};
 use serde::Serialize;
 
-use super::inference::{self, Inference};
+use super::kernels::KernelSpeeds;
 use crate::variants::Variant;
 
 const NETWORK_TIME: Duration = Duration::from_secs(1);
-const OP_TIME: Duration = Duration::from_millis(200);
+const OPS: [&str; 6] =
+    ["linear_forward", "attention", "layer_norm", "embedding", "patches", "token_pool"];
 
-#[derive(Default, Serialize)]
+#[derive(Serialize)]
 pub struct EncoderSpeeds {
     networks: Vec<NetworkSpeed>,
-    ops: Vec<OpSpeed>,
+    ops: KernelSpeeds,
 }
 
 #[derive(Serialize)]
@@ -29,55 +32,41 @@ struct NetworkSpeed {
     items_per_second: f64,
 }
 
-#[derive(Serialize)]
-struct OpSpeed {
-    op: &'static str,
-    variant: &'static str,
-    microseconds: f64,
-    gflop_per_second: f64,
-    gb_per_second: f64,
-}
-
 impl EncoderSpeeds {
-    pub fn measure(&mut self, &Variant { name: variant, ref device, .. }: &Variant) -> Result<()> {
-        for network in TIMED_NETWORKS {
-            let Throughput { dtype, batch, tokens, items_per_second, .. } =
-                throughput(device, network, Precision::Auto, NETWORK_TIME)?;
-            self.networks.push(NetworkSpeed {
-                network,
-                variant,
-                dtype: dtype.name(),
-                batch,
-                tokens,
-                items_per_second,
-            });
-            device.trim();
+    pub fn measure(variants: &[Variant]) -> Result<Self> {
+        let mut networks = Vec::new();
+        for Variant { name: variant, device, .. } in
+            variants.iter().filter(|it| "linear".starts_with(it.ops))
+        {
+            for network in TIMED_NETWORKS {
+                let Throughput { dtype, batch, tokens, items_per_second, .. } =
+                    throughput(device, network, Precision::Auto, NETWORK_TIME)?;
+                let dtype = dtype.name();
+                networks.push(NetworkSpeed {
+                    network,
+                    variant,
+                    dtype,
+                    batch,
+                    tokens,
+                    items_per_second,
+                });
+                device.trim();
+            }
         }
-        for Inference { name: op, operations, bytes, mut run } in inference::all(device)? {
-            run(device)?;
-            let mut time = |calls: u32| {
-                device.backend().time(&mut || (0..calls).try_for_each(|_| run(device)))
-            };
-            let calls = (OP_TIME.div_duration_f64(time(1)?) as u32).clamp(1, 100_000);
-            let microseconds = time(calls)?.as_secs_f64() * 1e6 / f64::from(calls);
-            let [gflop_per_second, gb_per_second] =
-                [operations, bytes].map(|it| it as f64 / microseconds / 1e3);
-            self.ops.push(OpSpeed { op, variant, microseconds, gflop_per_second, gb_per_second });
-        }
-        Ok(())
+        let dtype =
+            if variants[0].device.location() == Location::Host { DType::F32 } else { DType::F16 };
+        let request = Request {
+            ops: OPS.map(String::from).into(),
+            dtypes: vec![dtype],
+            ..Request::default()
+        };
+        Ok(Self { networks, ops: KernelSpeeds::measure(&request, variants)? })
     }
 }
 
 impl fmt::Display for EncoderSpeeds {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        f.write_str("op                   variant            µs   GFLOP/s      GB/s")?;
-        for OpSpeed { op, variant, microseconds, gflop_per_second, gb_per_second } in &self.ops {
-            write!(
-                f,
-                "\n{op:<20} {variant:<12} {microseconds:>8.1}  {gflop_per_second:>8.0}  {gb_per_second:>8.1}"
-            )?;
-        }
-        writeln!(f)?;
+        writeln!(f, "{}", self.ops)?;
         for NetworkSpeed { network, variant, dtype, batch, tokens, items_per_second } in
             &self.networks
         {

@@ -2,29 +2,18 @@
 
 use std::fmt;
 
-use serde::{Serialize, Serializer};
+use serde::Serialize;
 
 use super::encoders::EncoderSpeeds;
-use super::workload::Group;
+use super::kernels::KernelSpeeds;
 
 #[derive(Serialize)]
 pub struct Results {
     pub device: String,
-    pub kernels: Vec<KernelSpeed>,
+    pub kernels: KernelSpeeds,
     pub training: Vec<TrainingSpeed>,
     #[serde(skip_serializing_if = "Option::is_none")]
     pub encoders: Option<EncoderSpeeds>,
-}
-
-#[derive(Serialize)]
-pub struct KernelSpeed {
-    pub op: &'static str,
-    pub dtype: &'static str,
-    pub group: Group,
-    pub variant: &'static str,
-    pub bytes: usize,
-    pub gb_per_second: f64,
-    pub fraction_of_copy: f64,
 }
 
 #[derive(Serialize)]
@@ -37,29 +26,11 @@ pub struct TrainingSpeed {
     pub peak_bytes: Option<u64>,
 }
 
-impl Serialize for Group {
-    fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
-        match self {
-            Self::Size(size) => size.serialize(serializer),
-            Self::Ragged => serializer.collect_str(self),
-        }
-    }
-}
-
 impl fmt::Display for Results {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         f.write_str(&self.device)?;
         if !self.kernels.is_empty() {
-            f.write_str(
-                "\n\nop                  dtype   group  variant          GB/s  copy GB/s  of copy",
-            )?;
-        }
-        for speed in &self.kernels {
-            let KernelSpeed { op, dtype, group, variant, gb_per_second, .. } = speed;
-            let (copy, percent) =
-                (gb_per_second / speed.fraction_of_copy, 100.0 * speed.fraction_of_copy);
-            write!(f, "\n{op:<18}  {dtype:<5}  {group:>6}  {variant:<12} {gb_per_second:>8.1}")?;
-            write!(f, "  {copy:>9.1}  {percent:>6.1}%")?;
+            write!(f, "\n\n{}", self.kernels)?;
         }
         if !self.training.is_empty() {
             f.write_str("\n")?;

@@ -3,8 +3,8 @@
 //! The ground state is an extra logit of 0, so a group's outputs add up to less than one. A logit
 //! of `-inf` gets 0. A NaN or `+inf` makes its whole group NaN and leaves the others alone.
 
-use super::{Checker, Op};
-use crate::{Groups, Result, Temperature, View, ViewMut};
+use super::family::short_forms;
+use crate::{Groups, Temperature, View, ViewMut};
 
 /// Results of a smaller magnitude than this, 2^-64, may come out as zero. The CPU zeroes them so
 /// that the products that follow meet no subnormal numbers, which are slow.
@@ -23,16 +23,6 @@ pub struct Forward<'a> {
     pub y: ViewMut<'a>,
 }
 
-impl Op for Forward<'_> {
-    const NAME: &'static str = "gsmax_forward";
-
-    fn check(&self, checker: &Checker) -> Result<usize> {
-        let rows = checker.float_rows("x", self.x, self.groups.width())?;
-        checker.like("y", self.y.view(), self.x)?;
-        Ok(rows)
-    }
-}
-
 /// `dx[i] = y[i] (dy[i] - Σ y[k] dy[k]) / T`.
 #[derive(Debug)]
 pub struct Backward<'a> {
@@ -48,13 +38,4 @@ pub struct Backward<'a> {
     pub dx: ViewMut<'a>,
 }
 
-impl Op for Backward<'_> {
-    const NAME: &'static str = "gsmax_backward";
-
-    fn check(&self, checker: &Checker) -> Result<usize> {
-        let rows = checker.float_rows("y", self.y, self.groups.width())?;
-        checker.like("dy", self.dy, self.y)?;
-        checker.like("dx", self.dx.view(), self.y)?;
-        Ok(rows)
-    }
-}
+short_forms!(Gsmax, saves y);

@@ -3,8 +3,8 @@
 //! A group of nothing but `-inf` gives `-inf` and a zero gradient. A NaN or `+inf` gives NaN for
 //! the group and for all of its gradient.
 
-use super::{Checker, Op};
-use crate::{Groups, Result, Temperature, View, ViewMut};
+use super::family::short_forms;
+use crate::{Groups, Temperature, View, ViewMut};
 
 /// `y[g] = T ln Σ exp(x[k] / T)`, where `k` runs over group `g`.
 #[derive(Debug)]
@@ -17,14 +17,6 @@ pub struct Forward<'a> {
     pub x: View<'a>,
     /// One value per group of each row, in the dtype of `x`.
     pub y: ViewMut<'a>,
-}
-
-impl Op for Forward<'_> {
-    const NAME: &'static str = "log_odds_forward";
-
-    fn check(&self, checker: &Checker) -> Result<usize> {
-        checker.pooled(self.groups, self.x, "y", self.y.view())
-    }
 }
 
 /// `dx[i] = dy[g] softmax(x / T)[i]`, with the plain softmax over group `g`.
@@ -42,11 +34,4 @@ pub struct Backward<'a> {
     pub dx: ViewMut<'a>,
 }
 
-impl Op for Backward<'_> {
-    const NAME: &'static str = "log_odds_backward";
-
-    fn check(&self, checker: &Checker) -> Result<usize> {
-        checker.like("dx", self.dx.view(), self.x)?;
-        checker.pooled(self.groups, self.x, "dy", self.dy)
-    }
-}
+short_forms!(LogOdds, saves x);

@@ -1,12 +1,15 @@
 //! Op descriptions, for [`Device::run`](crate::Device::run).
 //!
-//! Tensors are flat and contiguous with channels last, but for [`planar_gsmax`]'s. `dx` is the
+//! Tensors are flat and contiguous with channels last, unless an op has a `plane`. `dx` is the
 //! gradient of `x`. Outputs are overwritten unless their description says otherwise. Arithmetic is
 //! in `f32` whatever the dtype, and the same inputs give the same bits on the same device.
 
 mod checker;
+pub mod family;
+pub mod ground;
 pub mod group_max;
 pub mod gsmax;
+pub mod log_gsmax;
 pub mod log_odds;
 pub mod planar_gsmax;
 
@@ -57,12 +60,34 @@ pub mod warp;
 
 pub(crate) use checker::Checker;
 
-/// Something that a [`Device`](crate::Device) can run.
+/// Something that back ends have a kernel for.
 pub trait Op {
-    /// The name used in messages, such as `gsmax_forward`.
+    /// The name used in messages, such as `relu_forward`.
     const NAME: &'static str;
+
+    /// The name of this very op, which may also tell its settings.
+    fn name(&self) -> &'static str {
+        Self::NAME
+    }
 
     /// Checks the views against the settings and returns the number of rows.
     #[doc(hidden)]
     fn check(&self, checker: &Checker) -> crate::Result<usize>;
+}
+
+/// Something that a [`Device`](crate::Device) can run: an [`Op`], or a short form of one.
+pub trait Call {
+    /// The op that it stands for.
+    type Op: Op;
+
+    /// That op.
+    fn into_op(self) -> Self::Op;
+}
+
+impl<O: Op> Call for O {
+    type Op = Self;
+
+    fn into_op(self) -> Self {
+        self
+    }
 }

@@ -28,6 +28,7 @@ pub(crate) struct Tile<V: Vector> {
     /// For each vector of channels, the group of its first lane, and from there that of each lane.
     owners: (Vec<usize>, Vec<V::Shuffle>),
     reduction: Reduction<V>,
+    spare_lanes: Vec<f32>,
 }
 
 impl<V: Vector> Tile<V> {
@@ -61,7 +62,9 @@ impl<V: Vector> Tile<V> {
             let first = owners[0];
             (first, V::shuffle_from(owners.map(|group| (group - first) as u32)))
         });
+        let lanes = 0..(last + 1).next_multiple_of(V::LANES);
         Self {
+            spare_lanes: lanes.map(|lane| (lane > last).into()).collect(),
             owners: owners.collect(),
             reduction: Reduction::new(&offsets, groups.largest()),
             offsets,
@@ -92,6 +95,12 @@ impl<V: Vector> Tile<V> {
     #[inline(always)]
     pub(super) fn work_len(&self, per: Per) -> usize {
         self.room(per) + V::LANES
+    }
+
+    /// A value per group: 0 for each real one, and 1 in the lanes that fill up the last vector.
+    #[inline(always)]
+    pub(crate) fn spare_lanes(&self) -> &[f32] {
+        &self.spare_lanes
     }
 
     /// Whether some group exceeds a vector.

@@ -5,7 +5,8 @@ use gsmax_core::ops::cross_entropy::{Loss, Readout};
 use gsmax_core::ops::gsmax::NEGLIGIBLE;
 use gsmax_core::{Groups, Result};
 
-use super::{group_max, gsmax, log_odds};
+use super::family::{Gsmax, GsmaxGradient, LogOdds, LogOddsGradient, Summing, Weighing};
+use super::group_max;
 use crate::backend::Cpu;
 use crate::simd::Vector;
 
@@ -22,22 +23,22 @@ impl<V: Vector> Run<Loss<'_>> for Cpu<V> {
                 self.grouped(groups, group_max::Gradient, [logits, &scores], dlogits)
             }
             Readout::LogOdds(temperature) => {
-                let forward = log_odds::LogOdds::new(temperature);
+                let forward = Weighing::new(LogOdds, temperature);
                 self.grouped(groups, forward, [logits], &mut scores)?;
                 into_gradient(groups, labels, &mut scores, losses);
-                let backward = log_odds::Gradient::new(temperature);
+                let backward = Weighing::new(LogOddsGradient, temperature);
                 self.grouped(groups, backward, [logits, &scores], dlogits)
             }
             Readout::GsmaxMax(temperature) => {
                 let mut y = self.memory.scratch(logits.len())?;
                 let mut dy = self.memory.scratch(logits.len())?;
-                self.grouped(groups, gsmax::Gsmax::new(temperature), [logits], &mut y)?;
+                self.grouped(groups, Weighing::new(Gsmax, temperature), [logits], &mut y)?;
                 self.grouped(groups, group_max::GroupMax, [&y], &mut scores)?;
                 into_gradient(groups, labels, &mut scores, losses);
                 // The logits name the winner, since saturated outputs can tie.
                 let inputs = [logits, &scores];
                 self.grouped(groups, group_max::Gradient, inputs, &mut dy)?;
-                let backward = gsmax::Gradient::new(temperature);
+                let backward = Summing::new(GsmaxGradient, temperature);
                 self.grouped(groups, backward, [&y, &dy], dlogits)
             }
         }

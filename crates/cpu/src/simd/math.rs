@@ -14,16 +14,20 @@ const ROUNDER: f32 = ((3 << 22) + 127) as f32;
 /// `exp(x / T)`, for results up to 2^100. A NaN passes through.
 #[derive(Clone, Copy)]
 pub(crate) struct Exp {
+    pub(crate) temperature: f32,
+    pub(crate) inverse_temperature: f32,
     /// `log2(e) / T`.
-    factor: f32,
+    pub(crate) factor: f32,
     least_input: f32,
 }
 
 impl Exp {
     /// Results level off at `floor`, which keeps them and their products from being subnormal.
     pub(crate) fn new(temperature: Temperature, floor: f32) -> Self {
-        let factor = (std::f64::consts::LOG2_E / f64::from(temperature.get())) as f32;
-        Self { factor, least_input: floor.log2() / factor }
+        let temperature = temperature.get();
+        let factor = (std::f64::consts::LOG2_E / f64::from(temperature)) as f32;
+        let (inverse_temperature, least_input) = (temperature.recip(), floor.log2() / factor);
+        Self { temperature, inverse_temperature, factor, least_input }
     }
 
     #[inline(always)]
@@ -58,13 +62,20 @@ pub(super) const ROUGH_EXP2: [f32; 4] = [1.0, 0.693_282_9, 0.24221096, 0.0550089
 /// The natural logarithm of positive normal numbers. A NaN passes through.
 #[inline(always)]
 pub(crate) fn ln<V: Vector>(x: V) -> V {
+    let (exponent, ln_mantissa) = split_ln(x);
+    exponent.mul_add(V::splat(LN_2), ln_mantissa)
+}
+
+/// The nearest power of two's exponent, and the logarithm of what is left when `x` is divided by it.
+#[inline(always)]
+pub(crate) fn split_ln<V: Vector>(x: V) -> (V, V) {
     let one = V::splat(1.0);
     let exponent = (x * V::splat(SQRT_2)).exponent();
     let mantissa = x * (V::splat(ROUNDER) - exponent).low_bits_as_exponent();
     // ln m = 2 artanh((m - 1) / (m + 1)), whose series is short for m within a factor √2 of 1.
     let ratio = (mantissa - one) / (mantissa + one);
     let series = polynomial(ratio * ratio, [2.0, 2.0 / 3.0, 2.0 / 5.0, 2.0 / 7.0, 2.0 / 9.0]);
-    exponent.mul_add(V::splat(LN_2), ratio * series)
+    (exponent, ratio * series)
 }
 
 /// `x Φ(x)`, as `max(x, 0) - |x| Φ(-|x|)`. The logarithm of that tail is nearly a parabola, so one

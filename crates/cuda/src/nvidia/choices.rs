@@ -4,9 +4,8 @@
 
 use std::collections::BTreeMap;
 use std::collections::btree_map::Entry;
-use std::io::Write;
+use std::fs;
 use std::path::PathBuf;
-use std::{fs, io};
 
 use gsmax_core::{Error, Result};
 use serde::{Deserialize, Serialize};
@@ -78,7 +77,7 @@ impl Choices {
         let mut cache = Self { choices: self.cached(), ..Self::new(self.setup.clone()) };
         cache.choices.insert(problem.to_string(), choice.clone());
         // Without a cache, the next process only has to tune again.
-        cache.write_cache().ok();
+        self.cache_file().iter().for_each(|file| _ = crate::cache::write(file, &cache.to_json()));
         self.choices.insert(problem.to_string(), choice);
     }
 
@@ -101,29 +100,17 @@ impl Choices {
 
     /// A cache that is missing or damaged holds nothing.
     fn cached(&self) -> BTreeMap<String, Choice> {
-        let json = self.cache_file().and_then(|(_, file)| fs::read_to_string(file).ok());
+        let json = self.cache_file().and_then(|file| fs::read_to_string(file).ok());
         json.and_then(|json| self.parse(&json).ok()).unwrap_or_default()
     }
 
-    fn write_cache(&self) -> io::Result<()> {
-        let (folder, file) = self.cache_file().ok_or(io::ErrorKind::NotFound)?;
-        fs::create_dir_all(&folder)?;
-        let mut draft = tempfile::NamedTempFile::new_in(folder)?;
-        draft.write_all(self.to_json().as_bytes())?;
-        draft.persist(file)?;
-        Ok(())
-    }
-
-    /// The cache's folder, and this setup's file in it.
-    fn cache_file(&self) -> Option<(PathBuf, PathBuf)> {
+    fn cache_file(&self) -> Option<PathBuf> {
         let Setup { card, cudnn, deterministic } = &self.setup;
         let mode = if *deterministic { "deterministic" } else { "nondeterministic" };
         // A hasty choice must not stand in for a careful one.
         let effort = effort::scale();
         let name = format!("tuning-v{VERSION} {card} cuDNN {cudnn} {mode} effort {effort}.json")
             .replace(|c: char| !c.is_ascii_alphanumeric() && c != '.', "-");
-        let folder = dirs::cache_dir()?.join("gsmax");
-        let file = folder.join(name);
-        Some((folder, file))
+        Some(crate::cache::folder()?.join(name))
     }
 }

@@ -26,6 +26,11 @@ const OLD_CUDNNS: [&str; 2] = ["libcudnn.so.8", "libcudnn.so.7"];
 /// The major versions of CUDA whose cuBLAS has the interface that is used here.
 const CUDA_VERSIONS: [usize; 2] = [12, 13];
 
+/// NVIDIA dropped the cards before Turing, such as the V100, from CUDA 13 and from cuDNN 9.11.
+const TURING: (i32, i32) = (7, 5);
+const LAST_CUDA_FOR_VOLTA: usize = 12;
+const LAST_MINOR_FOR_VOLTA: usize = 10;
+
 /// Why the libraries are not used. It displays as one line that also says how to get them.
 /// That is into a folder of their own: the wheels for CUDA 12 and 13 share their file names, so one
 /// would overwrite the other, which PyTorch may need.
@@ -33,17 +38,29 @@ const CUDA_VERSIONS: [usize; 2] = [12, 13];
 pub(crate) struct Missing {
     cause: String,
     driver_cuda: usize,
+    is_for_volta: bool,
+}
+
+impl Missing {
+    fn new(cause: String, driver_cuda: usize) -> Self {
+        Self { cause, driver_cuda, is_for_volta: false }
+    }
 }
 
 impl fmt::Display for Missing {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         let [oldest, .., newest] = CUDA_VERSIONS;
+        let package = match self.is_for_volta {
+            true => {
+                format!("\"nvidia-cudnn-cu{LAST_CUDA_FOR_VOLTA}<9.{}\"", LAST_MINOR_FOR_VOLTA + 1)
+            }
+            false => format!("nvidia-cudnn-cu{}", self.driver_cuda.clamp(oldest, newest)),
+        };
         write!(
             f,
             "{}, so convolutions run on gsmax's own, slower kernels; for the fast path, run `pip \
-             install --target DIR nvidia-cudnn-cu{}` and set {VARIABLE}=DIR",
+             install --target DIR {package}` and set {VARIABLE}=DIR",
             self.cause.replace('\n', " "),
-            self.driver_cuda.clamp(oldest, newest)
         )
     }
 }
@@ -57,13 +74,29 @@ pub(super) struct Installation {
 }
 
 impl Installation {
+    /// The process's libraries, if they support a card of this compute capability.
+    pub fn for_card(capability: (i32, i32)) -> Result<&'static Self, Missing> {
+        let is_for_volta = capability < TURING;
+        let supporting = |found: &'static Self| {
+            let has_volta = found.cudnn.minor_version() <= LAST_MINOR_FOR_VOLTA
+                && found.cudnn.cuda_version() <= LAST_CUDA_FOR_VOLTA;
+            if has_volta || !is_for_volta {
+                return Ok(found);
+            }
+            let (build, folder) = (found.cudnn_build(), found.folder.display());
+            let cause = format!("cuDNN {build} (in {folder}) no longer supports this card");
+            Err(Missing::new(cause, found.driver_cuda))
+        };
+        Self::get().and_then(supporting).map_err(|missing| Missing { is_for_volta, ..missing })
+    }
+
     /// The same for the whole process, since cuDNN cannot be unloaded.
-    pub fn get() -> Result<&'static Self, Missing> {
+    fn get() -> Result<&'static Self, Missing> {
         static FOUND: OnceLock<Result<Installation, Missing>> = OnceLock::new();
         let found = FOUND.get_or_init(|| {
             // A driver runs every minor version of the newest major version that it knows.
             let driver_cuda = driver::version().unwrap_or_default() as usize / 1000;
-            Self::find(driver_cuda).map_err(|cause| Missing { cause, driver_cuda })
+            Self::find(driver_cuda).map_err(|cause| Missing::new(cause, driver_cuda))
         });
         found.as_ref().map_err(Missing::clone)
     }
@@ -73,9 +106,9 @@ impl Installation {
         format!("{} for CUDA {}", self.cudnn.version(), self.cudnn.cuda_version())
     }
 
-    pub fn failed_to_start(&self, cause: Error) -> Missing {
+    pub fn failed_to_start(&self, capability: (i32, i32), cause: Error) -> Missing {
         let cause = format!("{self} (in {}) did not start: {cause}", self.folder.display());
-        Missing { cause, driver_cuda: self.driver_cuda }
+        Missing { cause, driver_cuda: self.driver_cuda, is_for_volta: capability < TURING }
     }
 
     /// Only one cuDNN can be tried, so places are first judged by the names of their files.

@@ -49,8 +49,8 @@ pub(crate) struct Libraries {
 impl Libraries {
     /// Finds the libraries and starts them on `gpu`.
     pub(crate) fn load(gpu: &Gpu, deterministic: bool) -> Result<Self, Missing> {
-        let installation = Installation::get()?;
-        let broken = |cause| installation.failed_to_start(cause);
+        let installation = Installation::for_card(gpu.capability())?;
+        let broken = |cause| installation.failed_to_start(gpu.capability(), cause);
         // SAFETY: no stream is given.
         let context = unsafe { Context::open(gpu.ordinal(), None) }.map_err(broken)?;
         gpu.bind().map_err(broken)?;

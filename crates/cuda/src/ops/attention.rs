@@ -23,8 +23,9 @@ impl Run<Forward<'_>> for Cuda {
         let (y, dtype) = (y.view(), qkv.dtype());
         let depth = y.len() / sequences.tokens() / heads;
         let is_aligned = [qkv, y].into_iter().all(layout::is_vector_aligned);
+        let may_tile = self.gpu.is_ampere_or_later() && !self.options.plain;
         let (name, queries) = match depth {
-            32 | 64 if dtype.size() == 2 && is_aligned && self.gpu.is_ampere_or_later() => {
+            32 | 64 if dtype.size() == 2 && is_aligned && may_tile => {
                 (format!("{depth}_{dtype}"), TILED_QUERIES)
             }
             _ => (format!("plain_{dtype}"), PLAIN_QUERIES),

@@ -1,9 +1,10 @@
 use gsmax_core::backend::Allocation;
 use gsmax_core::ops::batch_norm::{Activation, Backward, Forward, Statistics};
-use gsmax_core::{Groups, Temperature};
+use gsmax_core::ops::family::{Member, Settings};
 
+use super::dropout;
+use super::family::Pass;
 use super::prelude::*;
-use super::{dropout, gsmax};
 
 /// As in `columns.cuh`.
 const THREADS: usize = 512;
@@ -14,10 +15,7 @@ structs! {
         parts: u32,
     }
     struct Rectifier { mask: dropout::Mask, rectify: u32 }
-    struct Gsmax {
-        groups: layout::Groups, team: Team, forward_pass: gsmax::Weighing,
-        backward_pass: gsmax::Gradient,
-    }
+    struct Gsmax { groups: layout::Groups, team: Team, temperature: layout::Temperature }
     struct Normalise<A> {
         slabs: Slabs, activation: A, x: Address, addend: Address, sum: Address, y: Address,
         affine: Address, running: Address, saved: Address, momentum: f32,
@@ -60,7 +58,7 @@ impl Run<Forward<'_>> for Cuda {
         let target = normalised.as_ref().map_or(y, Temporary::view);
         launch!(plan, Normalise { x, addend, sum, y: target, affine, running, saved, momentum })?;
         match plan.unfused {
-            Some((groups, temperature)) => gsmax::forward(self, groups, temperature, target, y),
+            Some(settings) => self.family(&Pass { settings, x: target, dy: None, output: y }),
             None => Ok(()),
         }
     }
@@ -74,8 +72,8 @@ impl Run<Backward<'_>> for Cuda {
             Plan::new(self, channels, x, [Some(y), Some(dy), skip, Some(dx.view())], activation);
         let dnormalised = plan.unfused.map(|_| Temporary::like(&self.gpu, x)).transpose()?;
         let gradient = dnormalised.as_ref().map_or(dy, Temporary::view);
-        if let Some((groups, temperature)) = plan.unfused {
-            gsmax::backward(self, groups, temperature, [y, dy], gradient)?;
+        if let Some(settings) = plan.unfused {
+            self.family(&Pass { settings, x: y, dy: Some(dy), output: gradient })?;
         }
         launch!(plan, Gradient { x, y, dy: gradient, skip, dx, affine, saved, daffine })
     }
@@ -90,7 +88,7 @@ struct Plan<'a> {
     pack: usize,
     fused: Activation<'a>,
     /// A GSMax whose rows are misaligned or wider than a block, and so has a kernel of its own.
-    unfused: Option<(&'a Groups, Temperature)>,
+    unfused: Option<Settings<'a>>,
 }
 
 enum Fused {
@@ -108,10 +106,11 @@ impl<'a> Plan<'a> {
     ) -> Self {
         let vector = layout::vector(x.dtype());
         let aligned = others.into_iter().flatten().chain([x]).all(layout::is_vector_aligned);
-        let pack = if aligned && channels.is_multiple_of(vector) { vector } else { 1 };
+        let is_vectorised = aligned && channels.is_multiple_of(vector) && !cuda.options.plain;
+        let pack = if is_vectorised { vector } else { 1 };
         let (fused, unfused) = match activation {
             Activation::Gsmax(groups, temperature) if pack == 1 || channels > THREADS * pack => {
-                (Activation::Identity, Some((groups, temperature)))
+                (Activation::Identity, Some(Settings::rows(Member::Gsmax, groups, temperature)))
             }
             other => (other, None),
         };
@@ -128,8 +127,7 @@ impl<'a> Plan<'a> {
             Activation::Gsmax(groups, temperature) => Fused::Gsmax(fill!(Gsmax {
                 groups: layout::groups(&self.cuda.gpu, groups)?,
                 team: layout::team_lanes(groups.largest(), 2 * self.pack),
-                forward_pass: gsmax::Weighing::new(temperature),
-                backward_pass: gsmax::Gradient::new(temperature),
+                temperature,
             })),
         })
     }

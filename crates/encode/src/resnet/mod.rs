@@ -112,7 +112,11 @@ impl Encoder for Backbone {
             .chain_update(bytemuck::cast_slice(&self.weights.statistics))
             .chain_update(format!(
                 "{:?}",
-                (self.settings.pixels, self.settings.colours, self.device.location())
+                (
+                    self.settings.pixels,
+                    self.settings.colours,
+                    crate::cache::arithmetic(&self.device)
+                )
             ));
         let widths = [&[input_layer::width(3)], self.network.layers()].concat();
         Some(Signature { fingerprint: format!("{:.32x}", hash.finalize()), widths })

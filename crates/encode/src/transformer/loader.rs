@@ -104,7 +104,8 @@ impl<'a> Loader<'a> {
     /// Differs between encoders that could give an item different features.
     pub fn fingerprint(&self, settings: &impl Serialize) -> String {
         let settings = serde_json::to_string(settings).expect("settings are plain data");
-        let mut hash = Sha256::new().chain_update(format!("{settings} {}", self.device.location()));
+        let mut hash = Sha256::new()
+            .chain_update(format!("{settings} {}", crate::cache::arithmetic(self.device)));
         self.taken.views().for_each(|(_, tensor)| hash.update(tensor.data()));
         format!("{:x}", hash.finalize())
     }

@@ -5,7 +5,7 @@ use gsmax_reference::batch_norm::{Activation, halves, normalise};
 use gsmax_reference::bias;
 
 use crate::compare::{ARITHMETIC, tolerance};
-use crate::ops::gsmax::backward_terms;
+use crate::ops::family::backward_terms;
 
 /// What a mean may be off by, relative to itself: a few steps of `f32`.
 const MEAN_ROUNDING: f64 = 4.0 * f32::EPSILON as f64;

@@ -9,7 +9,7 @@ use rayon::prelude::*;
 use super::Normaliser;
 use crate::backend::Cpu;
 use crate::columns::{Column, block_len, strips, totals};
-use crate::ops::gsmax;
+use crate::ops::family::{GsmaxGradient, Summing};
 use crate::parallel;
 use crate::simd::{Vector, inlined, vectorized};
 
@@ -94,7 +94,12 @@ impl<V: Vector> Run<Backward<'_>> for Cpu<V> {
             Activation::Gsmax(groups, temperature) => {
                 passed = self.memory.scratch(x.len())?;
                 let (y, dy) = (self.input(y)?, self.input(dy)?);
-                self.grouped(groups, gsmax::Gradient::new(temperature), [&y, &dy], &mut passed)?;
+                self.grouped(
+                    groups,
+                    Summing::new(GsmaxGradient, temperature),
+                    [&y, &dy],
+                    &mut passed,
+                )?;
                 (&*passed).into()
             }
         };

@@ -9,7 +9,7 @@ use super::moments::moments;
 use crate::backend::Cpu;
 use crate::columns::{Column, block_len, strips};
 use crate::ops::dropout::Dropout;
-use crate::ops::gsmax::Gsmax;
+use crate::ops::family::{Gsmax, Weighing};
 use crate::simd::{Vector, inlined, vectorized};
 
 impl<V: Vector> Run<Forward<'_>> for Cpu<V> {
@@ -35,7 +35,12 @@ impl<V: Vector> Run<Forward<'_>> for Cpu<V> {
             Activation::Gsmax(groups, temperature) => {
                 let mut logits = self.memory.scratch(x.len())?;
                 normaliser.apply(self, x, false, None, (&mut *logits).into())?;
-                self.grouped(groups, Gsmax::new(temperature), [&logits], &mut self.output(y)?)
+                self.grouped(
+                    groups,
+                    Weighing::new(Gsmax, temperature),
+                    [&logits],
+                    &mut self.output(y)?,
+                )
             }
         }
     }

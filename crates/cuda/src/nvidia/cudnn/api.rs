@@ -42,9 +42,17 @@ api! {
 
 impl Api {
     pub fn version(&self) -> String {
+        let version = self.version_number();
+        format!("{}.{}.{}", version / 10_000, self.minor_version(), version % 100)
+    }
+
+    pub fn minor_version(&self) -> usize {
+        self.version_number() / 100 % 100
+    }
+
+    fn version_number(&self) -> usize {
         // SAFETY: the call has no preconditions.
-        let version = unsafe { (self.get_version)() };
-        format!("{}.{}.{}", version / 10_000, version / 100 % 100, version % 100)
+        unsafe { (self.get_version)() }
     }
 
     /// The major version of CUDA that this cuDNN was built for.
