@@ -1,4 +1,4 @@
-"""Times `gsmax.torch.gsmax` on the CPU beside the same formula in PyTorch, eager and compiled."""
+"""Times the operators of `gsmax.torch` beside the same formulas in PyTorch, eager and compiled."""
 
 import argparse
 import functools
@@ -9,10 +9,10 @@ from collections.abc import Callable
 import torch
 from torch import Tensor
 
-from gsmax.torch import gsmax
+import gsmax.torch
 
-GROUPS = (2, 5, 8, 11, 50)
-RAGGED = [11, 29, 3, 50, 7]
+MEMBERS = ("gsmax", "log_gsmax", "ground", "log_odds")
+GROUPS = [[2], [4], [5], [8], [11], [50], [11, 29, 3, 50, 7]]
 CHANNELS = 2200
 PLANE = 16 * 16
 ROUNDS = 7
@@ -20,14 +20,19 @@ ROUNDS = 7
 Function = Callable[[Tensor], Tensor]
 
 
-def formula(x: Tensor, sizes: list[int]) -> Tensor:
-    """One size stands for all the groups."""
+def formula(x: Tensor, member: str, sizes: list[int]) -> Tensor:
+    """Along axis 1, as a user would write it. One size stands for all the groups."""
     if len(sizes) > 1:
-        return torch.cat([formula(it, [it.size(1)]) for it in x.split_with_sizes(sizes, 1)], 1)
+        return torch.cat([formula(it, member, [it.size(1)]) for it in x.split(sizes, 1)], 1)
     logits: Tensor = x.unflatten(1, (-1, sizes[0]))
+    if member == "log_odds":
+        return logits.logsumexp(2)
     shift = logits.detach().amax(2, keepdim=True).clamp(min=0)
     weights = (logits - shift).exp()
-    return (weights / (weights.sum(2, keepdim=True) + (-shift).exp())).flatten(1, 2)
+    total = weights.sum(2, keepdim=True) + (-shift).exp()
+    if member == "log_gsmax":
+        return (logits - shift - total.log()).flatten(1, 2)
+    return ((weights if member == "gsmax" else (-shift).exp()) / total).flatten(1, 2)
 
 
 def seconds(functions: list[Function], x: Tensor, dy: Tensor | None, calls: int) -> list[float]:
@@ -41,6 +46,8 @@ def seconds(functions: list[Function], x: Tensor, dy: Tensor | None, calls: int)
                 y = function(x)
                 if dy is not None:
                     torch.autograd.grad(y, x, dy)
+                if x.is_cuda:
+                    torch.cuda.synchronize()
                 # The first call of a turn compiles, or waits out the last one's spinning threads.
                 if call > 0:
                     own.append(time.perf_counter() - start)
@@ -48,51 +55,52 @@ def seconds(functions: list[Function], x: Tensor, dy: Tensor | None, calls: int)
     return [statistics.median(own) for own in times]
 
 
-def compare_small_calls() -> None:
-    print("| group | pass | gsmax, µs | eager | gsmax, compiled | `torch.compile` |")
-    print("| --- " * 6 + "|")
-    for groups in (2, 4, 5, 8, 11, 50, RAGGED):
-        torch.compiler.reset()
-        sizes = [groups] if isinstance(groups, int) else groups
-        x = torch.randn(128, 100 // sum(sizes) * sum(sizes))
-        plain: list[Function] = [
-            functools.partial(gsmax, groups=groups),
-            functools.partial(formula, sizes=sizes),
-        ]
-        functions = [*plain, *(torch.compile(it, dynamic=False) for it in plain)]
-        for name, gradient in (("forward", None), ("both", torch.randn_like(x))):
-            cells = " | ".join(f"{1e6 * it:.0f}" for it in seconds(functions, x, gradient, 300))
-            print(f"| {groups} | {name} | {cells} |", flush=True)
+def logits(arguments: argparse.Namespace, sizes: list[int]) -> Tensor:
+    if arguments.small:
+        return torch.randn(128, 100 // sum(sizes) * sum(sizes), device=arguments.device)
+    channels = CHANNELS if len(sizes) == 1 else sum(sizes)
+    images = max(1, round(arguments.megabytes * 2**18 / channels / PLANE))
+    shape = (images, channels, PLANE) if arguments.nchw else (images * PLANE, channels)
+    return torch.randn(shape, device=arguments.device)
+
+
+def compare(arguments: argparse.Namespace, member: str, sizes: list[int]) -> list[str]:
+    """A cell for each contender, forward and for both passes, and one for the ratio."""
+    torch.compiler.reset()
+    x, operator = logits(arguments, sizes), getattr(gsmax.torch, member)
+    ours = functools.partial(operator, groups=sizes if len(sizes) > 1 else sizes[0], dim=1)
+    eager = functools.partial(formula, member=member, sizes=sizes)
+    torch.testing.assert_close(ours(x[:1]), eager(x[:1]))
+    functions: list[Function] = [ours, eager, torch.compile(eager, dynamic=False)]
+    if arguments.small:
+        functions.append(torch.compile(ours, dynamic=False))
+    calls, unit = (300, 1e6) if arguments.small else (1, 1e3)
+    passes = [seconds(functions, x, dy, calls) for dy in (None, torch.randn_like(ours(x)))]
+    leads = [it[2] / it[3] if arguments.small else min(it[1:]) / it[0] for it in passes]
+    cells = [f"{unit * one:.3g}, {unit * both:.3g}" for one, both in zip(*passes, strict=True)]
+    return [*cells, "{:.2f}, {:.2f}".format(*leads)]
 
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--megabytes", type=int, default=64, help="the size of each f32 tensor")
+    parser.add_argument("--op", action="append", choices=MEMBERS, help="repeatable; default: gsmax")
+    parser.add_argument("--device", choices=("cpu", "cuda"), default="cpu")
+    parser.add_argument("--megabytes", type=float, default=64, help="the size of each f32 tensor")
     parser.add_argument("--threads", type=int, default=torch.get_num_threads())
     parser.add_argument("--nchw", action="store_true", help="planes of 16 by 16, and not rows")
     parser.add_argument("--small", action="store_true", help="128 rows of about 100 channels")
     arguments = parser.parse_args()
     torch.set_num_threads(arguments.threads)
-    if arguments.small:
-        return compare_small_calls()
-    images = max(1, round(arguments.megabytes * 2**18 / CHANNELS / PLANE))
-    x = torch.randn((images, CHANNELS, PLANE) if arguments.nchw else (images * PLANE, CHANNELS))
-    dy = torch.randn_like(x)
 
-    print("| group | pass | gsmax, ms | eager | `torch.compile` | the faster, over gsmax |")
-    print("| --- " * 6 + "|")
-    for size in GROUPS:
-        torch.compiler.reset()
-        eager, ours = (
-            functools.partial(formula, sizes=[size]),
-            functools.partial(gsmax, groups=size, dim=1),
-        )
-        torch.testing.assert_close(ours(x[:1]), eager(x[:1]))
-        functions: list[Function] = [ours, eager, torch.compile(eager, dynamic=False)]
-        for name, gradient in (("forward", None), ("both", dy)):
-            own, *theirs = times = seconds(functions, x, gradient, 1)
-            cells = " | ".join(f"{1e3 * it:.1f}" for it in times)
-            print(f"| {size} | {name} | {cells} | {min(theirs) / own:.1f} |", flush=True)
+    small = ["gsmax, µs", "eager", "compiled", "gsmax, compiled", "compiled, over gsmax compiled"]
+    large = ["gsmax, ms", "eager", "compiled", "the faster, over gsmax"]
+    heads = ["op", "group", *(small if arguments.small else large)]
+    print("Each cell is for the forward pass, and then for both passes.\n")
+    print(f"| {' | '.join(heads)} |\n" + "| --- " * len(heads) + "|")
+    for member in arguments.op or MEMBERS[:1]:
+        for sizes in GROUPS:
+            cells = [member, str(sizes[0]) if len(sizes) == 1 else "ragged"]
+            print(f"| {' | '.join(cells + compare(arguments, member, sizes))} |", flush=True)
 
 
 if __name__ == "__main__":

@@ -34,7 +34,9 @@ class Kernel:
     def faults(self) -> list[str]:
         faults = [f"keeps {self.stack_bytes} bytes in local memory"] if self.stack_bytes else []
         if VECTORISED.match(self.name):
-            accesses = {"load": WIDE_LOAD} | ({} if POOLED.match(self.name) else {"store": WIDE_STORE})
+            accesses = {"load": WIDE_LOAD} | (
+                {} if POOLED.match(self.name) else {"store": WIDE_STORE}
+            )
             faults += [f"has no 128-bit {a}" for a, p in accesses.items() if not self.count(p)]
         return faults
 

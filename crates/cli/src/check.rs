@@ -97,13 +97,13 @@ impl Summary {
     fn print(&self) -> Result<()> {
         let Self { device, passed, failed, skipped, ops } = self;
         output::print(format_args!(
-            "{device}\n{:<22} {:<12} passed failed skipped  worst error / tolerance",
+            "{device}\n{:<25} {:<12} passed failed skipped  worst error / tolerance",
             "op", "variant"
         ))?;
         for Counts { op, variant, passed, worst, failures, skips } in ops {
             let (failed, skipped) = (failures.len(), skips.len());
             output::print(format_args!(
-                "{op:<22} {variant:<12} {passed:>6} {failed:>6} {skipped:>7}  {worst:.2}"
+                "{op:<25} {variant:<12} {passed:>6} {failed:>6} {skipped:>7}  {worst:.2}"
             ))?;
             for (word, remarks, shown) in
                 [("FAILED", failures, FAILURES_SHOWN), ("skipped", skips, 1)]

@@ -178,6 +178,13 @@ mod tests {
     }
 
     #[test]
+    fn the_key_covers_the_version_of_the_kernels() {
+        let cpu = gsmax_cpu::device();
+        let version = cpu.backend().kernels_version();
+        assert!(version.len() == 16 && arithmetic(&cpu).contains(&version));
+    }
+
+    #[test]
     fn two_writers_at_once_keep_all_their_values() {
         let folder = tempfile::tempdir().unwrap();
         let open = || Cache::at(Some(folder.path()), u64::MAX, &());

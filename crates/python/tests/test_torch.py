@@ -104,7 +104,8 @@ def test_no_rows_and_extremes():
         ((torch.ones(2, 10), 2, 0.0), ValueError, "temperature is 0.0"),
         ((torch.ones(2, 10), 2, torch.nan), ValueError, "temperature is nan"),
         ((torch.ones(2, 10), 2, 1.0, 2), IndexError, "got 2"),
-        ((torch.ones(2, 10).double(), 2), TypeError, "float64"),
+        ((torch.ones(2, 10), 2, torch.ones(2)), ValueError, "shape (2,)"),
+        ((torch.ones(2, 10), 2, torch.tensor(-2.0)), ValueError, "temperature is -2.0"),
         ((torch.ones(2, 10).long(), 2), TypeError, "int64"),
         ((torch.ones(2, 10).to_sparse(), 2), TypeError, "sparse"),
         (([1.0, 2.0], 2), TypeError, "list"),
@@ -136,6 +137,31 @@ def test_missing_labels_and_tiny_batches_spoil_nothing():
     logits, loss = head(torch.randn(3, 4)), DiscoveryLoss(head, balance=1)
     torch.testing.assert_close(loss(logits, labels), loss(logits[:2], labels[:2]))
     assert head.subclass(logits, labels)[2] == head.subclass(logits)[2]
+
+
+def test_the_head_takes_tokens_as_it_takes_rows():
+    head, x, labels = (
+        DiscoveryHead(8, 3, [2, 1, 3]),
+        torch.randn(4, 16, 8),
+        torch.randint(3, (4, 16)),
+    )
+    logits, rows, loss = head(x), head(x.flatten(0, 1)), DiscoveryLoss(head, balance=1)
+    assert logits.shape == (4, 16, 6) and logits.flatten(0, 1).equal(rows)
+    assert head.log_odds(logits).flatten(0, 1).equal(head.log_odds(rows))
+    assert head.subclass(logits, labels).flatten().equal(head.subclass(rows, labels.flatten()))
+    assert loss(logits, labels) == loss(rows, labels.flatten())
+    assert head.eval()(x[0, 0]).shape == (6,)
+    for refuser in (loss, head.subclass):
+        with pytest.raises(ValueError, match=re.escape("labels of shape (16,) do not fit")):
+            refuser(logits, labels[0])
+
+
+def test_the_head_refuses_a_state_with_other_groups_of_as_many_neurons():
+    state = DiscoveryHead(4, 2, [2, 4]).state_dict()
+    DiscoveryHead(4, 2, [2, 4]).load_state_dict(state)
+    for other in (DiscoveryHead(4, 2, [4, 2]), DiscoveryHead(4, 3, 2)):
+        with pytest.raises(RuntimeError, match=re.escape("groups of [2, 4] neurons")):
+            other.load_state_dict(state)
 
 
 def step(rows, wrap=lambda model: model):

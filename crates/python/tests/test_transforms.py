@@ -10,7 +10,8 @@ from torch.autograd import forward_ad
 from torch.optim.swa_utils import update_bn
 from torch.utils.flop_counter import FlopCounterMode
 
-from acceptance.stages.operator import formula
+from acceptance.stages.operator import MEMBERS, formula
+from gsmax import torch as family
 from gsmax.torch import DECOMPOSITIONS, DiscoveryHead, GSMax, gsmax
 
 
@@ -48,11 +49,32 @@ TRANSFORMS = {
 @pytest.mark.filterwarnings("error:There is a performance drop")
 @pytest.mark.parametrize("transform", TRANSFORMS.values(), ids=TRANSFORMS)
 @pytest.mark.parametrize(("groups", "sizes", "dim"), [(2, [2, 2, 2], 1), ([1, 5], [1, 5], -2)])
-def test_a_transform_gives_what_it_does_for_the_formula(transform, groups, sizes, dim):
+@pytest.mark.parametrize("member", MEMBERS)
+def test_a_transform_gives_what_it_does_for_the_formula(transform, groups, sizes, dim, member):
     x = noise(2, 6, 3)
-    expected = transform(lambda x: formula(x, sizes, 0.5, 1))(x.double())
-    found = transform(lambda x: gsmax(x, groups, 0.5, dim))(x)
-    torch.testing.assert_close(found.double(), expected, rtol=1e-5, atol=1e-6)
+    expected = transform(lambda x: formula(x, sizes, 0.5, 1, member))(x.double())
+    found = transform(lambda x: getattr(family, member)(x, groups, 0.5, dim))(x)
+    assert_near(found, expected)
+
+
+def assert_near(found, expected):
+    """Derivatives cancel, so their errors are relative to the largest."""
+    room = 1e-6 * expected.abs().max().clamp(min=1).item()
+    torch.testing.assert_close(found.double(), expected, rtol=1e-5, atol=room)
+
+
+@pytest.mark.parametrize("name", [it for it in TRANSFORMS if "vmap" not in it])
+@pytest.mark.parametrize("member", MEMBERS)
+def test_a_transform_reaches_the_temperature(name, member):
+    x, temperature, transform = noise(2, 6), torch.tensor(0.7), TRANSFORMS[name]
+    expected = transform(lambda t: formula(x.double(), [1, 5], t, 1, member))(temperature.double())
+    assert_near(transform(lambda t: getattr(family, member)(x, [1, 5], t))(temperature), expected)
+
+
+def test_vmap_gives_each_item_its_own_temperature():
+    x, temperatures = noise(3, 4, 6), torch.tensor([0.5, 1.0, 2.0])
+    expected = torch.stack([gsmax(x[i], 3, temperatures[i].item()) for i in range(3)])
+    torch.testing.assert_close(func.vmap(lambda x, t: gsmax(x, 3, t))(x, temperatures), expected)
 
 
 @pytest.fixture
@@ -78,13 +100,20 @@ def test_fx_and_export_keep_the_operator_until_it_is_decomposed(model):
         torch.testing.assert_close(graph(x), model(x))
 
 
+def as_onnx(network, x):
+    """By the exporter that is this PyTorch's default."""
+    if torch.__version__ < "2.9":
+        torch.onnx.export(
+            network, (x,), file := io.BytesIO(), input_names=["x"], dynamic_axes={"x": [0]}
+        )
+        return file.getvalue()
+    shapes = ({0: torch.export.Dim.DYNAMIC},)
+    return torch.onnx.export(network, (x,), dynamic_shapes=shapes).model_proto.SerializeToString()
+
+
 def test_onnx_runtime_agrees_at_any_batch_size_and_for_large_logits(model):
     for network, scale in ((model, 1), (GSMax([1, 2]), 500), (GSMax(2, dim=-1), 500)):
-        shapes = ({0: torch.export.Dim.DYNAMIC},)
-        exported = torch.onnx.export(
-            network.eval(), (noise(2, 3, 4, 4),), dynamic_shapes=shapes, dynamo=True
-        )
-        session = onnxruntime.InferenceSession(exported.model_proto.SerializeToString())
+        session = onnxruntime.InferenceSession(as_onnx(network.eval(), noise(2, 3, 4, 4)))
         x = scale * noise(7, 3, 4, 4)
         (found,) = session.run(None, {session.get_inputs()[0].name: x.numpy()})
         torch.testing.assert_close(torch.from_numpy(found), network(x), rtol=1e-5, atol=1e-6)

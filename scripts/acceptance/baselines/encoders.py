@@ -34,7 +34,9 @@ def measure(job: Job, network: str, attention: str, batch: str, tokens: str) -> 
         inputs = torch.randn(items, 3, 224, 224, device=device, dtype=dtype)
 
     def features(inputs: torch.Tensor) -> torch.Tensor:
-        last: torch.Tensor = model(inputs).last_hidden_state
+        # A whole BERT makes a mask when it is compiled, which the fused attentions refuse.
+        output = model.encoder(model.embeddings(inputs)) if kind == "bert" else model(inputs)
+        last: torch.Tensor = output.last_hidden_state
         return last.mean(1) if kind == "bert" else last[:, 0].clone()
 
     with sdpa_kernel(ATTENTIONS[attention]):

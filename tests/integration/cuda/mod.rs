@@ -4,6 +4,7 @@ mod failures;
 mod huge;
 mod sanitized;
 mod steps;
+mod trust;
 
 use std::process::Command;
 

@@ -94,6 +94,31 @@ fn bench_counts_each_tensor_once() {
 }
 
 #[test]
+fn bench_takes_a_shape_and_a_list_of_groups() {
+    let results = json_of(gsmax(
+        "bench --json --device cpu --op ground --shape 4,32,100 --group 3,7 --dtype f32",
+    ));
+    assert_eq!(
+        columns(&results["kernels"], &["op", "shape", "group", "bytes", "limit"]),
+        json!([
+            ["ground_forward", [128, 100], "3,7", 128 * 120 * 4, "bandwidth"],
+            ["ground_backward", [128, 100], "3,7", 128 * 220 * 4, "bandwidth"]
+        ])
+    );
+    assert_eq!(results["training"], json!([]));
+    let (text, _) = exits_with(
+        0,
+        gsmax("bench --device cpu --op conv_forward --shape 2,8,8,64,64 --dtype f32"),
+    );
+    assert!(
+        text.contains("2,8,8,64,64,3,1") && text.contains('±') && text.contains("% of "),
+        "{text}"
+    );
+    let (_, error) = exits_with(1, gsmax("bench --device cpu --op conv --shape 128,100"));
+    assert!(error.contains("batch,height,width,channels,filters"), "{error}");
+}
+
+#[test]
 fn bench_compares_the_variants_of_a_gpu() {
     if !gsmax_emulator::has_cuda() {
         return;
@@ -132,6 +157,7 @@ fn wrong_usage_says_what_is_allowed() {
         ("bench --op softmax", "log_odds_forward"),
         ("bench --dtype f64", "f32, f16 or bf16"),
         ("bench --group 0", "or \"ragged\""),
+        ("bench --shape 128x100", "such as 128,100"),
         ("bench --megabytes 0", "1..=65536"),
         ("bench --batch 0", "1..=16384"),
     ] {

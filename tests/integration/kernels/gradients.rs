@@ -3,11 +3,12 @@
 
 use gsmax_core::Temperature;
 use gsmax_core::ops::cross_entropy::Readout;
+use gsmax_core::ops::family::Member;
 use gsmax_core::ops::{conv::Shape, max_pool::Shape as Pooling};
 use gsmax_core::rng::Rng;
 use gsmax_reference::batch_norm::{self, Activation};
 use gsmax_reference::{
-    average_pool, bias, conv, cross_entropy, dropout, group_max, gsmax, log_odds, max_pool, relu,
+    average_pool, bias, conv, cross_entropy, dropout, family, group_max, gsmax, max_pool, relu,
     share_penalties,
 };
 
@@ -58,17 +59,13 @@ fn a_gradient_without_the_temperature_is_caught() {
 fn grouped_ops() {
     let (groups, x) = (&groups(&[1, 5, 2, 3]), &normal(0, 33));
     for t in [1.0, 0.25, 3.0] {
-        let y = gsmax::forward(groups, t, x);
-        assert_gradient(
-            x,
-            |x| gsmax::forward(groups, t, x),
-            |dy| gsmax::backward(groups, t, &y, dy),
-        );
-        assert_gradient(
-            x,
-            |x| log_odds::forward(groups, t, x),
-            |dy| log_odds::backward(groups, t, x, dy),
-        );
+        for (member, plane) in Member::ALL.into_iter().flat_map(|it| [(it, 1), (it, 3)]) {
+            let forward = |x: &[f64]| family::forward(member, groups, t, plane, x);
+            let saved = if member.is_pooled() { x.clone() } else { forward(x) };
+            assert_gradient(x, forward, |dy| {
+                family::backward(member, groups, t, plane, &saved, dy)
+            });
+        }
     }
     assert_gradient(x, |x| group_max::forward(groups, x), |dy| group_max::backward(groups, x, dy));
 }

@@ -3,7 +3,8 @@
 use gsmax_core::DType::{BF16, F16, F32, U8};
 use gsmax_core::ops::batch_norm::{self, Activation, Statistics};
 use gsmax_core::ops::cross_entropy::{self, Readout};
-use gsmax_core::ops::{cast, conv, group_max, gsmax, log_odds, max_pool};
+use gsmax_core::ops::family::{self, Member, Settings, TemperatureSource};
+use gsmax_core::ops::{cast, conv, ground, group_max, gsmax, log_gsmax, log_odds, max_pool};
 use gsmax_core::{Buffer, DType, Device, Groups, Temperature};
 
 use super::{back_ends, groups, normal};
@@ -88,6 +89,40 @@ impl On {
             dy: dy.view(),
             dx: dx.view_mut(),
         };
+        self.device.run(backward).unwrap();
+        (self.read(&y), self.read(&dx))
+    }
+
+    /// Of one group: `y`, and the gradient of its first element.
+    fn log_gsmax(&self, temperature: f32, x: &[f32]) -> (Vec<f32>, Vec<f32>) {
+        let (groups, temperature) = (&groups(&[x.len()]), Temperature::new(temperature).unwrap());
+        let first: Vec<f32> = (0..x.len()).map(|at| (at == 0).into()).collect();
+        let (mut y, mut dx, dy, x) =
+            (self.output(x.len()), self.output(x.len()), self.input(&first), self.input(x));
+        self.device
+            .run(log_gsmax::Forward { groups, temperature, x: x.view(), y: y.view_mut() })
+            .unwrap();
+        let backward = log_gsmax::Backward {
+            groups,
+            temperature,
+            y: y.view(),
+            dy: dy.view(),
+            dx: dx.view_mut(),
+        };
+        self.device.run(backward).unwrap();
+        (self.read(&y), self.read(&dx))
+    }
+
+    /// Of one group: `y`, and `dx` for a `dy` of one.
+    fn ground(&self, temperature: f32, x: &[f32]) -> (Vec<f32>, Vec<f32>) {
+        let (groups, temperature) = (&groups(&[x.len()]), Temperature::new(temperature).unwrap());
+        let (mut y, mut dx, dy, x) =
+            (self.output(1), self.output(x.len()), self.input(&[1.0]), self.input(x));
+        self.device
+            .run(ground::Forward { groups, temperature, x: x.view(), y: y.view_mut() })
+            .unwrap();
+        let backward =
+            ground::Backward { groups, temperature, x: x.view(), dy: dy.view(), dx: dx.view_mut() };
         self.device.run(backward).unwrap();
         (self.read(&y), self.read(&dx))
     }
@@ -182,6 +217,7 @@ fn a_group_of_minus_infinity_is_off_and_has_no_gradient() {
     everywhere(&[F32, F16, BF16], |on| {
         assert_eq!(on.gsmax(&[3], 1.0, &[-INF; 3]), (vec![0.0; 3], vec![0.0; 3]));
         assert_eq!(on.log_odds(1.0, &[-INF; 3]), (vec![-INF], vec![0.0; 3]));
+        assert_eq!(on.ground(0.01, &[-INF; 3]), (vec![1.0], vec![0.0; 3]));
     });
 }
 
@@ -192,6 +228,62 @@ fn nan_and_infinity_spoil_only_their_own_group() {
             let (y, dx) = on.gsmax(&[1, 2, 3], 1.0, &[0.0, 1.0, bad, 0.0, 0.0, 0.0]);
             on.expect(&y, &[0.5, NAN, NAN, 0.25, 0.25, 0.25]);
             on.expect(&dx, &[0.25, NAN, NAN, 0.0625, 0.0625, 0.0625]);
+        }
+    });
+}
+
+#[test]
+fn a_likelihood_stays_finite_where_the_chance_is_tiny() {
+    everywhere(&[F32, F16, BF16], |on| {
+        let x = &[-12.0, 0.0, 1.0];
+        let (y, dx) = on.log_gsmax(0.25, x);
+        on.expect(&y, &[-52.035976, -4.035976, -0.0359763]);
+        on.expect(&[dx[0], dx[2]], &[4.0, -3.8586526]);
+        on.expect(&on.ground(0.25, x).0, &[(-4.035976f32).exp()]);
+    });
+}
+
+/// Taken from one large logarithm, it would be off by 2e-6.
+#[test]
+fn a_nearly_certain_state_keeps_its_small_logarithm() {
+    everywhere(&[F32], |on| {
+        if on.device.name().contains("portable") {
+            // It has no fused multiply-add, so each product with a logit is rounded.
+            return;
+        }
+        for lead in (100..=1000).map(|tenths| tenths as f32 / 10.0) {
+            let exact = -((-9f64).exp() + (-f64::from(lead)).exp()).ln_1p();
+            let found = on.log_gsmax(1.0, &[lead, lead - 9.0]).0[0];
+            assert!(
+                (f64::from(found) - exact).abs() < 3e-7,
+                "{found} at {lead} on {:?}",
+                on.device
+            );
+        }
+    });
+}
+
+#[test]
+fn the_ground_state_does_not_cancel() {
+    everywhere(&[F32, BF16], |on| {
+        let (y, dx) = on.ground(1.0, &[20.0; 2]);
+        on.expect(&y, &[1.030_576_8e-9]);
+        on.expect(&dx, &[-1.030_576_8e-9 / 2.0; 2]);
+    });
+}
+
+#[test]
+fn a_stored_temperature_that_is_out_of_range_gives_no_numbers() {
+    everywhere(&[F32], |on| {
+        for (member, value) in Member::ALL.into_iter().zip([0.0, -1.0, NAN, INF]) {
+            let (groups, stored, x) = (&groups(&[2]), on.input(&[value]), on.input(&[1.0; 8]));
+            let mut y = on.output(4 * member.result_width(groups));
+            let temperature = TemperatureSource::Stored(stored.view());
+            let settings = Settings { member, groups, temperature, plane: 1 };
+            match on.device.run(family::Forward { settings, x: x.view(), y: y.view_mut() }) {
+                Ok(()) => assert!(on.read(&y).iter().all(|y| y.is_nan()), "{member:?}"),
+                Err(error) => assert!(error.to_string().contains("the temperature is")),
+            }
         }
     });
 }

@@ -49,7 +49,7 @@ fn the_cache_holds_for_one_shape() {
 fn the_cache_holds_for_one_library_mode_and_effort() {
     isolated(|| {
         let tuning = tune_once();
-        let free = Options::default().deterministic(false).open(0).unwrap();
+        let free = Options::default().untried().deterministic(false).open(0).unwrap();
         assert_eq!(convolve(&free, 1), TUNED_AGAIN);
 
         set("GSMAX_TUNING_EFFORT", "2");

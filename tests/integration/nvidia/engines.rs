@@ -10,7 +10,7 @@ use super::system::{choices, convolve, isolated, open, set, suggest};
 fn a_nondeterministic_engine_needs_the_users_leave() {
     isolated(|| {
         suggest(&[Atomic]);
-        let free = Options::default().deterministic(false).open(0).unwrap();
+        let free = Options::default().untried().deterministic(false).open(0).unwrap();
         assert_eq!(convolve(&free, 1), [Atomic as u64]);
 
         // Neither the cache nor a stored choice brings it back, whatever that claims.

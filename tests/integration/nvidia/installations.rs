@@ -201,3 +201,25 @@ fn libraries_that_are_newer_than_the_driver() {
         assert!(advice.contains("nvidia-cudnn-cu12"));
     });
 }
+
+#[test]
+fn a_v100_is_told_of_a_cudnn_that_still_supports_it() {
+    isolated(|| {
+        set("GSMAX_DOUBLE_CUDNN_VERSION", "91100");
+        set("GSMAX_EMULATOR_CAPABILITY", "75");
+        assert_eq!(open().backend().advice(), None);
+        set("GSMAX_EMULATOR_CAPABILITY", "70");
+        let advice = open().backend().advice().unwrap();
+        assert!(advice.contains("no longer supports this card"), "{advice}");
+        assert!(advice.contains(r#"--target DIR "nvidia-cudnn-cu12<9.11"`"#), "{advice}");
+    });
+}
+
+#[test]
+fn a_v100_takes_the_last_cudnn_that_supports_it() {
+    isolated(|| {
+        set("GSMAX_DOUBLE_CUDNN_VERSION", "91002");
+        set("GSMAX_EMULATOR_CAPABILITY", "70");
+        assert_eq!(open().backend().advice(), None);
+    });
+}

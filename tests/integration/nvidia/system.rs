@@ -63,7 +63,7 @@ pub fn suggest(engines: &[Engine]) {
 }
 
 pub fn open() -> Device {
-    Options::default().without_hopper().open(0).unwrap()
+    Options::default().untried().without_hopper().open(0).unwrap()
 }
 
 /// The indices of the engines that `device` has settled on.

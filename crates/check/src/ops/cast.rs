@@ -1,6 +1,5 @@
-//! Conversion to and from `f32`.
+//! Conversion between floating-point dtypes.
 
-use gsmax_core::DType;
 use gsmax_core::ops::Op;
 use gsmax_core::ops::cast::Forward;
 use gsmax_reference::cast;
@@ -14,11 +13,11 @@ use crate::report::Step;
 const EDGES: [f64; 9] = [2049.0, 2051.0, 257.0, -259.0, 65519.0, 65520.0, -1e30, 1e-7, 2e-8];
 
 pub(super) fn plan(plan: &mut Plan) {
-    flat::plan(plan, &[(Forward::NAME, there_and_back)], &FLOATS);
+    flat::plan(plan, &[(Forward::NAME, to_each_dtype)], &FLOATS);
 }
 
-fn there_and_back(probe: &Probe, &Flat(len): &Flat) -> Step {
-    for (from, to) in [(DType::F32, probe.dtype), (probe.dtype, DType::F32)] {
+fn to_each_dtype(probe: &Probe, &Flat(len): &Flat) -> Step {
+    for (from, to) in FLOATS.map(|to| (probe.dtype, to)) {
         let noise = spiked(probe);
         let x =
             probe.input(from, len, |i| EDGES.get(i % 101).copied().unwrap_or_else(|| noise(i)))?;

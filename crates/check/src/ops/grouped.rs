@@ -202,6 +202,11 @@ pub(super) fn plan<P: Problem>(
             );
         }
     }
+    // Where groups are smaller than a vector, a GPU has other kernels for tensors of whole vectors.
+    for size in [1, 2, 4] {
+        add(plan, ALIGNED, &FLOATS, Grouped::new(uniform(3, size), 8 * (731 / size)).at(0.5));
+        add(plan, ALIGNED, &FLOATS, Grouped::new(uniform(3, size), 24).with(Logits::Extreme));
+    }
     widths(plan, add, all_dtypes_from);
     alignments(plan, add);
     hard_values(plan, add);

@@ -54,11 +54,9 @@ pub(super) fn plan(plan: &mut Plan) {
             [[384, 1152], [384, 384], [384, 1536], [3072, 768]].map(|[i, o]| [32_896, i, o]),
         );
     }
-    for (turn, sizes) in shapes.into_iter().enumerate() {
-        for (next, then) in [Then::Nothing, Then::Gelu, Then::Add(sizes[0])].into_iter().enumerate()
-        {
-            let dtypes = plan.floats(Effort::Standard, turn + next);
-            plan.add(checks, dtypes, Product { sizes, then, rounded: false });
+    for sizes in shapes {
+        for then in [Then::Nothing, Then::Gelu, Then::Add(sizes[0])] {
+            plan.add(checks, &FLOATS, Product { sizes, then, rounded: false });
             plan.add(checks, &[F32], Product { sizes, then, rounded: true });
         }
     }
@@ -67,6 +65,11 @@ pub(super) fn plan(plan: &mut Plan) {
         &FLOATS,
         Product { sizes: [15, 24, 8], then: Then::Add(5), rounded: false },
     );
+    // The packed layout is each device's own, so only a product can show that it is right.
+    for rounded in [false, true] {
+        let product = Product { sizes: [3, 75, 37], then: Then::Nothing, rounded };
+        plan.add(&[(Pack::NAME, forward as _)], &FLOATS, product);
+    }
     // With one input, the sums are exact enough to show GELU's own error.
     plan.add(checks, &[F32], Product { sizes: [100, 1, 50], then: Then::Gelu, rounded: false });
     // More tiles than an emulated GPU has blocks, and more stages than a block has room for.

@@ -3,7 +3,7 @@
 use super::{Checker, Op};
 use crate::{Result, View, ViewMut};
 
-/// `y = x`, rounded to nearest even. One of the two is `f32`.
+/// `y = x`, rounded to nearest even.
 pub struct Forward<'a> {
     pub x: View<'a>,
     pub y: ViewMut<'a>,

@@ -41,7 +41,9 @@ pub(crate) type Channels<'a, V> = Lanes<V, Owners<'a, V>>;
 impl<V: Vector, O> Lanes<V, O> {
     /// A vector for each of the `owners`.
     #[inline(always)]
-    pub(super) fn pass(owners: impl ExactSizeIterator<Item = O>) -> impl Iterator<Item = Self> {
+    pub(super) fn pass(
+        owners: impl ExactSizeIterator<Item = O>,
+    ) -> impl ExactSizeIterator<Item = Self> {
         let count = owners.len();
         (0..count).zip(owners).map(move |(index, owners)| Self {
             start: index * V::LANES,
@@ -112,5 +114,10 @@ impl<'a, T: Stored> Sink<'a, T> {
     pub(super) unsafe fn new<V: Vector>(values: &'a mut [T], may_stream: bool) -> Self {
         let is_aligned = values.as_ptr().addr().is_multiple_of(size_of::<T::Packed<V>>());
         Self { values, streams: may_stream && is_aligned }
+    }
+
+    #[inline(always)]
+    pub(super) fn first(&mut self, len: usize) -> Sink<'_, T> {
+        Sink { values: &mut self.values[..len], streams: self.streams }
     }
 }

@@ -46,7 +46,7 @@ impl<V: Vector> Cpu<V> {
         inputs: [&[T]; N],
         output: &mut [T],
     ) -> Result<()> {
-        let tile = &Tile::<V>::new(groups, inputs[0].len());
+        let tile = &Tile::<V>::new(groups, inputs[0].len(), size_of::<T>());
         let tiles_per_task = TASK.div_ceil(tile.len(Per::Channel));
         let is_large = size_of_val(output) >= STREAMED_FROM;
         let (per_channel, per_group) = (tile.work_len(Per::Channel), tile.work_len(Per::Group));

@@ -8,12 +8,12 @@ use super::lanes::{Channels, Lanes, Owners};
 use super::reduction::{Max, Reduction, Sum};
 use crate::simd::Vector;
 
-/// The fewest channels in a tile: enough to pay for setting up its passes, and few enough that memory
+/// The fewest bytes of input in a tile: enough to pay for setting up its passes, and few enough that memory
 /// does not stand idle while it is reduced.
-const SHORTEST: usize = 448;
+const SHORTEST: usize = 1792;
 
-/// A tile is lengthened to fill its last vectors only up to this many channels.
-const LONGEST: usize = 1024;
+/// A tile is lengthened to fill its last vectors only up to this many bytes.
+const LONGEST: usize = 4096;
 
 /// Whether a tensor has a value for each channel or for each group.
 #[derive(Clone, Copy, PartialEq)]
@@ -32,15 +32,15 @@ pub(crate) struct Tile<V: Vector> {
 }
 
 impl<V: Vector> Tile<V> {
-    /// A tile for whole rows that add up to `total` channels.
-    pub(super) fn new(groups: &Groups, total: usize) -> Self {
+    /// A tile for whole rows that add up to `total` channels, of `bytes` each.
+    pub(super) fn new(groups: &Groups, total: usize, bytes: usize) -> Self {
         let (count, width) = match groups.offsets() {
             Some(_) => (groups.count(), groups.width()),
             None => (1, groups.largest()),
         };
-        let fewest = SHORTEST.div_ceil(width);
+        let fewest = SHORTEST.div_ceil(width * bytes);
         let fills = |len: usize| len.is_multiple_of(V::LANES);
-        let mut choices = fewest..=LONGEST / width;
+        let mut choices = fewest..=LONGEST / (width * bytes);
         let repeats = (choices.clone().find(|n| fills(n * width) && fills(n * count)))
             .or_else(|| choices.find(|n| fills(n * width)))
             .unwrap_or(fewest)
@@ -116,7 +116,7 @@ impl<V: Vector> Tile<V> {
 
     /// A pass over the channels.
     #[inline(always)]
-    pub(crate) fn channels(&self) -> impl Iterator<Item = Channels<'_, V>> {
+    pub(crate) fn channels(&self) -> impl ExactSizeIterator<Item = Channels<'_, V>> {
         let (owners, room) = (self.owners.0.iter().zip(&self.owners.1), self.work_len(Per::Group));
         // SAFETY: `first` is a group, and working space has a vector to spare after the last.
         Lanes::pass(owners.map(move |(&first, lanes)| unsafe { Owners::new(first, lanes, room) }))

@@ -81,14 +81,34 @@ impl<V: Vector, T: Stored, K: Kernel<N>, const N: usize> Walk<'_, V, T, K, N> {
                         lanes.emit(sink, kernel.finish(&lanes, inputs, work));
                     }
                 } else {
-                    let next = self.skip(index + 1).inputs;
-                    for lanes in tile.channels() {
-                        lanes.emit(sink, kernel.finish(&lanes, inputs, work));
-                        lanes.store(work.per_channel, kernel.start(&lanes, next));
-                    }
+                    self.finish_and_start([inputs, self.skip(index + 1).inputs], sink, work);
                 }
             }
             end_streams();
         });
+    }
+
+    /// The hot loop. Its slices are cut to size first, so that no check is left inside it.
+    #[inline(always)]
+    fn finish_and_start(
+        self,
+        [mut inputs, mut next]: [[&[T]; N]; 2],
+        sink: &mut Sink<T>,
+        work: &mut Work,
+    ) {
+        let Self { kernel, tile, .. } = self;
+        let (pass, groups) = (tile.channels(), tile.work_len(Per::Group));
+        let channels = pass.len() * V::LANES;
+        for input in (0..N).filter(|&input| K::INPUTS[input] == Per::Channel) {
+            (inputs[input], next[input]) = (&inputs[input][..channels], &next[input][..channels]);
+        }
+        let [first, second] = &mut work.per_group;
+        let per_group = [&mut first[..groups], &mut second[..groups]];
+        let work = &mut Work { per_channel: &mut work.per_channel[..channels], per_group };
+        let sink = &mut sink.first(channels);
+        for lanes in pass {
+            lanes.emit(sink, kernel.finish(&lanes, inputs, work));
+            lanes.store(work.per_channel, kernel.start(&lanes, next));
+        }
     }
 }

@@ -20,6 +20,19 @@ const ROOTS_OF_TWO: [f32; 32] = {
 /// `2^x` from -1/64 to 1/64, within 6e-8. Exact at 0.
 const EXP2_NEAR_ZERO: [f32; 3] = [1.0, 0.6931573, 0.2402265];
 
+/// `2^x` from 0 to 1, with the least largest relative error, which is 8.6e-5. Exact at 0.
+const ROUGH_EXP2_OF_FRACTION: [f32; 4] = [1.0, 0.695_116_8, 0.22764498, 0.07706705];
+
+/// For each of sixteen lanes, the index of its upper 16 bits.
+const UPPER_HALVES: [u16; 32] = {
+    let (mut indices, mut lane) = ([0; 32], 0);
+    while lane < 16 {
+        indices[lane] = 2 * lane as u16 + 1;
+        lane += 1;
+    }
+    indices
+};
+
 pub(super) fn is_supported() -> bool {
     super::avx2::is_supported()
         && is_x86_feature_detected!("avx512f")
@@ -136,7 +149,7 @@ impl Vector for Avx512 {
     fn back_to_bf16(self) -> __m256i {
         supported!({
             let rounded = _mm512_add_epi32(_mm512_castps_si512(self.0), _mm512_set1_epi32(0x8000));
-            _mm512_cvtepi32_epi16(_mm512_srli_epi32::<16>(rounded))
+            _mm512_castsi512_si256(_mm512_permutexvar_epi16(bytemuck::cast(UPPER_HALVES), rounded))
         })
     }
 
@@ -256,6 +269,14 @@ impl Vector for Avx512 {
             let root = Self(_mm512_permutex2var_ps(low, _mm512_castps_si512(shifted.0), high));
             Self(_mm512_scalef_ps((root * polynomial(rest, EXP2_NEAR_ZERO)).0, rounded.0))
         })
+    }
+
+    #[inline(always)]
+    fn rough_exp2_of_product(self, factor: Self) -> Self {
+        const ROUND_DOWN: i32 = _MM_FROUND_TO_NEG_INF | _MM_FROUND_NO_EXC;
+        let power = (self * factor).0;
+        let fraction = Self(supported!(_mm512_reduce_ps::<ROUND_DOWN>(power)));
+        Self(supported!(_mm512_scalef_ps(polynomial(fraction, ROUGH_EXP2_OF_FRACTION).0, power)))
     }
 
     #[inline(always)]

@@ -19,7 +19,7 @@ template <class T> using Kind = std::conditional_t<std::is_pointer_v<T>, void*, 
 #undef KERNEL
 #undef HOPPER_KERNEL
 #define HOPPER_KERNEL KERNEL
-#define KERNEL(name, ...) static_assert(audit<__VA_ARGS__, family(#name)>());
+#define KERNEL(name, ...) static_assert(audit<__VA_ARGS__, index_of(#name)>());
 "#;
 
 /// A field, or a part of one, within a kernel's struct.
@@ -93,7 +93,7 @@ pub fn confirm(families: &[Expected]) -> Result<(), String> {
     let source = tempfile::NamedTempFile::new().unwrap();
     let text = format!(
         "{PREAMBLE}
-        constexpr int family(std::string_view name) {{ {lookups} return -1; }}
+        constexpr int index_of(std::string_view name) {{ {lookups} return -1; }}
         template <class K, int FAMILY> constexpr bool audit() {{ {cases} return false; }}
         #include \"{op}.cu\"\n"
     );

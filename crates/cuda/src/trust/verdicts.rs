@@ -40,7 +40,7 @@ pub struct VerdictFile {
 impl VerdictFile {
     pub fn of(cuda: &Cuda, op: &str) -> Self {
         // Loading the libraries is slow, so only the ops that call them ask for their versions.
-        let libraries = match op.starts_with("conv") || op == "linear_forward" {
+        let libraries = match op.starts_with("conv") || op.starts_with("linear") {
             true => cuda.libraries().map(|libraries| libraries.describe()),
             false => None,
         };

@@ -5,13 +5,15 @@ import numpy as np
 from numpy.typing import NDArray
 
 def adopt_openmp() -> None: ...
-def gsmax(
-    inputs: Sequence[int],
-    output: int,
+def family(
+    member: str,
+    x: tuple[int, int],
+    dy: tuple[int, int] | None,
+    output: tuple[int, int],
     dtype: str,
-    shape: tuple[int, int, int],
+    shape: tuple[int, int],
     sizes: Sequence[int],
-    temperature: float,
+    temperature: float | tuple[int],
     place: int | tuple[int, int],
 ) -> None: ...
 

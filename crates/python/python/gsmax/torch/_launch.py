@@ -4,56 +4,77 @@ import torch
 from torch import Tensor
 
 from .. import _native
+from ._settings import POOLED, Settings, result_shape
 
-_DTYPES = {torch.float32: "f32", torch.float16: "f16", torch.bfloat16: "bf16"}
-
-
-def check(x: Tensor) -> None:
-    if not isinstance(x, Tensor):
-        raise TypeError(f"x is a {type(x).__name__}, but it must be a tensor")
-    if x.dtype not in _DTYPES or x.layout != torch.strided:
-        raise TypeError(
-            f"x is {x.dtype}, {x.layout}, but it must be dense float32, float16 or bfloat16"
-        )
-    if not (x.is_cpu or x.is_cuda or x.is_meta):
-        raise ValueError(f"x is on {x.device}, but it must be on the CPU or a CUDA device")
+DTYPES = {torch.float32: "f32", torch.float16: "f16", torch.bfloat16: "bf16"}
 
 
-def forward(x: Tensor, sizes: list[int], temperature: float, dim: int) -> Tensor:
-    return _launch((x,), sizes, temperature, dim)
+def forward(x: Tensor, settings: Settings) -> Tensor:
+    x = _dense(x)
+    y = empty_result(x, settings)
+    _launch(x, None, y, settings)
+    return y
 
 
-def backward(y: Tensor, dy: Tensor, sizes: list[int], temperature: float, dim: int) -> Tensor:
-    found, wanted = (dy.shape, dy.dtype, dy.device), (y.shape, y.dtype, y.device)
+def backward(saved: Tensor, dy: Tensor, settings: Settings) -> Tensor:
+    saved = _dense(saved)
+    # Where `dy` lies as a result would, nothing touches this memory.
+    laid_out = empty_result(saved, settings) if settings.member in POOLED else saved
+    found, wanted = [(it.shape, it.dtype, it.device) for it in (dy, laid_out)]
     if found != wanted:
         raise ValueError(f"the gradient is {found}, but it must be {wanted}")
-    return _launch((y, dy), sizes, temperature, dim)
+    if dy.stride() != laid_out.stride() or dy.data_ptr() % dy.itemsize:
+        dy = torch.empty_like(laid_out).copy_(dy)
+    dx = torch.empty_like(saved)
+    _launch(saved, dy, dx, settings)
+    return dx
 
 
-def _launch(inputs: tuple[Tensor, ...], sizes: list[int], temperature: float, dim: int) -> Tensor:
-    check(inputs[0])
-    # This keeps any dense layout, in which memory is some images of one plane for each channel.
-    output = torch.empty_like(inputs[0])
-    channels, strides, length = output.shape[dim], output.stride(), output.numel()
-    if length == 0:
-        return output
-    dense = [
-        it
-        if it.stride() == strides and it.data_ptr() % it.itemsize == 0
-        else torch.empty_like(output).copy_(it)
-        for it in inputs
-    ]
-    addresses = [tensor.data_ptr() for tensor in dense]
-    shape = (length, channels, strides[dim] if channels > 1 else 1)
-    arguments = (addresses, output.data_ptr(), _DTYPES[output.dtype], shape, sizes, temperature)
-    if output.is_cpu:
-        _native.gsmax(*arguments, torch.get_num_threads())
+def empty_result(x: Tensor, settings: Settings) -> Tensor:
+    """Its axes lie in memory in the order of those of `x`."""
+    if settings.member not in POOLED:
+        return torch.empty_like(x)
+    return torch.empty_like(x.narrow(settings.dim, 0, result_shape(x, settings)[settings.dim]))
+
+
+def _dense(x: Tensor) -> Tensor:
+    """In any dense layout, memory is some images of one plane for each channel."""
+    is_aligned = x.data_ptr() % x.itemsize == 0
+    if is_aligned and x.is_contiguous():
+        return x
+    dense = torch.empty_like(x)
+    return x if is_aligned and dense.stride() == x.stride() else dense.copy_(x)
+
+
+def _launch(x: Tensor, dy: Tensor | None, output: Tensor, settings: Settings) -> None:
+    sizes, temperature, dim, member, stored = settings
+    if x.dtype not in DTYPES:
+        raise TypeError(f"x is {x.dtype}, but the kernels take float32, float16 or bfloat16")
+    if (length := x.numel()) == 0:
+        return
+    source: float | tuple[int] = temperature
+    if stored is not None and stored.is_cpu:
+        source = stored.item()
+    elif stored is not None:
+        # The kernel reads it, so that the host need not wait for the GPU.
+        stored = stored.to(x.device, torch.float32).reshape(())
+        source = (stored.data_ptr(),)
+    channels = x.shape[dim]
+    arguments = (
+        member,
+        (x.data_ptr(), length),
+        None if dy is None else (dy.data_ptr(), dy.numel()),
+        (output.data_ptr(), output.numel()),
+        DTYPES[x.dtype],
+        (channels, x.stride(dim) if channels > 1 else 1),
+        sizes,
+        source,
+    )
+    if x.is_cpu:
+        _native.family(*arguments, torch.get_num_threads())
     else:
-        with torch.cuda.device(output.device):
-            _native.gsmax(
-                *arguments, (output.device.index, torch.cuda.current_stream().cuda_stream)
-            )
-    return output
+        with torch.cuda.device(x.device):
+            _native.family(*arguments, (x.device.index, torch.cuda.current_stream().cuda_stream))
 
 
 _native.adopt_openmp()
