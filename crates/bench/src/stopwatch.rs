@@ -42,13 +42,13 @@ pub struct Speed {
 /// Times work by one device's own clock.
 pub struct Stopwatch<'a> {
     device: &'a Device,
-    peaks: HashMap<Factors, f64>,
+    fastest_products: HashMap<DType, f64>,
 }
 
 impl<'a> Stopwatch<'a> {
     /// One that has measured nothing yet.
     pub fn new(device: &'a Device) -> Self {
-        Self { device, peaks: HashMap::new() }
+        Self { device, fastest_products: HashMap::new() }
     }
 
     /// The workload takes turns with a copy, so that a drifting clock or a busy neighbour hits both.
@@ -72,15 +72,15 @@ impl<'a> Stopwatch<'a> {
 
     /// Operations in a second.
     fn peak(&mut self, factors: Factors) -> Result<f64> {
-        if !self.peaks.contains_key(&factors) {
-            let (Factors::Floats(dtype) | Factors::Rounded(dtype)) = factors;
-            let peak = match self.device.backend().peak_operations(factors) {
-                Some(peak) => peak,
-                None => self.fastest_product(dtype)?,
-            };
-            self.peaks.insert(factors, peak);
+        if let Some(peak) = self.device.backend().peak_operations(factors) {
+            return Ok(peak);
         }
-        Ok(self.peaks[&factors])
+        let (Factors::Floats(dtype) | Factors::Rounded(dtype) | Factors::Convolution(dtype, _)) =
+            factors;
+        if !self.fastest_products.contains_key(&dtype) {
+            self.fastest_products.insert(dtype, self.fastest_product(dtype)?);
+        }
+        Ok(self.fastest_products[&dtype])
     }
 
     /// Square matrix products grow until one is long enough to fill the device.

@@ -49,6 +49,8 @@ pub enum Factors {
     Floats(DType),
     /// The same, which a device may round to 16-bit integers.
     Rounded(DType),
+    /// Those of a convolution, for which a device may have a way with fewer products.
+    Convolution(DType, conv::Shape),
 }
 
 /// Work to be timed or recorded.

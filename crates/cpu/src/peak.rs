@@ -6,6 +6,7 @@ use std::time::Instant;
 use gsmax_core::DType;
 use gsmax_core::backend::Factors;
 
+use crate::ops::conv::winograd;
 use crate::simd::{Vector, inlined, vectorized};
 
 /// Enough independent sums to hide an instruction's latency, and few enough for any registers.
@@ -16,6 +17,10 @@ const TRIES: usize = 9;
 /// Multiplications and additions in a second, on all threads, by the instructions that kernels use.
 pub(crate) fn operations<V: Vector>(factors: Factors) -> f64 {
     match factors {
+        Factors::Convolution(_, shape) if winograd::suits(&shape) => {
+            winograd::SAVING * operations::<V>(Factors::Floats(DType::F32))
+        }
+        Factors::Convolution(dtype, _) => operations::<V>(Factors::Floats(dtype)),
         Factors::Rounded(_) if V::fuses_integer_pairs() => {
             // SAFETY: the processor has the instruction.
             2.0 * rate(inlined!(|a: V, b, sum| unsafe { a.mul_add_integer_pairs::<true>(b, sum) }))

@@ -44,11 +44,10 @@ pub(crate) struct Panel {
 
 pub(crate) fn panels<V: Vector>(columns: usize, terms: Terms) -> Vec<Panel> {
     assert!(terms == Terms::Singles || V::multiplies_pairs());
-    let (narrow, widest) = (2 * V::LANES, V::REGISTERS / 8 * V::LANES);
-    let panel = |start: usize| Panel {
-        columns: start..columns.min(start + widest),
-        width: if columns - start > narrow { widest } else { narrow },
-        terms,
+    let widest = V::REGISTERS / 8 * V::LANES;
+    let panel = |start: usize| {
+        let columns = start..columns.min(start + widest);
+        Panel { width: columns.len().next_power_of_two().max(V::LANES), columns, terms }
     };
     (0..columns).step_by(widest).map(panel).collect()
 }
@@ -75,12 +74,14 @@ pub(crate) fn multiply<V: Vector>(a: Gathered, panel: &Panel, b: &[f32], c: Scat
             // SAFETY: the assertion covers these parts of `a` and `b`, a tile is `width` wide,
             // and a panel has pairs only if the processor multiplies them.
             unsafe {
-                match (panel.terms, width == 4 * V::LANES) {
+                match (panel.terms, width / V::LANES) {
+                    (Terms::Singles, 1) => tiles::<V, 10, 1, false>(a, b, c, columns, mode),
                     _ if V::REGISTERS < 32 => tiles::<V, 6, 2, false>(a, b, c, columns, mode),
-                    (Terms::Singles, true) => tiles::<V, 6, 4, false>(a, b, c, columns, mode),
-                    (Terms::Singles, false) => tiles::<V, 8, 2, false>(a, b, c, columns, mode),
-                    (Terms::Pairs, true) => tiles::<V, 6, 4, true>(a, b, c, columns, mode),
-                    (Terms::Pairs, false) => tiles::<V, 8, 2, true>(a, b, c, columns, mode),
+                    (Terms::Singles, 4) => tiles::<V, 6, 4, false>(a, b, c, columns, mode),
+                    (Terms::Singles, _) => tiles::<V, 8, 2, false>(a, b, c, columns, mode),
+                    (Terms::Pairs, 4) => tiles::<V, 6, 4, true>(a, b, c, columns, mode),
+                    (Terms::Pairs, 1) => tiles::<V, 10, 1, true>(a, b, c, columns, mode),
+                    (Terms::Pairs, _) => tiles::<V, 8, 2, true>(a, b, c, columns, mode),
                 }
             }
         }

@@ -2,11 +2,12 @@
 //! CPU, and of WRN-28-10 on a GPU.
 
 use gsmax_core::DType::{F32, U8, U32};
-use gsmax_core::ops::batch_norm::{self, Activation, Statistics};
+use gsmax_core::backend::Factors;
+use gsmax_core::ops::batch_norm::{self, Activation, Residual, Statistics};
 use gsmax_core::ops::crop_flip::{self, Border, Draw};
 use gsmax_core::ops::{Op, average_pool, bias, conv, max_pool, warp};
 use gsmax_core::rng::Rng;
-use gsmax_core::{Buffer, Groups, Result, Temperature};
+use gsmax_core::{Buffer, DType, Groups, Result, Temperature};
 
 use crate::benchmark::{Axes, Benchmark, Scale, Shape};
 use crate::workload::{Call, Setup};
@@ -51,7 +52,10 @@ pub fn all() -> Vec<Benchmark> {
         Benchmark::new(warp::Forward::NAME, INPUT, warp),
     ];
     let forward = norm(batch_norm::Forward::NAME, batch_norm_forward);
-    [&forward[..], &norm(batch_norm::Backward::NAME, batch_norm_backward), &others].concat()
+    let residual =
+        Benchmark::new(batch_norm::Forward::NAME, PIXELS, residual_forward).with("residual");
+    [&forward[..], &[residual], &norm(batch_norm::Backward::NAME, batch_norm_backward), &others]
+        .concat()
 }
 
 fn volume(shape: [usize; 4]) -> usize {
@@ -59,10 +63,7 @@ fn volume(shape: [usize; 4]) -> usize {
 }
 
 /// The shape, with an input, filters and an output for it.
-fn convolution(
-    setup: &mut Setup,
-    filter_dtype: gsmax_core::DType,
-) -> Result<(conv::Shape, [Buffer; 3])> {
+fn convolution(setup: &mut Setup, filter_dtype: DType) -> Result<(conv::Shape, [Buffer; 3])> {
     let [batch, height, width, channels, filters, kernel, stride] = setup.shape();
     let shape = conv::Shape {
         batch,
@@ -76,6 +77,7 @@ fn convolution(
     };
     shape.validate()?;
     setup.operations = 2 * volume(shape.output()) * kernel * kernel * channels;
+    setup.factors = Factors::Convolution(setup.dtype, shape);
     let w = setup.tensor_of(filter_dtype, volume(shape.filter()))?;
     Ok((shape, [setup.tensor(volume(shape.input()))?, w, setup.tensor(volume(shape.output()))?]))
 }
@@ -145,6 +147,16 @@ fn activation(groups: &Option<Groups>) -> Activation<'_> {
 fn batch_norm_forward(setup: &mut Setup) -> Result<Call> {
     let mut norm = Norm::new(setup)?;
     Ok(Box::new(move |device| device.run(norm.forward())))
+}
+
+fn residual_forward(setup: &mut Setup) -> Result<Call> {
+    let mut norm = Norm::new(setup)?;
+    let (addend, mut sum) =
+        (setup.tensor(norm.x.view().len())?, setup.tensor(norm.x.view().len())?);
+    Ok(Box::new(move |device| {
+        let residual = Some(Residual { addend: addend.view(), sum: sum.view_mut() });
+        device.run(batch_norm::Forward { residual, ..norm.forward() })
+    }))
 }
 
 fn batch_norm_backward(setup: &mut Setup) -> Result<Call> {

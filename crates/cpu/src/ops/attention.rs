@@ -93,7 +93,11 @@ impl Heads {
                     Scattered { values: scores, rows: &rows[..keys.len()] },
                     Mode::Assign,
                 );
-                let shares = exponentiate::<V>(scores, lanes, self.exp);
+                // Two vectors at a time hide each other's latency.
+                let shares = match lanes > V::LANES {
+                    true => exponentiate::<V, 2>(scores, lanes, self.exp),
+                    false => exponentiate::<V, 1>(scores, lanes, self.exp),
+                };
                 let a =
                     Gathered { values: &sequence[2 * width + head..], rows: channels, terms: keys };
                 multiply::<V>(
@@ -113,26 +117,32 @@ impl Heads {
 }
 
 /// Takes each column's maximum from it, exponentiates it, and returns the reciprocal of its sum.
-fn exponentiate<V: Vector>(scores: &mut [f32], lanes: usize, exp: Exp) -> [f32; TOKENS] {
+fn exponentiate<V: Vector, const N: usize>(
+    scores: &mut [f32],
+    lanes: usize,
+    exp: Exp,
+) -> [f32; TOKENS] {
     vectorized!(V, {
         let mut shares = [0.0; TOKENS];
-        // Two vectors at a time hide each other's latency.
-        for pair in (0..lanes).step_by(2 * V::LANES) {
-            let (mut tops, mut sums) = ([V::splat(f32::NEG_INFINITY); 2], [V::zero(); 2]);
+        for first in (0..lanes).step_by(N * V::LANES) {
+            let (mut tops, mut sums) = ([V::splat(f32::NEG_INFINITY); N], [V::zero(); N]);
             for row in scores.chunks_exact(lanes) {
-                let row = &row[pair..][..2 * V::LANES];
-                tops = [V::load(row).max(tops[0]), V::load(&row[V::LANES..]).max(tops[1])];
-            }
-            for row in scores.chunks_exact_mut(lanes) {
-                let row = &mut row[pair..][..2 * V::LANES];
-                for half in 0..2 {
-                    let weights = exp.of(V::load(&row[half * V::LANES..]) - tops[half]);
-                    weights.store(&mut row[half * V::LANES..]);
-                    sums[half] = sums[half] + weights;
+                let row = &row[first..][..N * V::LANES];
+                for at in 0..N {
+                    tops[at] = V::load(&row[at * V::LANES..]).max(tops[at]);
                 }
             }
-            (V::splat(1.0) / sums[0]).store(&mut shares[pair..]);
-            (V::splat(1.0) / sums[1]).store(&mut shares[pair + V::LANES..]);
+            for row in scores.chunks_exact_mut(lanes) {
+                let row = &mut row[first..][..N * V::LANES];
+                for at in 0..N {
+                    let weights = exp.of(V::load(&row[at * V::LANES..]) - tops[at]);
+                    weights.store(&mut row[at * V::LANES..]);
+                    sums[at] = sums[at] + weights;
+                }
+            }
+            for at in 0..N {
+                (V::splat(1.0) / sums[at]).store(&mut shares[first + at * V::LANES..]);
+            }
         }
         shares
     })

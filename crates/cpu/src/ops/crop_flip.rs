@@ -8,7 +8,10 @@ use rayon::prelude::*;
 use super::step_number;
 use crate::backend::Cpu;
 use crate::parallel::{self, TASK};
-use crate::simd::Vector;
+use crate::simd::{Vector, vectorized};
+
+/// The values that one move takes, which are all of a usual pixel.
+const MOVED: usize = 4;
 
 /// Which item a row holds, and how it is moved.
 #[derive(Default)]
@@ -80,27 +83,48 @@ impl<V: Vector> Cpu<V> {
         }
 
         let (means, scales) = op.standardise.host::<f32>()?.split_at(channels);
-        let (means, scales) = (means.repeat(width), scales.repeat(width));
+        let black: Vec<f32> =
+            means.iter().zip(scales).map(|(mean, scale)| (0.0 - mean) * scale).collect();
+        let (means, scales) = (&means.repeat(width), &scales.repeat(width));
         let mut x = self.output(op.x)?;
         let rows = x.par_chunks_mut(image_len).zip(&crops);
         parallel::for_each(rows.with_min_len(TASK.div_ceil(image_len)), &|(x, crop)| {
             let image = &images[crop.item * image_len..][..image_len];
-            // Where each value of a line comes from; black ones point outside it.
-            let sources: Vec<usize> = (0..width)
+            // A standardised line and then a black pixel, with room for a move to overshoot.
+            let line = &mut [&vec![0.0; line_len][..], &black, &[0.0; MOVED]].concat();
+            let sources: &Vec<usize> = &(0..width)
                 .map(|j| if crop.is_flipped { width - 1 - j } else { j })
-                .map(|j| crop.source(j, crop.right, width).unwrap_or(width))
-                .flat_map(|j| j * channels..(j + 1) * channels)
+                .map(|j| crop.source(j, crop.right, width).unwrap_or(width) * channels)
                 .collect();
-            for (i, x) in x.chunks_exact_mut(line_len).enumerate() {
-                let line = crop.source(i, crop.down, height);
-                let line = line.map_or(&[][..], |i| &image[i * line_len..][..line_len]);
-                for (((x, &source), mean), scale) in
-                    x.iter_mut().zip(&sources).zip(&means).zip(&scales)
-                {
-                    *x = (line.get(source).map_or(0.0, |&pixel| pixel.into()) - mean) * scale;
+            let black = &black;
+            vectorized!(V, {
+                for (i, x) in x.chunks_exact_mut(line_len).enumerate() {
+                    let Some(i) = crop.source(i, crop.down, height) else {
+                        x.chunks_exact_mut(channels).for_each(|pixel| pixel.copy_from_slice(black));
+                        continue;
+                    };
+                    let pixels = image[i * line_len..][..line_len].iter().zip(means).zip(scales);
+                    for (value, ((&pixel, mean), scale)) in line.iter_mut().zip(pixels) {
+                        *value = (pixel.into() - mean) * scale;
+                    }
+                    gather(line, sources, channels, x);
                 }
-            }
+            });
         });
         Ok(())
+    }
+}
+
+/// Fills `x` with the pixels of `line` that start at `sources`.
+#[inline(always)]
+fn gather(line: &[f32], sources: &[usize], channels: usize, x: &mut [f32]) {
+    // A move of a fixed size is one instruction, and the next pixel overwrites what it overshoots.
+    let quick =
+        if channels <= MOVED { (x.len() + channels).saturating_sub(MOVED) / channels } else { 0 };
+    for (at, &source) in sources[..quick].iter().enumerate() {
+        x[at * channels..][..MOVED].copy_from_slice(&line[source..source + MOVED]);
+    }
+    for (at, &source) in sources.iter().enumerate().skip(quick) {
+        x[at * channels..][..channels].copy_from_slice(&line[source..source + channels]);
     }
 }

@@ -6,7 +6,7 @@ mod average_pool;
 mod batch_norm;
 mod bias;
 mod cast;
-mod conv;
+pub(crate) mod conv;
 mod copy;
 mod crop_flip;
 mod cross_entropy;

@@ -5,9 +5,10 @@ use gsmax_core::ops::batch_norm::{Activation, EPSILON, Forward, Residual, Statis
 use gsmax_core::{Result, View, ViewMut};
 
 use super::Normaliser;
-use super::moments::moments;
+use super::moments::{moments, summaries, summaries_of_sum};
 use crate::backend::Cpu;
 use crate::columns::{Column, block_len, strips};
+use crate::memory::Scratch;
 use crate::ops::dropout::Dropout;
 use crate::ops::family::{Gsmax, Weighing};
 use crate::simd::{Vector, inlined, vectorized};
@@ -16,14 +17,15 @@ impl<V: Vector> Run<Forward<'_>> for Cpu<V> {
     fn run(&self, op: Checked<Forward>) -> Result<()> {
         let Forward { channels, x, mut residual, statistics, affine, activation, y } =
             op.into_inner();
+        let mut summaries = None;
         let x = match &mut residual {
             Some(Residual { addend, sum }) => {
-                self.zip_map([x, *addend], sum.reborrow(), |x, addend| x + addend)?;
+                summaries = Some(summaries_of_sum(self, [x, *addend], sum.reborrow(), channels)?);
                 sum.view()
             }
             None => x,
         };
-        let statistics = self.statistics(statistics, x, channels)?;
+        let statistics = self.statistics(statistics, x, summaries, channels)?;
         let (means, inverse_deviations) = statistics.split_at(channels);
         let normaliser = Normaliser::new(means, inverse_deviations, affine)?;
 
@@ -48,7 +50,13 @@ impl<V: Vector> Run<Forward<'_>> for Cpu<V> {
 
 impl<V: Vector> Cpu<V> {
     /// The means and then the inverse deviations; updates what a training batch updates.
-    fn statistics(&self, statistics: Statistics, x: View, channels: usize) -> Result<Vec<f32>> {
+    fn statistics(
+        &self,
+        statistics: Statistics,
+        x: View,
+        known: Option<Scratch>,
+        channels: usize,
+    ) -> Result<Vec<f32>> {
         let inverse_deviation =
             |variance: f64| (variance + f64::from(EPSILON)).sqrt().recip() as f32;
         match statistics {
@@ -63,7 +71,8 @@ impl<V: Vector> Cpu<V> {
                 let blend = |old: &mut f32, new: f64| {
                     *old = ((1.0 - momentum) * f64::from(*old) + momentum * new) as f32;
                 };
-                let [means, squares] = moments(self, x, channels)?;
+                let summaries = known.map_or_else(|| summaries(self, x, channels), Ok)?;
+                let [means, squares] = moments(&summaries, x.len(), channels);
                 for (channel, (mean, squares)) in means.into_iter().zip(squares).enumerate() {
                     saved[channel] = mean as f32;
                     saved[channels + channel] = inverse_deviation(squares / count);

@@ -10,4 +10,4 @@ mod backward_filter;
 mod forward;
 mod images;
 mod operands;
-mod winograd;
+pub(crate) mod winograd;

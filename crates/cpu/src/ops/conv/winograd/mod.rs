@@ -13,9 +13,12 @@ use gsmax_core::ops::conv::Shape;
 use self::transform::BLOCK;
 use crate::simd::MAX_LANES;
 
+/// The products of a direct convolution, for each one of these.
+pub(crate) const SAVING: f64 = 144.0 / 36.0;
+
 /// Whether the transforms pay for themselves. The batch has no say, so that an image's result does
 /// not depend on it.
-pub(super) fn suits(shape: &Shape) -> bool {
+pub(crate) fn suits(shape: &Shape) -> bool {
     let &Shape { height, width, channels, filters, kernel, stride, padding, .. } = shape;
     let is_wide = |count: usize| count >= 32 && count.is_multiple_of(MAX_LANES);
     let covered = height.next_multiple_of(BLOCK) * width.next_multiple_of(BLOCK);
