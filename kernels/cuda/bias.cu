@@ -1,6 +1,5 @@
 // A constant per channel.
-#include "divisor.cuh"
-#include "team.cuh"
+#include "column_sums.cuh"
 
 namespace bias {
 
@@ -19,24 +18,19 @@ struct Forward {
     }
 };
 
-// A warp per channel. Only linear layers have a bias, so there are few rows.
 template <class T>
 struct Backward {
-    static constexpr u32 THREADS = 256;
+    static constexpr u32 THREADS = ColumnSums::THREADS;
+    static constexpr int N = VECTOR<T>;
 
     const T* dy;
-    float* dbias;
-    u32 rows, channels;
+    ColumnSums dbias;
 
     DEVICE void run() const {
-        const WarpTeam warp{32};
-        const u64 channel = warp.of(thread_in_grid(THREADS));
-        if (channel >= channels) return;
-        float sum = 0;
-        for (u32 row = warp.lane(); row < rows; row += 32)
-            sum += widen(dy[row * channels + channel]);
-        sum = warp.reduce(sum, Sum{});
-        if (warp.lane() == 0) dbias[channel] = sum;
+        dbias.gather<N, 1>([&](u32 row, u32 column, int available, Floats<N>(&sums)[1]) {
+            const Floats<N> terms = load<N>(dy + row * dbias.columns + column, available);
+            sums[0] = each<N>([&](int i) { return sums[0][i] + terms[i]; });
+        });
     }
 };
 

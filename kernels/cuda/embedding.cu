@@ -9,7 +9,7 @@ struct Forward {
     static constexpr int N = VECTOR<T>;
 
     const float *words, *places;
-    const u32* ids;
+    const u32 *word_ids, *place_ids;
     T* y;
     ChannelVectors<T> outputs;
     u32 last_word, last_place;
@@ -17,8 +17,7 @@ struct Forward {
     DEVICE void run() const {
         const auto [token, channel, available] = outputs.place(thread_in_grid(THREADS));
         const u32 width = outputs.channels;
-        const u32 word = min(ids[2 * token], last_word),
-                  place = min(ids[2 * token + 1], last_place);
+        const u32 word = min(word_ids[token], last_word), place = min(place_ids[token], last_place);
         const Floats<N> a = load<N>(words + word * width + channel, available);
         const Floats<N> b = load<N>(places + place * width + channel, available);
         store(y + token * width + channel, available, each<N>([&](int i) { return a[i] + b[i]; }));

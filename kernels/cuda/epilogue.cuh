@@ -2,6 +2,7 @@
 #pragma once
 
 #include "divisor.cuh"
+#include "gelu.cuh"
 
 enum class Epilogue { NOTHING, GELU, ADD };
 
@@ -16,12 +17,3 @@ struct Ending {
         return addend + addend_rows.divide(row).remainder * outputs;
     }
 };
-
-// x Φ(x), as max(x, 0) - |x| Φ(-|x|). The logarithm of that tail is nearly a parabola, so one
-// exponential and no division give it within 6e-7. A NaN passes through.
-DEVICE float gelu(float x) {
-    const float t = fabsf(x);
-    const float far = (-0.00048809647f * t + 0.007198686f) * t - 0.052146565f;
-    const float log2_tail = ((far * t - 0.4595959f) * t - 1.1510005f) * t - 1;
-    return fmaxf(x, 0) - t * approximate_exp2(log2_tail);
-}

@@ -1,8 +1,10 @@
-// Normalises each row by its own mean and variance. A team holds a whole row in its registers.
-#include "team.cuh"
+// Normalises each row by its own mean and variance.
+#include "column_sums.cuh"
+#include "warp_row.cuh"
 
 namespace layer_norm {
 
+// A team holds a whole row in its registers.
 // With WHOLE, every access is an aligned pack, so all of a thread's loads are in flight at once.
 template <class T, bool WHOLE>
 struct Forward {
@@ -53,8 +55,81 @@ struct Forward {
     }
 };
 
-#define KERNELS(T) \
-    KERNEL(layer_norm_whole_##T, Forward<T, true>) KERNEL(layer_norm_any_##T, Forward<T, false>)
+// The gradient of x. It leaves each row's mean and inverse deviation for the next kernel.
+template <class T>
+struct InputGradient {
+    static constexpr u32 THREADS = 256;
+    static constexpr int N = VECTOR<T>;
+
+    const T *x, *dy;
+    const float* affine;
+    T* dx;
+    float* statistics;
+    u32 rows, width;
+    float epsilon;
+
+    DEVICE void run() const {
+        const WarpRow<N> row(THREADS, width);
+        if (row.number >= rows) return;
+        const float mean = row.sum([&](u32 column) { return row.read(x, column); }) / width;
+        const auto centred = [&](u32 column) {
+            const Floats<N> values = row.read(x, column);
+            return each<N>([&](int i) { return values[i] - mean; });
+        };
+        const auto scaled = [&](u32 column) {
+            const Floats<N> gradients = row.read(dy, column),
+                            scales = load<N>(affine + column, width - column);
+            return each<N>([&](int i) { return gradients[i] * scales[i]; });
+        };
+        const auto mean_product = [&](auto left, auto right) {
+            const auto products = [&](u32 column) {
+                const Floats<N> a = left(column), b = right(column);
+                return each<N>([&](int i) { return a[i] * b[i]; });
+            };
+            return row.sum(products) / width;
+        };
+        const float inverse = rsqrtf(mean_product(centred, centred) + epsilon);
+        const float level = row.sum(scaled) / width;
+        const float along = mean_product(scaled, centred) * inverse * inverse;
+        row.write(dx, [&](u32 column) {
+            const Floats<N> gradients = scaled(column), values = centred(column);
+            return each<N>(
+                [&](int i) { return (gradients[i] - level - along * values[i]) * inverse; });
+        });
+        if (threadIdx.x % 32 == 0)
+            store_pack(statistics + 2 * row.number, Pack<float, 2>::of({{mean, inverse}}));
+    }
+};
+
+template <class T>
+struct AffineGradient {
+    static constexpr u32 THREADS = ColumnSums::THREADS;
+    static constexpr int N = VECTOR<T>;
+
+    const T *x, *dy;
+    const float* statistics;
+    ColumnSums daffine;
+
+    DEVICE void run() const {
+        daffine.gather<N, 2>([&](u32 row, u32 column, int available, Floats<N>(&sums)[2]) {
+            const u32 index = row * daffine.columns + column;
+            const Floats<N> values = load<N>(x + index, available),
+                            gradients = load<N>(dy + index, available);
+            const float mean = statistics[2 * row], inverse = statistics[2 * row + 1];
+            UNROLL
+            for (int i = 0; i < N; i++) {
+                sums[0][i] += gradients[i] * (values[i] - mean) * inverse;
+                sums[1][i] += gradients[i];
+            }
+        });
+    }
+};
+
+#define KERNELS(T)                                          \
+    KERNEL(layer_norm_whole_##T, Forward<T, true>)          \
+    KERNEL(layer_norm_any_##T, Forward<T, false>)           \
+    KERNEL(layer_norm_backward_input_##T, InputGradient<T>) \
+    KERNEL(layer_norm_backward_affine_##T, AffineGradient<T>)
 FOR_EACH_FLOAT(KERNELS)
 
 }  // namespace layer_norm

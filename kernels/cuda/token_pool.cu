@@ -27,7 +27,32 @@ struct Forward {
     }
 };
 
-#define KERNELS(T) KERNEL(token_pool_##T, Forward<T>)
+template <class T>
+struct Backward {
+    static constexpr u32 THREADS = 256;
+    static constexpr int N = VECTOR<T>;
+
+    const T* dy;
+    T* dx;
+    const u32* starts;
+    ChannelVectors<T> outputs;
+    u32 most;
+
+    DEVICE void run() const {
+        const auto [sequence, channel, available] = outputs.place(thread_in_grid(THREADS));
+        const u32 start = starts[sequence], end = starts[sequence + 1],
+                  count = min(end - start, most);
+        const Floats<N> whole = load<N>(dy + sequence * outputs.channels + channel, available);
+        const Floats<N> share = each<N>([&](int i) { return whole[i] / count; });
+        T* own = dx + channel;
+        for (u32 token = start; token < start + count; token++)
+            store(own + token * outputs.channels, available, share);
+        for (u32 token = start + count; token < end; token++)
+            store(own + token * outputs.channels, available, Floats<N>{});
+    }
+};
+
+#define KERNELS(T) KERNEL(token_pool_##T, Forward<T>) KERNEL(token_pool_backward_##T, Backward<T>)
 FOR_EACH_FLOAT(KERNELS)
 
 }  // namespace token_pool

@@ -14,9 +14,12 @@ from nvidia_wheels import KERNELS, find, is_for_hopper
 VECTORISED = re.compile(
     r"family_|batch_norm_.*_vector_|add_|relu_|dropout_|cast_|sgd_|\w+_pool_"
     r"|attention_\d|embedding_|layer_norm_|linear_(nothing|gelu|add|hopper_add)_"
+    r"|attention_backward_\d|adamw_|gather_|gelu_|multiply_|unit_length_|bias_backward_"
 )
 # Of those, the ones whose result is much smaller than their input, and may be stored in any way.
-POOLED = re.compile(r"family_\w+_(ground|log_odds)_forward_")
+POOLED = re.compile(
+    r"family_\w+_(ground|log_odds)_forward_|adamw_squares|bias_backward_|layer_norm_backward_affine_"
+)
 WIDE_LOAD = re.compile(r"(LDG|LDGSTS)\.\S*128")
 WIDE_STORE = re.compile(r"STG\.\S*128")
 

@@ -1,142 +1,150 @@
-//! A network's state as a few flat buffers, so that the update is one kernel.
+//! A network's values on a device. Those that train lie in flat buffers, so the update is one kernel.
 
 use std::ops::Range;
 
-use gsmax_core::ops::{cast, sgd};
+use gsmax_core::ops::linear::{Layer, Pack};
+use gsmax_core::ops::{bias, cast, multiply};
 use gsmax_core::{Buffer, DType, Device, Error, Result, View, ViewMut};
 
-/// Regions start at multiples of this many elements, which suits every vector load and library.
-const ALIGNMENT: usize = 64;
+use crate::layout::append;
+use crate::tensor::converted;
+use crate::{Layout, Parameter, Region, Running};
 
-/// A named tensor within a flat buffer.
-#[derive(Debug, Clone)]
-pub struct Region {
-    /// Its name in a model file.
-    pub name: String,
-    /// The extent of each axis.
-    pub shape: Vec<usize>,
-    /// Its elements.
-    pub range: Range<usize>,
+/// What becomes of a parameter in training.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub enum Role {
+    /// It gets a gradient, and the optimiser changes it.
+    Trained,
+    /// It stays as it is, but gradients pass through its layer.
+    Frozen,
+    /// No gradient reaches its layer, so a linear layer's weights are packed for speed.
+    Fixed,
 }
 
-impl Region {
-    /// The length of the flat buffer that holds `regions`.
-    pub fn flat_len(regions: &[Self]) -> usize {
-        regions.last().map_or(0, |region| region.range.end.next_multiple_of(ALIGNMENT))
-    }
+/// How a network computes.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub struct Arithmetic {
+    /// The type of its activations.
+    pub dtype: DType,
+    /// Whether a CPU may round the operands of a [fixed](Role::Fixed) linear layer to 16-bit integers.
+    pub rounded: bool,
 }
 
-/// A trained tensor of a [`Layout`].
-#[derive(Debug, Clone, Copy)]
-pub struct Parameter(usize);
-
-/// A batch norm's running means and variances in a [`Layout`].
-#[derive(Debug, Clone, Copy)]
-pub struct Running(usize);
-
-/// Where each parameter and each running statistic lies.
-#[derive(Debug, Clone, Default)]
-pub struct Layout {
-    parameters: Vec<Region>,
-    statistics: Vec<Region>,
-}
-
-impl Layout {
-    /// Makes room for a parameter.
-    pub fn add_parameter(&mut self, name: String, shape: &[usize]) -> Parameter {
-        Parameter(append(&mut self.parameters, name, shape))
-    }
-
-    /// Makes room for `channels` means and as many variances.
-    pub fn add_running(&mut self, name: String, channels: usize) -> Running {
-        Running(append(&mut self.statistics, name, &[2, channels]))
-    }
-
-    /// The parameters, in the order in which they were added.
-    pub fn parameters(&self) -> &[Region] {
-        &self.parameters
-    }
-
-    /// The running statistics, in the order in which they were added.
-    pub fn statistics(&self) -> &[Region] {
-        &self.statistics
-    }
-
-    /// The number of trained values.
-    pub fn count(&self) -> usize {
-        self.parameters.iter().map(|region| region.range.len()).sum()
-    }
-
-    /// The length of the parameters' flat buffer, with the gaps between them.
-    pub fn flat_len(&self) -> usize {
-        Region::flat_len(&self.parameters)
+impl From<DType> for Arithmetic {
+    fn from(dtype: DType) -> Self {
+        Self { dtype, rounded: false }
     }
 }
 
-fn append(regions: &mut Vec<Region>, name: String, shape: &[usize]) -> usize {
-    let start = Region::flat_len(regions);
-    let range = start..start + shape.iter().product::<usize>();
-    regions.push(Region { name, shape: shape.to_vec(), range });
-    regions.len() - 1
-}
-
-/// The settings of stochastic gradient descent.
-#[derive(Debug, Clone, Copy)]
-pub struct Sgd {
-    /// How much of the velocity is kept from step to step.
-    pub momentum: f32,
-    /// Whether to step from where the velocity leads.
-    pub nesterov: bool,
-    /// The L2 penalty, on every parameter.
-    pub weight_decay: f32,
-}
-
-/// The values of a [`Layout`] on a device, with their gradients and velocity.
+/// The values of a [`Layout`] on a device, with the gradients of those that train.
 pub struct Parameters {
     layout: Layout,
-    values: Buffer,
-    /// `values` in `bf16`, if convolutions run in that precision.
-    rounded: Option<Buffer>,
-    gradients: Buffer,
-    velocity: Buffer,
+    homes: Vec<Home>,
+    trained: Trained,
     statistics: Buffer,
-    /// How often each parameter's gradient was written in this backward pass.
-    writes: Vec<usize>,
+    /// One `f32` of 1, from which constants are made without a transfer.
+    one: Buffer,
+}
+
+/// Where one parameter lies.
+enum Home {
+    /// Its place among the trained regions.
+    Trained(usize),
+    Frozen {
+        values: Buffer,
+        rounded: Option<Buffer>,
+    },
+    Packed(Layer, Buffer),
+}
+
+/// The parameters that train, one after another.
+pub(crate) struct Trained {
+    regions: Vec<Region>,
+    pub values: Buffer,
+    /// `values` in `bf16`, if products run in that precision.
+    pub rounded: Option<Buffer>,
+    pub gradients: Buffer,
+    pub velocity: Buffer,
+    /// Whether each has had a gradient since the last step. If not, its buffer holds an old one.
+    has_gradient: Vec<bool>,
 }
 
 impl Parameters {
-    /// Uploads the flat `values`. Running means start at 0 and variances at 1.
+    /// Uploads the flat `values`, all to be trained. Running means start at 0 and variances at 1.
     pub fn new(device: &Device, layout: &Layout, values: &[f32], precision: DType) -> Result<Self> {
-        let zeros = vec![0f32; layout.flat_len()];
-        let mut statistics = vec![0f32; Region::flat_len(&layout.statistics)];
-        for Region { range, .. } in &layout.statistics {
-            statistics[range.start + range.len() / 2..range.end].fill(1.0);
+        let trained = Trained::new(device, layout.parameters().into(), precision)?;
+        let homes = (0..trained.regions.len()).map(Home::Trained).collect();
+        let mut parameters = Self::around(device, layout, homes, trained)?;
+        parameters.set_values(device, values).map(|()| parameters)
+    }
+
+    /// Asks for each parameter's `role` and its `values`. Only the trained ones cost more memory than that.
+    pub fn load<E: From<Error>>(
+        device: &Device,
+        layout: &Layout,
+        arithmetic: Arithmetic,
+        role: impl Fn(&Region) -> Role,
+        mut values: impl FnMut(&Region) -> Result<Vec<f32>, E>,
+    ) -> Result<Self, E> {
+        let (mut homes, mut regions, mut flat) = (Vec::new(), Vec::new(), Vec::new());
+        for (index, region @ Region { name, shape, range }) in
+            layout.parameters().iter().enumerate()
+        {
+            let (values, is_matrix) = (values(region)?, layout.matrices.contains(&index));
+            if values.len() != range.len() {
+                let cause =
+                    format!("{name} is {shape:?}, but it was given {} values", values.len());
+                return Err(Error::Invalid(cause).into());
+            }
+            homes.push(match role(region) {
+                Role::Trained => {
+                    let place = append(&mut regions, name.clone(), shape);
+                    flat.extend(values);
+                    flat.resize(Region::flat_len(&regions), 0.0);
+                    Home::Trained(place)
+                }
+                Role::Fixed if is_matrix => Home::packed(device, shape, &values, arithmetic)?,
+                Role::Fixed | Role::Frozen => {
+                    let is_factor = is_matrix || shape.len() == 4;
+                    let dtype = Some(arithmetic.dtype).filter(|&it| is_factor && it != DType::F32);
+                    let values = device.upload(&values)?;
+                    let rounded = dtype.map(|dtype| converted(device, values.view(), dtype));
+                    Home::Frozen { rounded: rounded.transpose()?, values }
+                }
+            });
         }
-        let rounded = (precision != DType::F32).then(|| device.allocate(precision, zeros.len()));
-        let mut parameters = Self {
-            layout: layout.clone(),
-            values: device.allocate(DType::F32, zeros.len())?,
-            rounded: rounded.transpose()?,
-            gradients: device.upload(&zeros)?,
-            velocity: device.upload(&zeros)?,
-            statistics: device.upload(&statistics)?,
-            writes: vec![0; layout.parameters.len()],
-        };
-        parameters.set_values(device, values)?;
+        device.trim();
+        let trained = Trained::new(device, regions, arithmetic.dtype)?;
+        let mut parameters = Self::around(device, layout, homes, trained)?;
+        parameters.set_values(device, &flat)?;
         Ok(parameters)
     }
 
-    /// Overwrites every parameter.
+    fn around(
+        device: &Device,
+        layout: &Layout,
+        homes: Vec<Home>,
+        trained: Trained,
+    ) -> Result<Self> {
+        let mut statistics = vec![0f32; Region::flat_len(layout.statistics())];
+        for Region { range, .. } in layout.statistics() {
+            statistics[range.start + range.len() / 2..range.end].fill(1.0);
+        }
+        let (statistics, one) = (device.upload(&statistics)?, device.upload(&[1f32])?);
+        Ok(Self { layout: layout.clone(), homes, trained, statistics, one })
+    }
+
+    /// Overwrites the [`values`](Self::values).
     pub fn set_values(&mut self, device: &Device, values: &[f32]) -> Result<()> {
-        device.write(values, self.values.view_mut())?;
-        self.rounded.as_mut().map_or(Ok(()), |rounded| {
-            device.run(cast::Forward { x: self.values.view(), y: rounded.view_mut() })
-        })
+        let Trained { values: own, rounded, .. } = &mut self.trained;
+        device.write(values, own.view_mut())?;
+        let Some(rounded) = rounded else { return Ok(()) };
+        device.run(cast::Forward { x: own.view(), y: rounded.view_mut() })
     }
 
     /// Overwrites the optimiser's [`velocity`](Self::velocity).
     pub fn set_velocity(&mut self, device: &Device, velocity: &[f32]) -> Result<()> {
-        device.write(velocity, self.velocity.view_mut())
+        device.write(velocity, self.trained.velocity.view_mut())
     }
 
     /// Overwrites every running mean and variance.
@@ -144,44 +152,40 @@ impl Parameters {
         device.write(statistics, self.statistics.view_mut())
     }
 
-    /// Takes one step down the gradients, at the rate `rates[step]`.
-    pub fn update(&mut self, device: &Device, sgd: Sgd, rates: View, step: View) -> Result<()> {
-        device.run(sgd::Update {
-            momentum: sgd.momentum,
-            nesterov: sgd.nesterov,
-            weight_decay: sgd.weight_decay,
-            rates,
-            step,
-            gradients: self.gradients.view(),
-            velocity: self.velocity.view_mut(),
-            parameters: self.values.view_mut(),
-            rounded: self.rounded.as_mut().map(Buffer::view_mut),
-        })
-    }
-
-    /// Where everything lies.
+    /// The names and shapes of everything.
     pub fn layout(&self) -> &Layout {
         &self.layout
     }
 
-    /// Every parameter, in `f32`.
+    /// Where each trained parameter lies in the [`values`](Self::values). If all train, that is as in
+    /// the layout.
+    pub fn trained(&self) -> &[Region] {
+        &self.trained.regions
+    }
+
+    /// Every trained parameter, in `f32`.
     pub fn values(&self) -> View<'_> {
-        self.values.view()
+        self.trained.values.view()
     }
 
-    /// The gradients of [`values`](Self::values) from the last backward pass.
+    /// Their gradients, summed over the backward passes that lead to one step of the optimiser.
     pub fn gradients(&self) -> View<'_> {
-        self.gradients.view()
+        self.trained.gradients.view()
     }
 
-    /// The same, to be changed before an [update](Self::update).
+    /// The same, to be changed before that step.
     pub fn gradients_mut(&mut self) -> ViewMut<'_> {
-        self.gradients.view_mut()
+        self.trained.gradients.view_mut()
     }
 
-    /// The momentum of each of the [`values`](Self::values).
+    /// Has the next backward pass start a new sum, as it does after a step of the optimiser.
+    pub fn discard_gradients(&mut self) {
+        self.trained.has_gradient.fill(false);
+    }
+
+    /// The optimiser's running sum or mean of each gradient.
     pub fn velocity(&self) -> View<'_> {
-        self.velocity.view()
+        self.trained.velocity.view()
     }
 
     /// Every running mean and variance.
@@ -189,25 +193,82 @@ impl Parameters {
         self.statistics.view()
     }
 
-    pub(crate) fn shape(&self, parameter: Parameter) -> &[usize] {
-        &self.layout.parameters[parameter.0].shape
+    pub(crate) fn for_step(&mut self) -> &mut Trained {
+        self.discard_gradients();
+        &mut self.trained
+    }
+
+    pub(crate) fn region(&self, parameter: Parameter) -> &Region {
+        &self.layout.parameters()[parameter.0]
+    }
+
+    pub(crate) fn is_trained(&self, parameter: Parameter) -> bool {
+        matches!(self.homes[parameter.0], Home::Trained(_))
+    }
+
+    pub(crate) fn packed(&self, parameter: Parameter) -> Option<(Layer, View<'_>)> {
+        let Home::Packed(layer, packed) = &self.homes[parameter.0] else { return None };
+        Some((*layer, packed.view()))
     }
 
     /// One parameter, rounded if that is what `dtype` asks for.
-    pub(crate) fn value(&self, parameter: Parameter, dtype: DType) -> View<'_> {
-        let rounded = self.rounded.as_ref().filter(|rounded| rounded.view().dtype() == dtype);
-        rounded.unwrap_or(&self.values).view().slice(self.range(parameter))
+    pub(crate) fn value(&self, parameter: Parameter, dtype: DType) -> Result<View<'_>> {
+        let found = self.homes[parameter.0].value(&self.trained, dtype);
+        found.ok_or_else(|| {
+            let name = &self.region(parameter).name;
+            Error::Invalid(format!("{name} is fixed, so only its own layer can use it, and no gradient can pass; freeze it instead"))
+        })
     }
 
-    /// One parameter in `f32`, and its gradient to be overwritten.
-    pub(crate) fn value_and_gradient(&mut self, parameter: Parameter) -> (View<'_>, ViewMut<'_>) {
-        self.writes[parameter.0] += 1;
-        let range = self.range(parameter);
-        (self.values.view().slice(range.clone()), self.gradients.view_mut().slice(range))
+    /// Gives `write` a parameter in `f32` and room for its gradient. That joins the sum if the
+    /// parameter trains and the gradient `counts`.
+    pub(crate) fn add_gradient(
+        &mut self,
+        device: &Device,
+        parameter: Parameter,
+        counts: bool,
+        write: impl FnOnce(View, ViewMut) -> Result<()>,
+    ) -> Result<()> {
+        let place = match self.homes[parameter.0] {
+            Home::Trained(place) if counts => Some(place),
+            _ => None,
+        };
+        if let Some(place) = place.filter(|&place| !self.trained.has_gradient[place]) {
+            let range = self.trained.range(place);
+            let Trained { values, gradients, has_gradient, .. } = &mut self.trained;
+            has_gradient[place] = true;
+            return write(values.view().slice(range.clone()), gradients.view_mut().slice(range));
+        }
+        let value = self.value(parameter, DType::F32)?;
+        let mut term = device.allocate(DType::F32, value.len())?;
+        write(value, term.view_mut())?;
+        let Some(range) = place.map(|place| self.trained.range(place)) else { return Ok(()) };
+        // A bias as long as its tensor is a sum in place.
+        device.run(bias::Forward { bias: term.view(), y: self.gradients_mut().slice(range) })
     }
 
-    pub(crate) fn gradient(&mut self, parameter: Parameter) -> ViewMut<'_> {
-        self.value_and_gradient(parameter).1
+    /// Gives zeros to the parameters that no gradient has reached.
+    pub(crate) fn end_backward(&mut self, device: &Device) -> Result<()> {
+        for place in 0..self.trained.regions.len() {
+            if !std::mem::replace(&mut self.trained.has_gradient[place], true) {
+                let range = self.trained.range(place);
+                let y = self.trained.gradients.view_mut().slice(range);
+                device.run(multiply::Forward { factor: 0.0, a: self.one.view(), b: None, y })?;
+            }
+        }
+        Ok(())
+    }
+
+    /// So many `f32`s of one value.
+    pub(crate) fn filled(&self, device: &Device, value: f32, len: usize) -> Result<Buffer> {
+        let mut y = device.allocate(DType::F32, len)?;
+        device.run(multiply::Forward {
+            factor: value,
+            a: self.one.view(),
+            b: None,
+            y: y.view_mut(),
+        })?;
+        Ok(y)
     }
 
     pub(crate) fn affine_and_running(
@@ -215,27 +276,55 @@ impl Parameters {
         affine: Option<Parameter>,
         running: Running,
     ) -> (Option<View<'_>>, ViewMut<'_>) {
-        let affine = affine.map(|affine| self.range(affine));
-        let running = self.layout.statistics[running.0].range.clone();
-        let values = self.values.view();
-        (affine.map(|range| values.slice(range)), self.statistics.view_mut().slice(running))
+        let affine = affine.and_then(|it| self.homes[it.0].value(&self.trained, DType::F32));
+        let running = self.layout.statistics()[running.0].range.clone();
+        (affine, self.statistics.view_mut().slice(running))
+    }
+}
+
+impl Home {
+    fn packed(
+        device: &Device,
+        shape: &[usize],
+        values: &[f32],
+        arithmetic: Arithmetic,
+    ) -> Result<Self> {
+        let Arithmetic { dtype, rounded } = arithmetic;
+        let layer = Layer { inputs: shape[1], outputs: shape[0], dtype, rounded };
+        let mut packed = device.allocate(DType::U32, layer.packed_len())?;
+        device.run(Pack { layer, w: device.upload(values)?.view(), packed: packed.view_mut() })?;
+        Ok(Self::Packed(layer, packed))
     }
 
-    pub(crate) fn begin_backward(&mut self) {
-        self.writes.fill(0);
-    }
-
-    /// A gradient that was not written is stale, and one written twice has lost a term.
-    pub(crate) fn end_backward(&self) -> Result<()> {
-        match self.layout.parameters.iter().zip(&self.writes).find(|(_, writes)| **writes != 1) {
-            None => Ok(()),
-            Some((Region { name, .. }, writes)) => {
-                Err(Error::Invalid(format!("{name} reaches the loss {writes} times, not once")))
+    fn value<'a>(&'a self, trained: &'a Trained, dtype: DType) -> Option<View<'a>> {
+        let choose = |values: &'a Buffer, rounded: &'a Option<Buffer>| {
+            rounded.as_ref().filter(|it| it.view().dtype() == dtype).unwrap_or(values).view()
+        };
+        match self {
+            &Self::Trained(place) => {
+                Some(choose(&trained.values, &trained.rounded).slice(trained.range(place)))
             }
+            Self::Frozen { values, rounded } => Some(choose(values, rounded)),
+            Self::Packed(..) => None,
         }
     }
+}
 
-    fn range(&self, parameter: Parameter) -> Range<usize> {
-        self.layout.parameters[parameter.0].range.clone()
+impl Trained {
+    fn new(device: &Device, regions: Vec<Region>, dtype: DType) -> Result<Self> {
+        let zeros = vec![0f32; Region::flat_len(&regions)];
+        let rounded = (dtype != DType::F32).then(|| device.allocate(dtype, zeros.len()));
+        Ok(Self {
+            values: device.allocate(DType::F32, zeros.len())?,
+            rounded: rounded.transpose()?,
+            gradients: device.upload(&zeros)?,
+            velocity: device.upload(&zeros)?,
+            has_gradient: vec![false; regions.len()],
+            regions,
+        })
+    }
+
+    fn range(&self, place: usize) -> Range<usize> {
+        self.regions[place].range.clone()
     }
 }

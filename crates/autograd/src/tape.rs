@@ -6,7 +6,8 @@ use gsmax_core::rng::Rng;
 use gsmax_core::{Buffer, Device, Error, Result, View, ViewMut};
 
 use crate::tensor::Gradient;
-use crate::{Parameters, Tensor};
+use crate::trace::{Node, Step};
+use crate::{Parameter, Parameters, Tensor, Trace};
 
 type Undo<'a> = Box<dyn FnOnce(&Device, &mut Parameters) -> Result<()> + 'a>;
 
@@ -19,6 +20,7 @@ pub struct Tape<'a> {
     undo: Option<Vec<Undo<'a>>>,
     /// What [`mark`](Self::mark) has gathered, if anyone is watching.
     marks: Option<Vec<Tensor>>,
+    trace: Option<Trace>,
 }
 
 pub(crate) struct Training<'a> {
@@ -43,7 +45,7 @@ impl<'a> Tape<'a> {
 
     /// A pass with running statistics and no dropout, which remembers nothing.
     pub fn evaluation(device: &'a Device, parameters: &'a mut Parameters) -> Self {
-        Self { device, parameters, training: None, undo: None, marks: None }
+        Self { device, parameters, training: None, undo: None, marks: None, trace: None }
     }
 
     /// An [`evaluation`](Self::evaluation) that can send gradients back to its tracked inputs, and
@@ -56,6 +58,35 @@ impl<'a> Tape<'a> {
     #[must_use]
     pub fn watching(self) -> Self {
         Self { marks: Some(Vec::new()), ..self }
+    }
+
+    /// Whether anyone wants the [marks](Self::mark).
+    pub fn is_watching(&self) -> bool {
+        self.marks.is_some()
+    }
+
+    /// Where it runs.
+    pub fn device(&self) -> &'a Device {
+        self.device
+    }
+
+    /// The steps by which `forward` gets from `input` to its result.
+    pub fn trace(
+        mut self,
+        input: Tensor,
+        forward: impl FnOnce(&mut Self, Tensor) -> Result<Tensor>,
+    ) -> Result<Trace> {
+        self.trace = Some(Trace::default());
+        let input = self.note(input, &[], |_| Step::Input);
+        let output = forward(&mut self, input)?;
+        let Trace(mut nodes) = self.trace.unwrap_or_default();
+        match output.step {
+            Some(last) if nodes.iter().all(|node| !node.inputs.contains(&None)) => {
+                nodes.truncate(last + 1);
+                Ok(Trace(nodes))
+            }
+            _ => Err(Error::Unsupported("the network has an op that cannot be traced".into())),
+        }
     }
 
     /// Says that `x` is a layer worth looking at.
@@ -75,32 +106,76 @@ impl<'a> Tape<'a> {
 
     /// Adds a second loss's `gradient` at `x`, which [`backward`](Self::backward) then sends back too.
     pub fn add_gradient(&self, x: &Tensor, gradient: impl Into<Rc<Buffer>>) -> Result<()> {
-        x.gradient.as_ref().map_or(Ok(()), |sum| sum.add(self.device, gradient))
+        let gradient = gradient.into();
+        let (len, dtype) = (gradient.view().len(), gradient.view().dtype());
+        if (len, dtype) != (x.view().len(), x.dtype()) {
+            return Err(Error::Invalid(format!(
+                "a gradient of {len} {dtype} does not fit a tensor of {:?} {}",
+                x.shape(),
+                x.dtype()
+            )));
+        }
+        x.receive(self.device, gradient)
     }
 
-    /// Sends `gradient`, the loss's gradient at `output`, back to the parameters and the tracked
-    /// inputs. Gradients of parameters are overwritten, not summed, so every parameter must have
-    /// been used exactly once on the way to `output`.
-    pub fn backward(self, output: Tensor, gradient: impl Into<Rc<Buffer>>) -> Result<()> {
-        let (Some(undo), Some(seed)) = (self.undo, output.gradient) else {
+    /// Sends the gradient of the mean of an `f32` `loss` back to the parameters and the tracked inputs.
+    pub fn minimise(self, loss: &Tensor) -> Result<()> {
+        let len = loss.view().len();
+        let seed = self.parameters.filled(self.device, (len as f32).recip(), len)?;
+        self.backward(loss.clone(), seed)
+    }
+
+    /// The same from `gradient`, the loss's gradient at `output`. It is added to what earlier passes
+    /// have left since the optimiser's last step.
+    pub fn backward(mut self, output: Tensor, gradient: impl Into<Rc<Buffer>>) -> Result<()> {
+        let Some(undo) = self.undo.take().filter(|_| output.is_tracked()) else {
             return Err(Error::Invalid("no gradient was recorded for this tensor".into()));
         };
-        drop(output.buffer);
-        seed.add(self.device, gradient)?;
-        self.parameters.begin_backward();
+        self.add_gradient(&output, gradient)?;
+        drop(output);
         for undo in undo.into_iter().rev() {
             undo(self.device, self.parameters)?;
         }
-        self.training.map_or(Ok(()), |_| self.parameters.end_backward())
+        self.training.map_or(Ok(()), |_| self.parameters.end_backward(self.device))
     }
 
-    /// Gives `y` a gradient and, if one arrives, has `undo` pass it on.
+    /// Whether this pass gives the parameter a gradient.
+    pub(crate) fn trains(&self, parameter: Parameter) -> bool {
+        self.training.is_some() && self.parameters.is_trained(parameter)
+    }
+
+    pub(crate) fn name(&self, parameter: Parameter) -> String {
+        self.parameters.region(parameter).name.clone()
+    }
+
+    pub(crate) fn is_tracing(&self) -> bool {
+        self.trace.is_some()
+    }
+
+    /// Notes that a `step` made `y` from these `inputs`, if the pass is traced.
+    pub(crate) fn note(
+        &mut self,
+        mut y: Tensor,
+        inputs: &[&Tensor],
+        step: impl FnOnce(&Self) -> Step,
+    ) -> Tensor {
+        if let Some(Trace(mut nodes)) = self.trace.take() {
+            y.step = Some(nodes.len());
+            nodes
+                .push(Node { step: step(self), inputs: inputs.iter().map(|it| it.step).collect() });
+            self.trace = Some(Trace(nodes));
+        }
+        y
+    }
+
+    /// If anything before `y` wants a gradient, gives `y` one and has `undo` pass on what arrives.
     pub(crate) fn record(
         &mut self,
         mut y: Tensor,
+        is_wanted: bool,
         undo: impl FnOnce(&Device, &mut Parameters, Rc<Buffer>) -> Result<()> + 'a,
     ) -> Tensor {
-        if let Some(dy) = self.track(&mut y) {
+        if is_wanted && let Some(dy) = self.track(&mut y) {
             self.push(move |device, parameters| {
                 dy.take().map_or(Ok(()), |dy| undo(device, parameters, dy))
             });
@@ -118,7 +193,7 @@ impl<'a> Tape<'a> {
     ) -> Tensor {
         let Some(gradient) = x.gradient.clone() else { return y };
         let (dtype, len) = (x.dtype(), x.view().len());
-        self.record(y, move |device, _, dy| {
+        self.record(y, true, move |device, _, dy| {
             let mut dx = device.allocate(dtype, len)?;
             undo(device, dy.view(), dx.view_mut())?;
             gradient.add(device, dx)

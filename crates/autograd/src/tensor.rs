@@ -3,7 +3,7 @@
 use std::cell::Cell;
 use std::rc::Rc;
 
-use gsmax_core::ops::add;
+use gsmax_core::ops::{add, bias, cast};
 use gsmax_core::{Buffer, DType, Device, Error, Result, View};
 
 /// Contiguous values with channels last. Clones share the values and the gradient.
@@ -13,16 +13,34 @@ pub struct Tensor {
     shape: Vec<usize>,
     /// `None` where no gradient is wanted.
     pub(crate) gradient: Option<Gradient>,
+    /// The step that made it, in a pass that is traced.
+    pub(crate) step: Option<usize>,
 }
 
 impl Tensor {
     /// A constant: no gradient is computed for it.
     pub fn new(buffer: Buffer, shape: &[usize]) -> Result<Self> {
+        Self::sharing(buffer.into(), shape)
+    }
+
+    /// The same values and the same gradient, in another shape.
+    pub fn reshape(&self, shape: &[usize]) -> Result<Self> {
+        Ok(Self { gradient: self.gradient.clone(), ..Self::sharing(self.buffer.clone(), shape)? })
+    }
+
+    /// The same values as a constant, which stops any gradient.
+    #[must_use]
+    pub fn detached(&self) -> Self {
+        Self { gradient: None, ..self.clone() }
+    }
+
+    pub(crate) fn sharing(buffer: Rc<Buffer>, shape: &[usize]) -> Result<Self> {
         let len = buffer.view().len();
-        if shape.is_empty() || shape.iter().product::<usize>() != len {
+        let volume = shape.iter().try_fold(1usize, |volume, &extent| volume.checked_mul(extent));
+        if shape.is_empty() || volume != Some(len) {
             return Err(Error::Invalid(format!("{len} elements do not have the shape {shape:?}")));
         }
-        Ok(Self { buffer: Rc::new(buffer), shape: shape.to_vec(), gradient: None })
+        Ok(Self { buffer, shape: shape.to_vec(), gradient: None, step: None })
     }
 
     /// The same values, with a gradient that [`take_gradient`](Self::take_gradient) can collect.
@@ -34,7 +52,7 @@ impl Tensor {
     /// The gradient that reached a [`tracked`](Self::tracked) input, if any did.
     pub fn take_gradient(&self) -> Option<Self> {
         let buffer = self.gradient.as_ref()?.take()?;
-        Some(Self { buffer, shape: self.shape.clone(), gradient: None })
+        Some(Self { buffer, shape: self.shape.clone(), gradient: None, step: None })
     }
 
     /// The values.
@@ -55,6 +73,32 @@ impl Tensor {
     /// The extent of the last axis.
     pub fn channels(&self) -> usize {
         self.shape[self.shape.len() - 1]
+    }
+
+    pub(crate) fn is_tracked(&self) -> bool {
+        self.gradient.is_some()
+    }
+
+    /// Adds `part` to its gradient, if it has one.
+    pub(crate) fn receive(&self, device: &Device, part: impl Into<Rc<Buffer>>) -> Result<()> {
+        self.gradient.as_ref().map_or(Ok(()), |sum| sum.add(device, part))
+    }
+
+    /// An error from `op`, unless its last axis has so many channels.
+    pub(crate) fn require_channels(&self, op: &str, channels: usize) -> Result<()> {
+        self.require(op, self.channels() == channels, || format!("rows of {channels}"))
+    }
+
+    /// An error that says what `op` takes, unless this tensor `fits`.
+    pub(crate) fn require(
+        &self,
+        op: &str,
+        fits: bool,
+        wanted: impl FnOnce() -> String,
+    ) -> Result<()> {
+        let refusal =
+            || format!("{op} takes {}, but it was given the shape {:?}", wanted(), self.shape);
+        if fits { Ok(()) } else { Err(Error::Invalid(refusal())) }
     }
 
     /// The shape, with another extent for the last axis.
@@ -101,4 +145,24 @@ impl Gradient {
 
 pub(crate) fn allocate_like(device: &Device, model: View) -> Result<Buffer> {
     device.allocate(model.dtype(), model.len())
+}
+
+pub(crate) fn converted(device: &Device, x: View, dtype: DType) -> Result<Buffer> {
+    let mut y = device.allocate(dtype, x.len())?;
+    device.run(cast::Forward { x, y: y.view_mut() })?;
+    Ok(y)
+}
+
+/// The gradient of `len` values that were repeated to fill `dy`, in its dtype.
+pub(crate) fn folded(device: &Device, dy: Rc<Buffer>, len: usize) -> Result<Rc<Buffer>> {
+    if dy.view().len() == len {
+        return Ok(dy);
+    }
+    let mut sums = device.allocate(DType::F32, len)?;
+    device.run(bias::Backward { dy: dy.view(), dbias: sums.view_mut() })?;
+    in_dtype(device, sums, dy.view().dtype()).map(Rc::new)
+}
+
+pub(crate) fn in_dtype(device: &Device, x: Buffer, dtype: DType) -> Result<Buffer> {
+    if x.view().dtype() == dtype { Ok(x) } else { converted(device, x.view(), dtype) }
 }

@@ -4,9 +4,10 @@ use std::time::Duration;
 
 pub use crate::memory::Allocation;
 use crate::ops::{
-    add, attention, average_pool, batch_norm, bias, cast, conv, copy, crop_flip, cross_entropy,
-    dropout, embedding, end_step, family, group_max, layer_norm, linear, max_pool, patches, relu,
-    sgd, share_penalties, token_pool, warp,
+    adamw, add, attention, average_pool, batch_norm, bias, cast, conv, copy, crop_flip,
+    cross_entropy, dropout, embedding, end_step, family, gather, gelu, group_max, layer_norm,
+    linear, matmul, max_pool, multiply, patches, relu, sgd, share_penalties, token_pool,
+    unit_length, warp,
 };
 use crate::{DType, Location, Result, View, ViewMut};
 
@@ -65,8 +66,9 @@ macro_rules! kernels {
 }
 
 kernels! {
+    adamw::{Update},
     add::{Forward},
-    attention::{Forward},
+    attention::{Forward, Backward},
     average_pool::{Forward, Backward},
     batch_norm::{Forward, Backward},
     bias::{Forward, Backward},
@@ -79,15 +81,20 @@ kernels! {
     embedding::{Forward},
     end_step::{Update},
     family::{Forward, Backward},
+    gather::{Forward, Backward},
+    gelu::{Forward, Backward},
     group_max::{Forward, Backward},
-    layer_norm::{Forward},
+    layer_norm::{Forward, Backward},
     linear::{Pack, Forward},
+    matmul::{Forward},
     max_pool::{Forward, Backward},
+    multiply::{Forward},
     patches::{Forward},
     relu::{Forward, Backward},
     sgd::{Update},
     share_penalties::{Loss},
-    token_pool::{Forward},
+    token_pool::{Forward, Backward},
+    unit_length::{Forward, Backward},
     warp::{Forward},
 }
 
@@ -117,9 +124,14 @@ pub unsafe trait Backend: Kernels {
         None
     }
 
-    /// Whether training is faster in `bf16` than in `f32`.
+    /// Whether a convolutional network trains faster in `bf16` than in `f32`.
     fn favours_bf16(&self) -> bool {
         false
+    }
+
+    /// Whether a plain matrix product, and so a transformer, is faster in `bf16`.
+    fn multiplies_bf16(&self) -> bool {
+        self.favours_bf16()
     }
 
     /// One line on how to make this device faster, if there is a way.

@@ -11,6 +11,7 @@ use crate::error::require;
 use crate::memory::Queue;
 use crate::ops::{Call, Checker, Op};
 use crate::plan::Plan;
+use crate::pool::{LARGE, Pool};
 use crate::{Buffer, DType, Element, Error, Location, Result, Sequences, View, ViewMut};
 
 /// A CPU or a GPU. Clones share one pool of memory and one in-order queue of work.
@@ -23,6 +24,8 @@ pub struct Device {
     turn: Arc<ReentrantMutex<()>>,
     /// Set in the stand-in of [`rehearse`](Self::rehearse).
     plan: Option<Arc<Plan>>,
+    /// Set by [`with_arena_for`](Self::with_arena_for). It is asked for memory first.
+    arena: Option<Pool>,
 }
 
 impl Device {
@@ -61,7 +64,10 @@ impl Device {
         let _turn = self.turn();
         let block = match &self.plan {
             Some(plan) => plan.allocate(bytes),
-            None => self.backend.allocate(bytes),
+            None => match self.arena.as_ref().and_then(|arena| arena.lease_idle(bytes)) {
+                Some(part) => Ok(part),
+                None => self.backend.allocate(bytes),
+            },
         };
         Ok(Buffer::new(block?, self.home(), dtype, len))
     }
@@ -115,6 +121,7 @@ impl Device {
             backend: Arc::new(backend),
             turn: Arc::default(),
             plan: None,
+            arena: None,
         }
     }
 
@@ -131,7 +138,25 @@ impl Device {
     /// buffers.
     #[doc(hidden)]
     pub unsafe fn rehearse(&self, work: impl FnOnce(&Self) -> Result<()>) -> Result<usize> {
-        let plan = Arc::new(Plan::new()?);
+        self.reach(LARGE, work)
+    }
+
+    /// The same device with one block of its own, in which all the buffers of `work` fit. Passes of
+    /// any smaller size reuse it, where the pool would keep buffers for each size.
+    ///
+    /// # Safety
+    /// As [`rehearse`](Self::rehearse).
+    #[doc(hidden)]
+    pub unsafe fn with_arena_for(&self, work: impl FnOnce(&Self) -> Result<()>) -> Result<Self> {
+        let bytes = self.reach(0, work)?;
+        let _turn = self.turn();
+        let arena = Pool::of_one_block(self.backend.allocate(bytes)?, bytes);
+        Ok(Self { arena: Some(arena), ..self.clone() })
+    }
+
+    /// How far the buffers of `work` reach, of those that have at least so many bytes.
+    fn reach(&self, least: usize, work: impl FnOnce(&Self) -> Result<()>) -> Result<usize> {
+        let plan = Arc::new(Plan::new(least));
         work(&Self { plan: Some(plan.clone()), ..self.clone() }).map(|()| plan.bytes())
     }
 
@@ -173,8 +198,7 @@ impl Device {
         Ok(buffer)
     }
 
-    /// Sequences of these lengths.
-    #[doc(hidden)]
+    /// Sequences of these lengths, which lie end to end.
     pub fn sequences(&self, lengths: &[usize]) -> Result<Sequences> {
         let mut starts = vec![0];
         let mut tokens = 0usize;

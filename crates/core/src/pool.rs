@@ -15,7 +15,7 @@ use crate::Result;
 use crate::memory::Allocation;
 
 /// Smaller blocks are reused only for their own size, so that none of them pins a large one.
-pub(crate) const LARGE: usize = 1 << 20;
+pub const LARGE: usize = 1 << 20;
 
 /// Blocks are cut at multiples of this, which keeps their alignment.
 const GRAIN: usize = 512;
@@ -44,9 +44,25 @@ struct Idle {
     spans: BTreeMap<Rank, (Span, ThreadId)>,
     by_address: BTreeMap<u64, Rank>,
     clock: u64,
+    /// Whether a small request too may be cut from a larger span.
+    cuts_small: bool,
 }
 
 impl Pool {
+    /// One that cuts every request, however small, from this one `block` of so many bytes.
+    pub(crate) fn of_one_block(allocation: Box<dyn Allocation>, bytes: usize) -> Self {
+        let mut idle = Idle { cuts_small: true, ..Idle::default() };
+        let address = allocation.address();
+        idle.put(Span { block: Arc::new(Block { allocation, bytes }), address, bytes });
+        Self(Arc::new(Mutex::new(idle)))
+    }
+
+    /// Idle memory of `bytes`, if there is any.
+    pub(crate) fn lease_idle(&self, bytes: usize) -> Option<Box<dyn Allocation>> {
+        let span = self.0.lock().take_fitting(in_grains(bytes))?;
+        Some(self.lend(span))
+    }
+
     /// Idle memory of `bytes`, or else a `fresh` block of the size that it is given. It comes back
     /// here when dropped.
     pub fn lease(
@@ -54,7 +70,7 @@ impl Pool {
         bytes: usize,
         fresh: impl FnOnce(usize) -> Result<Box<dyn Allocation>>,
     ) -> Result<Box<dyn Allocation>> {
-        let bytes = bytes.max(1).checked_next_multiple_of(GRAIN).unwrap_or(bytes);
+        let bytes = in_grains(bytes);
         let idle = self.0.lock().take_fitting(bytes);
         Ok(self.lend(match idle {
             Some(span) => span,
@@ -87,10 +103,15 @@ impl Pool {
     }
 }
 
+pub(crate) fn in_grains(bytes: usize) -> usize {
+    bytes.max(1).checked_next_multiple_of(GRAIN).unwrap_or(bytes)
+}
+
 impl Idle {
     fn take_fitting(&mut self, bytes: usize) -> Option<Span> {
         let sized = |least, most| self.spans.range((least, Reverse(u64::MAX))..=(most, Reverse(0)));
-        let larger = || sized(bytes, usize::MAX).next().filter(|_| bytes >= LARGE);
+        let larger =
+            || sized(bytes, usize::MAX).next().filter(|_| self.cuts_small || bytes >= LARGE);
         // Working space that stays with its thread stays in that core's cache.
         let thread = thread::current().id();
         let own = sized(bytes, bytes).find(|(_, (_, last))| *last == thread);

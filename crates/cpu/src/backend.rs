@@ -38,6 +38,10 @@ unsafe impl<V: Vector> Backend for Cpu<V> {
         env!("GSMAX_FINGERPRINT").into()
     }
 
+    fn multiplies_bf16(&self) -> bool {
+        V::multiplies_pairs()
+    }
+
     fn peak_operations(&self, factors: Factors) -> Option<f64> {
         Some(crate::peak::operations::<V>(factors))
     }

@@ -18,9 +18,19 @@ impl<V: Vector> Cpu<V> {
         len: usize,
         fill: &(dyn Fn(usize, &mut [f32]) -> Result<()> + Sync),
     ) -> Result<()> {
+        self.map_blocks(output, len, fill).map(drop)
+    }
+
+    /// As [`fill_blocks`](Self::fill_blocks), with what each call returns.
+    pub(crate) fn map_blocks<R: Send>(
+        &self,
+        output: ViewMut,
+        len: usize,
+        fill: &(dyn Fn(usize, &mut [f32]) -> Result<R> + Sync),
+    ) -> Result<Vec<R>> {
         for_dtype!(output.view().dtype(), T => {
             let blocks = output.host::<T>()?.par_chunks_mut(len).enumerate();
-            parallel::try_for_each(blocks, &|(index, block)| fill(index, &mut self.output(block.into())?))
+            parallel::try_map(blocks, &|(index, block)| fill(index, &mut self.output(block.into())?))
         })
     }
 

@@ -118,3 +118,12 @@ pub(crate) fn totals<V: Vector>(values: &[f32], channels: usize) -> Vec<f64> {
         totals
     })
 }
+
+/// Adds up the sums of each channel that several blocks of rows gave, in their order.
+pub(crate) fn merge_totals<T: Copy + Into<f64>>(blocks: &[Vec<T>], target: &mut [f32]) {
+    let mut totals = vec![0.0; target.len()];
+    for block in blocks {
+        totals.iter_mut().zip(block).for_each(|(total, &part)| *total += part.into());
+    }
+    target.iter_mut().zip(totals).for_each(|(target, total)| *target = total as f32);
+}

@@ -7,7 +7,7 @@ use std::sync::atomic::{AtomicUsize, Ordering::Relaxed};
 use std::{ptr, slice};
 
 use gsmax_core::backend::Allocation;
-use gsmax_core::pool::Pool;
+use gsmax_core::pool::{LARGE, Pool};
 use gsmax_core::{Error, Result};
 
 /// Bytes in a cache line.
@@ -37,7 +37,9 @@ impl Memory {
 
     /// Room for `len` values, which start out unspecified.
     pub(crate) fn scratch(&self, len: usize) -> Result<Scratch> {
-        let block = self.allocate(len.saturating_mul(size_of::<f32>()))?;
+        // The pool reuses a small block only at its own size, so those come in few sizes.
+        let bytes = len.saturating_mul(size_of::<f32>());
+        let block = self.allocate(if bytes < LARGE { bytes.next_power_of_two() } else { bytes })?;
         Ok(Scratch { address: block.address() as usize, len, _block: block })
     }
 

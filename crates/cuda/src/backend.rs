@@ -10,6 +10,9 @@ use crate::gpu::{Gpu, lock};
 use crate::nvidia::{Libraries, Missing};
 use crate::options::Options;
 
+/// Of the launches, and of the kernels themselves.
+pub const KERNELS_VERSION: [&str; 2] = [env!("GSMAX_FINGERPRINT"), gsmax_kernels::FINGERPRINT];
+
 /// Clones share one stream and its memory.
 #[derive(Clone)]
 pub struct Cuda {

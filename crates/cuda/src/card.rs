@@ -6,7 +6,7 @@ use gsmax_core::backend::{Allocation, Backend, Checked, Recording, Run, Work};
 use gsmax_core::ops::Op;
 use gsmax_core::{Device, Location, Result, View, ViewMut};
 
-use crate::backend::Cuda;
+use crate::backend::{Cuda, KERNELS_VERSION};
 use crate::context::Context;
 use crate::nvidia::Missing;
 use crate::options::Options;
@@ -50,7 +50,7 @@ unsafe impl Backend for Card {
     }
 
     fn kernels_version(&self) -> String {
-        crate::KERNELS_VERSION.join(" ")
+        KERNELS_VERSION.join(" ")
     }
 
     fn replacements(&self) -> Vec<String> {

@@ -106,6 +106,11 @@ impl Gpu {
         Ok(Box::new(PinnedBlock::new(&self.context, bytes)?))
     }
 
+    /// A block for one op's own use. They come in few sizes, so that the pool can reuse them.
+    pub fn working_space(&self, bytes: usize) -> Result<Box<dyn Allocation>> {
+        self.allocate(bytes.next_power_of_two())
+    }
+
     pub fn trim(&self) {
         self.pool.iter().for_each(Pool::trim);
     }

@@ -38,9 +38,6 @@ pub use crate::options::Options;
 #[doc(hidden)]
 pub use crate::options::variants;
 
-/// Of the launches, and of the kernels themselves.
-const KERNELS_VERSION: [&str; 2] = [env!("GSMAX_FINGERPRINT"), gsmax_kernels::FINGERPRINT];
-
 /// Whether a driver that is recent enough is installed and reports a GPU.
 pub fn is_present() -> bool {
     driver::start().is_ok_and(|count| count > 0)

@@ -77,6 +77,8 @@ impl Options {
 pub fn variants(usual: Options) -> impl Iterator<Item = (&'static str, &'static str, Options)> {
     let products = [
         ("own", "conv", usual.clone().libraries(false).without_hopper()),
+        ("own", "matmul", usual.clone().libraries(false).without_hopper()),
+        ("no-hopper", "matmul", usual.clone().without_hopper()),
         ("no-hopper", "conv", usual.clone().without_hopper()),
         ("no-hopper", "linear", usual.clone().without_hopper()),
     ];

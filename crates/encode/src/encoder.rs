@@ -7,7 +7,7 @@ use gsmax_data::{Images, Items, Values};
 use gsmax_nn::Tensors;
 use serde::{Deserialize, Serialize};
 
-use crate::{Error, Result};
+use crate::{Error, Export, Result};
 
 /// What an encoder takes.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
@@ -115,6 +115,11 @@ pub trait Encoder {
 
     /// The filters that it applies to the pixels.
     fn first_layer(&self) -> Result<Option<FirstLayer>> {
+        Ok(None)
+    }
+
+    /// Its network as a list of steps, for PyTorch and ONNX.
+    fn export(&mut self) -> Result<Option<Export>> {
         Ok(None)
     }
 

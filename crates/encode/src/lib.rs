@@ -35,6 +35,7 @@ mod colours;
 mod config;
 mod encoder;
 mod error;
+mod export;
 mod families;
 mod features;
 mod forecast;
@@ -49,12 +50,14 @@ mod transformer;
 mod vit;
 
 pub use batches::for_each_batch;
+pub use bert::StoredTokeniser;
 pub use classifier::{
     Classifier, ClassifierSettings, Drawn, Evaluation, Feed, Precision, Preprocessing,
     Standardisation, Target, WhiteningSettings,
 };
 pub use encoder::{Batch, Encoder, Input, Signature, StoredEncoder};
 pub use error::{Error, Result};
+pub use export::Export;
 pub use families::{full_name, pretrained, restore};
 pub use features::{features, layers, name_layers};
 pub use resnet::PretrainedResnet;

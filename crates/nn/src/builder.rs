@@ -1,6 +1,6 @@
 //! Lays out a network's layers and draws their first values.
 
-use gsmax_autograd::{Activation, BatchNorm, Conv, Layout, Linear, Parameter};
+use gsmax_autograd::{Activation, BatchNorm, Conv, LayerNorm, Layout, Linear, Parameter};
 use gsmax_core::rng::Rng;
 use gsmax_core::{Error, Groups, Result, Temperature};
 use rayon::prelude::*;
@@ -35,6 +35,7 @@ pub enum Scheme {
 enum Init {
     Within(f64),
     ScaleAndShift,
+    Constant(f32),
 }
 
 /// Lays out layers one after another. Each has a name, under which a model file holds its values.
@@ -80,7 +81,8 @@ impl Builder {
             Scheme::Plain | Scheme::He => (inputs as f64).sqrt().recip(),
             Scheme::Within(bound) => bound,
         };
-        let weight = self.parameter(name, "weight", &[outputs, inputs], Init::Within(bound));
+        self.inits.push(Init::Within(bound));
+        let weight = self.layout.add_matrix(format!("{name}.weight"), outputs, inputs);
         Linear { weight, bias: self.bias(name, inputs, outputs) }
     }
 
@@ -91,6 +93,22 @@ impl Builder {
             Scheme::He | Scheme::Within(_) => 0.0,
         };
         self.parameter(name, "bias", &[outputs], Init::Within(bound))
+    }
+
+    /// A layer norm that starts with scales of 1 and shifts of 0.
+    pub fn layer_norm(&mut self, name: &str, channels: usize, epsilon: f32) -> LayerNorm {
+        let affine = self.parameter(name, "affine", &[2, channels], Init::ScaleAndShift);
+        LayerNorm { affine, epsilon }
+    }
+
+    /// A tensor of any shape, whose values start within `±bound`.
+    pub fn table(&mut self, name: &str, shape: &[usize], bound: f64) -> Parameter {
+        self.parameter(name, "weight", shape, Init::Within(bound))
+    }
+
+    /// A factor for each channel, which starts at 1.
+    pub fn scales(&mut self, name: &str, channels: usize) -> Parameter {
+        self.parameter(name, "weight", &[channels], Init::Constant(1.0))
     }
 
     /// Has each later [`norm`](Self::norm) end in another activation.
@@ -126,6 +144,7 @@ impl Builder {
             let (values, rng) = (&mut flat[region.range.clone()], rng.fork(branch));
             match *init {
                 Init::ScaleAndShift => values[..region.range.len() / 2].fill(1.0),
+                Init::Constant(value) => values.fill(value),
                 Init::Within(bound) => {
                     values.par_iter_mut().with_min_len(1 << 16).enumerate().for_each(
                         |(at, value)| {

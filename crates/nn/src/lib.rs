@@ -1,8 +1,10 @@
-//! Networks and their heads: a small convolutional one, ResNets, wide ones, and stacks like Maxout
-//! and AlexNet.
+//! Networks and their heads: a small convolutional one, ResNets, wide ones, stacks like Maxout and
+//! AlexNet, and the transformers [`Bert`] and [`Vit`].
 //!
-//! A body of your own is a [`Module`], which takes its layers from a [`Builder`] and runs them on a
-//! tape. `gsmax-train` trains it by a recipe. You can also take each step yourself. This network is
+//! Each is a [`Module`], which takes its layers from a [`Builder`] and runs them on a tape. It holds no
+//! values, so one definition serves training, inference and export. A [`Head`] turns logits into a loss.
+//!
+//! A body of your own is a module too, and `gsmax-train` trains it by a recipe. You can also take each step yourself. This network is
 //! a single linear layer, with two neurons for each of two classes:
 //!
 //! ```
@@ -36,6 +38,7 @@
 //! ```
 
 mod architecture;
+mod bert;
 mod builder;
 mod head;
 mod module;
@@ -44,10 +47,13 @@ mod resnet;
 mod small;
 mod stack;
 mod tensors;
+mod transformer;
+mod vit;
 mod weights;
 mod wide_resnet;
 
 pub use architecture::{Architecture, HiddenGsmax, StackLayer, StackSettings};
+pub use bert::{Bert, BertShape, Texts};
 pub use builder::{Builder, Hidden, Scheme};
 pub use head::{FinerSettings, Head, HeadKind, HeadSettings, Loss, NeighbourSettings};
 pub use module::{Design, Module};
@@ -55,4 +61,6 @@ pub use network::{Blueprint, Body, Network, Output};
 pub use resnet::{Resnet, ResnetShape};
 pub use stack::{Layer, Plan, Window};
 pub use tensors::{Stored, Tensors};
+pub use transformer::BlockShape;
+pub use vit::{Pictures, Vit, VitShape};
 pub use weights::Weights;

@@ -1,17 +1,17 @@
-//! What the body of any network does.
+//! What any part of a network does.
 
 use gsmax_autograd::{Tape, Tensor};
 use gsmax_core::Result;
 
 use crate::Builder;
 
-/// The body of a network: all that comes before its global average and its last layer.
-pub trait Module {
+/// A part of a network, from some `Input` to one tensor.
+pub trait Module<Input = Tensor> {
     /// The channels of its output.
     fn width(&self) -> usize;
 
-    /// From a batch of images to their maps, with channels last. It uses each parameter once.
-    fn forward<'a>(&'a self, tape: &mut Tape<'a>, images: Tensor) -> Result<Tensor>;
+    /// Runs its ops on the tape.
+    fn forward<'a>(&'a self, tape: &mut Tape<'a>, input: Input) -> Result<Tensor>;
 }
 
 /// Lays a body out, for images of a height, width and number of channels.

@@ -130,10 +130,15 @@ impl Network {
         self.builder.initial_values(rng)
     }
 
+    /// The input of the linear layer.
+    pub fn features<'a>(&'a self, tape: &mut Tape<'a>, images: Tensor) -> Result<Tensor> {
+        let maps = self.body.forward(tape, images)?;
+        tape.average_pool(&maps)
+    }
+
     /// Runs a batch of images through the network. The body computes in their dtype.
     pub fn forward<'a>(&'a self, tape: &mut Tape<'a>, images: Tensor) -> Result<Output> {
-        let maps = self.body.forward(tape, images)?;
-        let features = tape.average_pool(&maps)?;
+        let features = self.features(tape, images)?;
         let mut logits = tape.linear(&features, self.linear)?;
         if let Some(norm) = &self.logit_norm {
             logits = tape.batch_norm(&logits, norm)?;

@@ -4,12 +4,18 @@
 //! with channels last, and results are returned, not written in place. Nothing here is fast, and
 //! lengths that do not fit each other panic.
 
+pub mod adamw;
 pub mod family;
+pub mod gather;
+pub mod gelu;
 pub mod ground;
 pub mod group_max;
 pub mod gsmax;
 pub mod log_gsmax;
 pub mod log_odds;
+pub mod matmul;
+pub mod multiply;
+pub mod unit_length;
 
 #[doc(hidden)]
 pub mod add;

@@ -15,3 +15,18 @@ pub fn forward(lengths: &[usize], pooling: Pooling, x: &[f64]) -> Vec<f64> {
     }
     y
 }
+
+/// The gradient of each token.
+pub fn backward(lengths: &[usize], pooling: Pooling, dy: &[f64]) -> Vec<f64> {
+    let mut dx = Vec::new();
+    for (&length, dy) in lengths.iter().zip(dy.chunks(dy.len() / lengths.len())) {
+        for token in 0..length {
+            dx.extend(dy.iter().map(|&dy| match pooling {
+                Pooling::First if token == 0 => dy,
+                Pooling::First => 0.0,
+                Pooling::Mean => dy / length as f64,
+            }));
+        }
+    }
+    dx
+}

@@ -48,6 +48,7 @@ mod supervised;
 mod team;
 mod throughput;
 mod trainer;
+mod tuning_speed;
 mod warps;
 
 pub use data::{Data, Spooled};
@@ -62,3 +63,4 @@ pub use run::Run;
 pub use scoring::{Finding, Scoring};
 pub use team::Team;
 pub use throughput::{Throughput, throughput};
+pub use tuning_speed::{Tuned, TuningSpeed, tuning_speed};

@@ -1,6 +1,7 @@
 use gsmax_core::ops::average_pool::{Backward, Forward};
 use gsmax_core::{DType, Result};
 
+use crate::trace::Step;
 use crate::{Tape, Tensor};
 
 impl Tape<'_> {
@@ -10,7 +11,8 @@ impl Tape<'_> {
         let pixels = x.view().len() / (batch * channels).max(1);
         let mut y = self.device.allocate(DType::F32, batch * channels)?;
         self.device.run(Forward { pixels, channels, x: x.view(), y: y.view_mut() })?;
-        Ok(self.record_unary(x, Tensor::new(y, &[batch, channels])?, move |device, dy, dx| {
+        let y = self.note(Tensor::new(y, &[batch, channels])?, &[x], |_| Step::AveragePool);
+        Ok(self.record_unary(x, y, move |device, dy, dx| {
             device.run(Backward { pixels, channels, dy, dx })
         }))
     }

@@ -2,9 +2,10 @@ use std::rc::Rc;
 
 use gsmax_core::ops::batch_norm::{self, Backward, Forward, Residual, Statistics};
 use gsmax_core::ops::{copy, gsmax, relu};
-use gsmax_core::{Buffer, DType, Device, Groups, Result, Temperature, View};
+use gsmax_core::{Buffer, DType, Device, Groups, Result, Temperature, View, ViewMut};
 
 use crate::tensor::allocate_like;
+use crate::trace::Step;
 use crate::{Parameter, Parameters, Running, Tape, Tensor};
 
 /// The weight of each batch in the running statistics.
@@ -48,6 +49,13 @@ impl<'a> Tape<'a> {
         norm: &'a BatchNorm,
     ) -> Result<(Tensor, Tensor)> {
         let (device, channels) = (self.device, x.channels());
+        let running = &self.parameters.layout().statistics()[norm.running.0];
+        x.require_channels(&running.name, running.shape[1])?;
+        if let Some(addend) = addend {
+            addend.require("add", addend.shape() == x.shape(), || {
+                format!("two tensors of {:?}", x.shape())
+            })?;
+        }
         let (activation, unfused_dropout) = match &norm.activation {
             Activation::Identity => (batch_norm::Activation::Identity, norm.dropout),
             Activation::Relu => (batch_norm::Activation::Relu(self.next_mask(norm.dropout)), 0.0),
@@ -80,7 +88,13 @@ impl<'a> Tape<'a> {
         // along a skip connection is added inside the backward kernel.
         let mut sum = sum.map_or_else(|| Ok(x.clone()), |sum| Tensor::new(sum, x.shape()))?;
         let mut y = Tensor::new(y, x.shape())?;
-        if let (Some(skip), Some(dy)) = (self.track(&mut sum), self.track(&mut y)) {
+        if self.is_tracing() {
+            return self.trace_batch_norm(x, addend, (sum, y), norm);
+        }
+        let is_wanted = x.is_tracked()
+            || addend.is_some_and(Tensor::is_tracked)
+            || norm.affine.is_some_and(|affine| self.trains(affine));
+        if is_wanted && let (Some(skip), Some(dy)) = (self.track(&mut sum), self.track(&mut y)) {
             let inputs = [x.gradient.clone(), addend.and_then(|addend| addend.gradient.clone())];
             let (x, y) = (sum.buffer.clone(), y.buffer.clone());
             let is_training = self.training.is_some();
@@ -92,20 +106,28 @@ impl<'a> Tape<'a> {
                     total = skip.take();
                 } else if let Some(dy) = dy.take() {
                     let mut dx = allocate_like(device, x.view())?;
-                    let (affine, daffine) =
-                        norm.affine.map(|affine| parameters.value_and_gradient(affine)).unzip();
-                    device.run(Backward {
-                        channels,
-                        x: x.view(),
-                        saved: saved.view(),
-                        affine,
-                        activation,
-                        y: y.view(),
-                        dy: dy.view(),
-                        skip: total.as_deref().map(Buffer::view),
-                        dx: dx.view_mut(),
-                        daffine,
-                    })?;
+                    let mut run = |affine: Option<View>, daffine: Option<ViewMut>| {
+                        device.run(Backward {
+                            channels,
+                            x: x.view(),
+                            saved: saved.view(),
+                            affine,
+                            activation,
+                            y: y.view(),
+                            dy: dy.view(),
+                            skip: total.as_deref().map(Buffer::view),
+                            dx: dx.view_mut(),
+                            daffine,
+                        })
+                    };
+                    match norm.affine {
+                        Some(affine) => {
+                            parameters.add_gradient(device, affine, true, |affine, daffine| {
+                                run(Some(affine), Some(daffine))
+                            })
+                        }
+                        None => run(None, None),
+                    }?;
                     total = Some(Rc::new(dx));
                 }
                 let Some(total) = total else { return Ok(()) };
@@ -113,6 +135,32 @@ impl<'a> Tape<'a> {
             });
         }
         Ok((sum, self.dropout(&y, unfused_dropout)?))
+    }
+
+    /// Notes each part of the fused op as a step of its own.
+    fn trace_batch_norm(
+        &mut self,
+        x: &Tensor,
+        addend: Option<&Tensor>,
+        (mut sum, y): (Tensor, Tensor),
+        norm: &BatchNorm,
+    ) -> Result<(Tensor, Tensor)> {
+        if let Some(addend) = addend {
+            sum = self.note(sum, &[x, addend], |_| Step::Add);
+        }
+        let normalised = self.note(y.clone(), &[&sum], |tape| Step::BatchNorm {
+            affine: norm.affine.map(|affine| tape.name(affine)),
+            running: tape.parameters.layout().statistics()[norm.running.0].name.clone(),
+            has_pixels: x.shape().len() == 4,
+        });
+        let activated = match norm.activation {
+            Activation::Identity => normalised,
+            Activation::Relu => self.note(y, &[&normalised], |_| Step::Relu),
+            Activation::Gsmax(ref groups, temperature) => {
+                self.note(y, &[&normalised], |_| Step::gsmax(groups, temperature))
+            }
+        };
+        Ok((sum, self.dropout(&activated, norm.dropout)?))
     }
 }
 

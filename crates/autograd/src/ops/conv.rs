@@ -1,10 +1,10 @@
-use gsmax_core::DType;
-use gsmax_core::Result;
 use gsmax_core::ops::bias;
 use gsmax_core::ops::conv::{BackwardData, BackwardFilter, Forward, Shape};
+use gsmax_core::{DType, Error, Result};
 
 use crate::tensor::allocate_like;
-use crate::{Parameter, Tape, Tensor};
+use crate::trace::Step;
+use crate::{Parameter, Region, Tape, Tensor};
 
 /// A convolution.
 #[derive(Debug, Clone, Copy)]
@@ -19,66 +19,58 @@ pub struct Conv {
     pub padding: usize,
 }
 
-/// A fully connected layer.
-#[derive(Debug, Clone, Copy)]
-pub struct Linear {
-    /// Outputs × inputs.
-    pub weight: Parameter,
-    /// One value per output.
-    pub bias: Parameter,
-}
-
 impl Tape<'_> {
     /// Convolves a batch of images, in their dtype.
     pub fn conv(&mut self, x: &Tensor, conv: Conv) -> Result<Tensor> {
         let [batch, height, width, channels] = x.images()?;
         let Conv { weight, bias, stride, padding } = conv;
-        let filter = self.parameters.shape(weight);
-        let (filters, kernel) = (filter[0], filter[1]);
+        let Region { name, shape: filter, .. } = self.parameters.region(weight);
+        let &[filters, kernel, _, inputs] = &filter[..] else {
+            return Err(Error::Invalid(format!("{name} is {filter:?}, which are no filters")));
+        };
+        x.require_channels(name, inputs)?;
         let shape = Shape { batch, height, width, channels, filters, kernel, stride, padding };
         shape.validate()?;
-        self.convolve(x, shape, weight, bias, &shape.output())
-    }
 
-    /// `x weightᵀ + bias`, where each item of the batch is one row.
-    pub fn linear(&mut self, x: &Tensor, linear: Linear) -> Result<Tensor> {
-        let (rows, inputs) = (x.shape()[0], x.shape()[1..].iter().product());
-        let outputs = self.parameters.shape(linear.weight)[0];
-        let shape = Shape::linear(rows, inputs, outputs);
-        self.convolve(x, shape, linear.weight, Some(linear.bias), &[rows, outputs])
-    }
-
-    fn convolve(
-        &mut self,
-        x: &Tensor,
-        shape: Shape,
-        weight: Parameter,
-        bias: Option<Parameter>,
-        output: &[usize],
-    ) -> Result<Tensor> {
-        let mut y = self.device.allocate(x.dtype(), output.iter().product())?;
-        let w = self.parameters.value(weight, x.dtype());
+        let mut y = self.device.allocate(x.dtype(), shape.output().iter().product())?;
+        let w = self.parameters.value(weight, x.dtype())?;
         self.device.run(Forward { shape, x: x.view(), w, y: y.view_mut() })?;
         if let Some(bias) = bias {
-            let bias = self.parameters.value(bias, DType::F32);
+            let bias = self.parameters.value(bias, DType::F32)?;
             self.device.run(bias::Forward { bias, y: y.view_mut() })?;
         }
+        let y = self.note(Tensor::new(y, &shape.output())?, &[x], |tape| Step::Conv {
+            weight: tape.name(weight),
+            bias: bias.map(|bias| tape.name(bias)),
+            stride,
+            padding,
+        });
 
-        let (x, is_training) = (x.clone(), self.training.is_some());
-        Ok(self.record(Tensor::new(y, output)?, move |device, parameters, dy| {
-            let dy = dy.view();
-            if is_training {
+        let (x, trains_weight, bias) =
+            (x.clone(), self.trains(weight), bias.filter(|&it| self.trains(it)));
+        Ok(self.record(
+            y,
+            x.is_tracked() || trains_weight || bias.is_some(),
+            move |device, parameters, dy| {
+                let dy = dy.view();
                 if let Some(bias) = bias {
-                    device.run(bias::Backward { dy, dbias: parameters.gradient(bias) })?;
+                    parameters.add_gradient(device, bias, true, |_, dbias| {
+                        device.run(bias::Backward { dy, dbias })
+                    })?;
                 }
-                let dw = parameters.gradient(weight);
-                device.run(BackwardFilter { shape, x: x.view(), dy, dw })?;
-            }
-            let Some(gradient) = &x.gradient else { return Ok(()) };
-            let mut dx = allocate_like(device, x.view())?;
-            let w = parameters.value(weight, x.dtype());
-            device.run(BackwardData { shape, w, dy, dx: dx.view_mut() })?;
-            gradient.add(device, dx)
-        }))
+                if trains_weight {
+                    parameters.add_gradient(device, weight, true, |_, dw| {
+                        device.run(BackwardFilter { shape, x: x.view(), dy, dw })
+                    })?;
+                }
+                if x.is_tracked() {
+                    let (w, mut dx) =
+                        (parameters.value(weight, x.dtype())?, allocate_like(device, x.view())?);
+                    device.run(BackwardData { shape, w, dy, dx: dx.view_mut() })?;
+                    x.receive(device, dx)?;
+                }
+                Ok(())
+            },
+        ))
     }
 }

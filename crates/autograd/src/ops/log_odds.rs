@@ -11,6 +11,7 @@ impl<'a> Tape<'a> {
         groups: &'a Groups,
         temperature: Temperature,
     ) -> Result<Tensor> {
+        x.require_channels("log_odds", groups.width())?;
         let rows = x.view().len() / groups.width();
         let mut y = self.device.allocate(x.dtype(), rows * groups.count())?;
         self.device.run(Forward { groups, temperature, x: x.view(), y: y.view_mut() })?;

@@ -1,6 +1,7 @@
 use gsmax_core::ops::max_pool::{Backward, Forward, Shape};
 use gsmax_core::{DType, Result};
 
+use crate::trace::Step;
 use crate::{Tape, Tensor};
 
 /// The windows of a max pooling.
@@ -34,7 +35,10 @@ impl Tape<'_> {
         let mut winners = self.device.allocate(DType::U8, len)?;
         let forward = Forward { shape, x: x.view(), y: y.view_mut(), winners: winners.view_mut() };
         self.device.run(forward)?;
-        Ok(self.record_unary(x, Tensor::new(y, &shape.output())?, move |device, dy, dx| {
+        let MaxPool { window, stride, padding, round_up } = pool;
+        let y = Tensor::new(y, &shape.output())?;
+        let y = self.note(y, &[x], |_| Step::MaxPool { window, stride, padding, round_up });
+        Ok(self.record_unary(x, y, move |device, dy, dx| {
             device.run(Backward { shape, winners: winners.view(), dy, dx })
         }))
     }

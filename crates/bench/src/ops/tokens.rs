@@ -1,10 +1,11 @@
 //! The ops of a transformer. The usual shapes are those of DINOv2-small at 224 pixels.
 
-use gsmax_core::DType::{F32, U32};
+use gsmax_core::DType::{BF16, F32, U32};
 use gsmax_core::backend::Factors;
 use gsmax_core::ops::linear::{self, Epilogue, Layer};
+use gsmax_core::ops::matmul::{self, Transposed};
 use gsmax_core::ops::token_pool::{self, Pooling};
-use gsmax_core::ops::{Op, attention, embedding, layer_norm, patches};
+use gsmax_core::ops::{Op, attention, embedding, gather, layer_norm, patches, unit_length};
 use gsmax_core::rng::Rng;
 use gsmax_core::{Error, Result};
 
@@ -19,6 +20,10 @@ const PRODUCT: Axes = Axes::of(&["rows", "inputs", "outputs"]).folding(0);
 const QKV: Shape = (PRODUCT, |scale| vec![pictures(scale) * TOKENS, WIDTH, 3 * WIDTH]);
 const EXPANSION: Shape = (PRODUCT, |scale| vec![pictures(scale) * TOKENS, WIDTH, 4 * WIDTH]);
 const CONTRACTION: Shape = (PRODUCT, |scale| vec![pictures(scale) * TOKENS, 4 * WIDTH, WIDTH]);
+const MATRICES: Axes = Axes::of(&["rows", "terms", "columns"]).folding(0);
+const OUTPUT: Shape = (MATRICES, |scale| vec![pictures(scale) * TOKENS, WIDTH, 4 * WIDTH]);
+const INPUT_GRADIENT: Shape = (MATRICES, |scale| vec![pictures(scale) * TOKENS, 4 * WIDTH, WIDTH]);
+const WEIGHT_GRADIENT: Shape = (MATRICES, |scale| vec![4 * WIDTH, pictures(scale) * TOKENS, WIDTH]);
 const WEIGHTS: Shape = (Axes::of(&["inputs", "outputs"]), |_| vec![WIDTH, 4 * WIDTH]);
 const ROWS: Shape =
     (Axes::of(&["rows", "channels"]).folding(0), |scale| vec![pictures(scale) * TOKENS, WIDTH]);
@@ -37,6 +42,9 @@ fn pictures(scale: Scale) -> usize {
 }
 
 pub fn all() -> Vec<Benchmark> {
+    let product = |shape, prepare: fn(&mut Setup) -> Result<Call>| {
+        Benchmark::new(matmul::Forward::NAME, shape, prepare).only_in(&[F32, BF16])
+    };
     vec![
         Benchmark::new(linear::Pack::NAME, WEIGHTS, pack),
         Benchmark::new(linear::Forward::NAME, QKV, |setup| linear(setup, Then::Nothing)),
@@ -44,11 +52,21 @@ pub fn all() -> Vec<Benchmark> {
             .with("gelu"),
         Benchmark::new(linear::Forward::NAME, CONTRACTION, |setup| linear(setup, Then::Add))
             .with("add"),
+        product(OUTPUT, |setup| matmul(setup, Transposed::Right)).with("right"),
+        product(INPUT_GRADIENT, |setup| matmul(setup, Transposed::Neither)),
+        product(WEIGHT_GRADIENT, |setup| matmul(setup, Transposed::Left)).with("left"),
         Benchmark::new(attention::Forward::NAME, HEADS, attention),
+        Benchmark::new(attention::Backward::NAME, HEADS, attention_backward),
         Benchmark::new(layer_norm::Forward::NAME, ROWS, layer_norm),
+        Benchmark::new(layer_norm::Backward::NAME, ROWS, layer_norm_backward),
+        Benchmark::new(unit_length::Forward::NAME, ROWS, unit_length),
+        Benchmark::new(unit_length::Backward::NAME, ROWS, unit_length_backward),
+        Benchmark::new(gather::Forward::NAME, ROWS, gather),
+        Benchmark::new(gather::Backward::NAME, ROWS, gather_backward),
         Benchmark::new(embedding::Forward::NAME, ROWS, embedding),
         Benchmark::new(patches::Forward::NAME, PATCHES, patches),
         Benchmark::new(token_pool::Forward::NAME, SEQUENCES, token_pool),
+        Benchmark::new(token_pool::Backward::NAME, SEQUENCES, token_pool_backward),
     ]
 }
 
@@ -96,6 +114,18 @@ fn linear(setup: &mut Setup, then: Then) -> Result<Call> {
     }))
 }
 
+fn matmul(setup: &mut Setup, transposed: Transposed) -> Result<Call> {
+    let [rows, terms, columns] = setup.shape();
+    let shape = matmul::Shape { rows, terms, columns };
+    let (a, b) = (setup.tensor(rows * terms)?, setup.tensor(terms * columns)?);
+    let mut y = setup.tensor_of(transposed.result(setup.dtype), rows * columns)?;
+    (setup.operations, setup.factors) = (2 * rows * terms * columns, Factors::Floats(setup.dtype));
+    Ok(Box::new(move |device| {
+        let (a, b, y) = (a.view(), b.view(), y.view_mut());
+        device.run(matmul::Forward { shape, transposed, a, b, shift: None, y })
+    }))
+}
+
 fn attention(setup: &mut Setup) -> Result<Call> {
     let [count, tokens, heads, head_width] = setup.shape();
     let len = count * tokens * heads * head_width;
@@ -109,6 +139,18 @@ fn attention(setup: &mut Setup) -> Result<Call> {
             qkv: qkv.view(),
             y: y.view_mut(),
         })
+    }))
+}
+
+fn attention_backward(setup: &mut Setup) -> Result<Call> {
+    let [count, tokens, heads, head_width] = setup.shape();
+    let len = count * tokens * heads * head_width;
+    let (qkv, dy, mut dqkv) = (setup.tensor(3 * len)?, setup.tensor(len)?, setup.tensor(3 * len)?);
+    let sequences = setup.device.sequences(&vec![tokens; count])?;
+    setup.operations = 10 * len * tokens;
+    Ok(Box::new(move |device| {
+        let (qkv, dy, dqkv) = (qkv.view(), dy.view(), dqkv.view_mut());
+        device.run(attention::Backward { sequences: &sequences, heads, qkv, dy, dqkv })
     }))
 }
 
@@ -129,21 +171,71 @@ fn layer_norm(setup: &mut Setup) -> Result<Call> {
     }))
 }
 
+fn layer_norm_backward(setup: &mut Setup) -> Result<Call> {
+    let [rows, channels] = setup.shape();
+    let len = rows * channels;
+    let (x, dy, mut dx) = (setup.tensor(len)?, setup.tensor(len)?, setup.tensor(len)?);
+    let (affine, mut daffine) =
+        (setup.tensor_of(F32, 2 * channels)?, setup.tensor_of(F32, 2 * channels)?);
+    Ok(Box::new(move |device| {
+        device.run(layer_norm::Backward {
+            epsilon: 1e-6,
+            affine: affine.view(),
+            x: x.view(),
+            dy: dy.view(),
+            dx: dx.view_mut(),
+            daffine: daffine.view_mut(),
+        })
+    }))
+}
+
+fn unit_length(setup: &mut Setup) -> Result<Call> {
+    let [rows, width] = setup.shape();
+    let (x, mut y) = (setup.tensor(rows * width)?, setup.tensor(rows * width)?);
+    Ok(Box::new(move |device| {
+        device.run(unit_length::Forward { width, x: x.view(), y: y.view_mut() })
+    }))
+}
+
+fn unit_length_backward(setup: &mut Setup) -> Result<Call> {
+    let [rows, width] = setup.shape();
+    let len = rows * width;
+    let (x, dy, mut dx) = (setup.tensor(len)?, setup.tensor(len)?, setup.tensor(len)?);
+    Ok(Box::new(move |device| {
+        device.run(unit_length::Backward { width, x: x.view(), dy: dy.view(), dx: dx.view_mut() })
+    }))
+}
+
+/// The table has as many rows as are taken.
+fn gather(setup: &mut Setup) -> Result<Call> {
+    let [rows, width] = setup.shape();
+    let (table, mut y) = (setup.tensor(rows * width)?, setup.tensor(rows * width)?);
+    let ids = setup.indices(rows, rows)?;
+    Ok(Box::new(move |device| {
+        device.run(gather::Forward { width, table: table.view(), ids: ids.view(), y: y.view_mut() })
+    }))
+}
+
+fn gather_backward(setup: &mut Setup) -> Result<Call> {
+    let [rows, width] = setup.shape();
+    let (dy, mut dtable) = (setup.tensor(rows * width)?, setup.tensor_of(F32, rows * width)?);
+    let ids = setup.indices(rows, rows)?;
+    Ok(Box::new(move |device| {
+        let (ids, dy, dtable) = (ids.view(), dy.view(), dtable.view_mut());
+        device.run(gather::Backward { width, ids, dy, dtable })
+    }))
+}
+
 fn embedding(setup: &mut Setup) -> Result<Call> {
     let [rows, width] = setup.shape();
     let (words, places) =
         (setup.uncounted(F32, WORDS * width)?, setup.uncounted(F32, TOKENS * width)?);
-    let id = |at| {
-        if at % 2 == 0 {
-            Rng::new(0).below(at as u32, WORDS as u32)
-        } else {
-            (at / 2 % TOKENS) as u32
-        }
-    };
-    let (mut y, ids) = (setup.tensor(rows * width)?, setup.holding(2 * rows, id)?);
+    let ids = [setup.indices(rows, WORDS)?, setup.holding(rows, |at| (at % TOKENS) as u32)?];
+    let mut y = setup.tensor(rows * width)?;
     setup.bytes += rows.min(WORDS) * width * F32.size();
     Ok(Box::new(move |device| {
-        let (words, places, ids, y) = (words.view(), places.view(), ids.view(), y.view_mut());
+        let (words, places, ids, y) =
+            (words.view(), places.view(), ids.each_ref().map(|it| it.view()), y.view_mut());
         device.run(embedding::Forward { width, words, places, ids, y })
     }))
 }
@@ -172,5 +264,15 @@ fn token_pool(setup: &mut Setup) -> Result<Call> {
             x: x.view(),
             y: y.view_mut(),
         })
+    }))
+}
+
+fn token_pool_backward(setup: &mut Setup) -> Result<Call> {
+    let [count, tokens, channels] = setup.shape();
+    let (dy, mut dx) = (setup.tensor(count * channels)?, setup.tensor(count * tokens * channels)?);
+    let sequences = setup.device.sequences(&vec![tokens; count])?;
+    Ok(Box::new(move |device| {
+        let (pooling, dy, dx) = (Pooling::Mean, dy.view(), dx.view_mut());
+        device.run(token_pool::Backward { sequences: &sequences, pooling, dy, dx })
     }))
 }

@@ -7,6 +7,7 @@ use gsmax_core::ops::Op;
 use gsmax_core::ops::embedding::Forward;
 use gsmax_reference::embedding;
 
+use super::gather::ids;
 use crate::plan::{FLOATS, Plan};
 use crate::probe::Probe;
 use crate::report::Step;
@@ -35,17 +36,20 @@ pub(super) fn plan(plan: &mut Plan) {
 fn forward(probe: &Probe, &Tokens { count, width }: &Tokens) -> Step {
     let words = probe.input(F32, WORDS * width, probe.noise(1.0))?;
     let places = probe.input(F32, PLACES * width, probe.noise(1.0))?;
-    // Some ids are past the end.
-    let (rng, limits) = (probe.rng(), [WORDS, PLACES].map(|rows| rows as u32 + 2));
-    let drawn: Vec<_> = (0..2 * count).map(|i| rng.below(i as u32, limits[i % 2])).collect();
-    let ids = probe.holding(U32, &drawn)?;
+    let [word_ids, place_ids] = [WORDS, PLACES].map(|rows| ids(probe, count, rows));
+    let held = [probe.holding(U32, &word_ids)?, probe.holding(U32, &place_ids)?];
     let mut y = probe.output("y", probe.dtype, count * width)?;
     probe.run(Forward {
         width,
         words: words.view(),
         places: places.view(),
-        ids: ids.view(),
+        ids: held.each_ref().map(|ids| ids.view()),
         y: y.view_mut(),
     })?;
-    y.expect_near(&embedding::forward(width, &words.values(), &places.values(), &drawn))
+    y.expect_near(&embedding::forward(
+        width,
+        &words.values(),
+        &places.values(),
+        [&word_ids, &place_ids],
+    ))
 }

@@ -5,8 +5,9 @@ use std::fmt;
 use gsmax_core::DType::{F32, U32};
 use gsmax_core::ops::Op;
 use gsmax_core::ops::linear::{Epilogue, Forward, Layer, Pack, ROUNDED_LENGTH};
-use gsmax_reference::{cast, linear};
+use gsmax_reference::{cast, gelu, linear};
 
+use super::gelu::GELU_ERROR;
 use super::sample::{Picks, flat_indices};
 use crate::compare::{ARITHMETIC, magnitudes, tolerance};
 use crate::plan::{Effort, FLOATS, Plan};
@@ -15,7 +16,6 @@ use crate::report::Step;
 
 /// The reference computes about this many products at most, on some of the rows.
 const PRODUCTS: usize = 20_000_000;
-const GELU_ERROR: f64 = 1e-6;
 /// GELU is nowhere steeper than this.
 const GELU_SLOPE: f64 = 1.13;
 
@@ -117,7 +117,7 @@ fn forward(
     let terms = linear::forward(&magnitudes(&weights), &magnitudes(&bias_values), &magnitudes(&x));
     let finish = |(at, &sum): (usize, &f64)| match then {
         Then::Nothing => sum,
-        Then::Gelu => linear::gelu(sum),
+        Then::Gelu => gelu::forward(sum),
         Then::Add(_) => sum + addend[given[at] % addend.len()],
     };
     let expected: Vec<_> = sums.iter().enumerate().map(finish).collect();

@@ -1,6 +1,7 @@
 //! For each op, its cases and the function that checks one. Property tests call those functions
 //! with problems of their own.
 
+mod adamw;
 mod add;
 mod attention;
 mod average_pool;
@@ -15,15 +16,20 @@ mod dropout;
 mod embedding;
 mod end_step;
 pub mod family;
+mod gather;
+mod gelu;
 pub mod group_max;
 mod layer_norm;
 mod linear;
+mod matmul;
 pub mod max_pool;
+mod multiply;
 mod patches;
 mod relu;
 mod sgd;
 mod share_penalties;
 mod token_pool;
+mod unit_length;
 mod warp;
 
 mod flat;
@@ -57,4 +63,10 @@ pub(crate) fn plan(plan: &mut Plan) {
     patches::plan(plan);
     token_pool::plan(plan);
     warp::plan(plan);
+    adamw::plan(plan);
+    gather::plan(plan);
+    gelu::plan(plan);
+    matmul::plan(plan);
+    multiply::plan(plan);
+    unit_length::plan(plan);
 }

@@ -3,7 +3,9 @@
 mod encoders;
 mod kernels;
 mod results;
+mod tuning;
 
+use std::path::PathBuf;
 use std::time::Duration;
 
 use anyhow::{Context, Result};
@@ -16,6 +18,7 @@ use gsmax_encode::Precision;
 use self::encoders::EncoderSpeeds;
 use self::kernels::KernelSpeeds;
 use self::results::{Results, TrainingSpeed};
+use self::tuning::TuningSpeed;
 use crate::globals::Globals;
 use crate::output;
 use crate::variants::{self, Variant};
@@ -30,7 +33,7 @@ pub struct Bench {
     #[arg(long)]
     json: bool,
 
-    /// Time only the kernels, only training, or the encoders, which are otherwise left out
+    /// Time only one part; the encoders and their tuning are otherwise left out
     #[arg(long, value_enum, value_name = "PART")]
     only: Option<Part>,
 
@@ -64,11 +67,15 @@ pub struct Bench {
     #[arg(long, default_value = "auto", value_parser = precision)]
     precision: Precision,
 
-    /// The network to train: small or wrn-DEPTH-WIDTH [default: wrn-28-10 on a GPU, else small]
+    /// The network to train: small or wrn-DEPTH-WIDTH [default: wrn-28-10 on a GPU, else small]; to tune, minilm or dinov2-small
     #[arg(long, value_name = "NAME")]
     network: Option<String>,
 
-    /// Images in a training step
+    /// For tuning minilm, a file with each text's number of tokens [default: 12 each]
+    #[arg(long, value_name = "FILE", requires = "only")]
+    lengths: Option<PathBuf>,
+
+    /// Items in a training step
     #[arg(long, value_name = "N", default_value = "128", value_parser = up_to(1 << 14))]
     batch: usize,
 }
@@ -78,6 +85,7 @@ enum Part {
     Kernels,
     Training,
     Encoders,
+    Tuning,
 }
 
 fn up_to(most: u64) -> RangedU64ValueParser<usize> {
@@ -126,7 +134,8 @@ impl Bench {
             !(self.ops.is_empty() && self.shape.is_empty() && self.groups.is_empty());
         let only = self.only.or(names_kernels.then_some(Part::Kernels));
         let (device, kernels) = (device.name(), KernelSpeeds::default());
-        let mut results = Results { device, kernels, training: vec![], encoders: None };
+        let mut results =
+            Results { device, kernels, training: vec![], encoders: None, tuning: None };
         // Training goes first, so that its peak of memory is its own.
         if only.is_none_or(|part| part == Part::Training) {
             for variant in variants.iter().filter(|variant| "conv".starts_with(variant.ops)) {
@@ -139,6 +148,17 @@ impl Bench {
         }
         if only == Some(Part::Encoders) {
             results.encoders = Some(EncoderSpeeds::measure(&variants)?);
+        }
+        if only == Some(Part::Tuning) {
+            let (network, lengths) =
+                (self.network.as_deref().unwrap_or("minilm"), self.lengths.as_deref());
+            results.tuning = Some(TuningSpeed::measure(
+                &variants[0].device,
+                network,
+                lengths,
+                self.batch,
+                self.precision,
+            )?);
         }
         match self.json {
             true => output::print(serde_json::to_string_pretty(&results)?),

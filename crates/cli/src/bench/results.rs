@@ -6,6 +6,7 @@ use serde::Serialize;
 
 use super::encoders::EncoderSpeeds;
 use super::kernels::KernelSpeeds;
+use super::tuning::TuningSpeed;
 
 #[derive(Serialize)]
 pub struct Results {
@@ -14,6 +15,8 @@ pub struct Results {
     pub training: Vec<TrainingSpeed>,
     #[serde(skip_serializing_if = "Option::is_none")]
     pub encoders: Option<EncoderSpeeds>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub tuning: Option<TuningSpeed>,
 }
 
 #[derive(Serialize)]

@@ -5,8 +5,11 @@ use crate::{Result, View, ViewMut};
 
 /// `y = a + b`.
 pub struct Forward<'a> {
+    /// Any floats.
     pub a: View<'a>,
+    /// As many, of the same dtype.
     pub b: View<'a>,
+    /// The same.
     pub y: ViewMut<'a>,
 }
 

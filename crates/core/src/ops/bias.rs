@@ -1,4 +1,4 @@
-//! A constant per channel. With a 1×1 [`conv`](super::conv) it makes a linear layer.
+//! A constant per channel.
 
 use super::checker::volume;
 use super::{Checker, Op};

@@ -5,7 +5,9 @@ use crate::{Result, View, ViewMut};
 
 /// `y = x`, rounded to nearest even.
 pub struct Forward<'a> {
+    /// Any floats.
     pub x: View<'a>,
+    /// As many, of any floating-point dtype.
     pub y: ViewMut<'a>,
 }
 

@@ -5,15 +5,15 @@ use super::{Checker, Op};
 use crate::error::require;
 use crate::{DType, Result, View, ViewMut};
 
-/// `y[i] = words[ids[2i]] + places[ids[2i + 1]]`. An id past the end takes a table's last row.
+/// `y[i] = words[ids[0][i]] + places[ids[1][i]]`. An id past the end takes a table's last row.
 pub struct Forward<'a> {
     pub width: usize,
     /// `f32`.
     pub words: View<'a>,
     /// `f32`.
     pub places: View<'a>,
-    /// For each token, its word and its place in its text, as `u32`s.
-    pub ids: View<'a>,
+    /// Each token's word, and each token's place in its text, as `u32`s.
+    pub ids: [View<'a>; 2],
     pub y: ViewMut<'a>,
 }
 
@@ -27,6 +27,9 @@ impl Op for Forward<'_> {
         }
         let tokens = checker.float_rows("y", self.y.view(), self.width)?;
         volume(&[tokens, self.width])?;
-        checker.exact("ids", self.ids, DType::U32, 2 * tokens).map(|()| tokens)
+        for ids in self.ids {
+            checker.exact("ids", ids, DType::U32, tokens)?;
+        }
+        Ok(tokens)
     }
 }

@@ -4,16 +4,21 @@
 //! gradient of `x`. Outputs are overwritten unless their description says otherwise. Arithmetic is
 //! in `f32` whatever the dtype, and the same inputs give the same bits on the same device.
 
+pub mod adamw;
 mod checker;
 pub mod family;
+pub mod gather;
+pub mod gelu;
 pub mod ground;
 pub mod group_max;
 pub mod gsmax;
 pub mod log_gsmax;
 pub mod log_odds;
+pub mod matmul;
+pub mod multiply;
 pub mod planar_gsmax;
+pub mod unit_length;
 
-#[doc(hidden)]
 pub mod add;
 #[doc(hidden)]
 pub mod attention;
@@ -23,7 +28,6 @@ pub mod average_pool;
 pub mod batch_norm;
 #[doc(hidden)]
 pub mod bias;
-#[doc(hidden)]
 pub mod cast;
 #[doc(hidden)]
 pub mod conv;

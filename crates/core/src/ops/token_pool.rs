@@ -24,8 +24,33 @@ impl Op for Forward<'_> {
     const NAME: &'static str = "token_pool";
 
     fn check(&self, checker: &Checker) -> Result<usize> {
-        let (width, count) = (checker.tokens(self.sequences, "x", self.x)?, self.sequences.count());
-        checker.exact("y", self.y.view(), self.x.dtype(), count * width)?;
-        Ok(if width == 0 { 0 } else { count })
+        check(checker, self.sequences, ("x", self.x), ("y", self.y.view()))
     }
+}
+
+/// The gradient of [`Forward`].
+pub struct Backward<'a> {
+    pub sequences: &'a Sequences,
+    pub pooling: Pooling,
+    pub dy: View<'a>,
+    pub dx: ViewMut<'a>,
+}
+
+impl Op for Backward<'_> {
+    const NAME: &'static str = "token_pool_backward";
+
+    fn check(&self, checker: &Checker) -> Result<usize> {
+        check(checker, self.sequences, ("dx", self.dx.view()), ("dy", self.dy))
+    }
+}
+
+fn check(
+    checker: &Checker,
+    sequences: &Sequences,
+    tokens: (&str, View),
+    pooled: (&str, View),
+) -> Result<usize> {
+    let (width, count) = (checker.tokens(sequences, tokens.0, tokens.1)?, sequences.count());
+    checker.exact(pooled.0, pooled.1, tokens.1.dtype(), count * width)?;
+    Ok(if width == 0 { 0 } else { count })
 }

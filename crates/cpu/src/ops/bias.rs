@@ -6,7 +6,7 @@ use gsmax_core::ops::bias::{Backward, Forward};
 use rayon::prelude::*;
 
 use crate::backend::Cpu;
-use crate::columns::totals;
+use crate::columns::{merge_totals, totals};
 use crate::parallel::{self, TASK};
 use crate::simd::{Vector, vectorized};
 
@@ -28,13 +28,12 @@ impl<V: Vector> Run<Forward<'_>> for Cpu<V> {
 impl<V: Vector> Run<Backward<'_>> for Cpu<V> {
     fn run(&self, op: Checked<Backward>) -> Result<()> {
         let Backward { dy, dbias } = op.into_inner();
-        let (dy, dbias) = (self.input(dy)?, dbias.host::<f32>()?);
-        let channels = dbias.len();
-        let blocks = dy.par_chunks(TASK.next_multiple_of(channels));
-        let sums = parallel::map(blocks, &|rows| totals::<V>(rows, channels));
-        for (channel, dbias) in dbias.iter_mut().enumerate() {
-            *dbias = sums.iter().map(|sums| sums[channel]).sum::<f64>() as f32;
-        }
+        let dbias = dbias.host::<f32>()?;
+        let (channels, len) = (dbias.len(), TASK.next_multiple_of(dbias.len()));
+        let sums = parallel::try_map((0..dy.len().div_ceil(len)).into_par_iter(), &|index| {
+            Ok(totals::<V>(&self.block(dy, len, index)?, channels))
+        })?;
+        merge_totals(&sums, dbias);
         Ok(())
     }
 }

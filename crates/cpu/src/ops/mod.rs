@@ -1,5 +1,6 @@
 //! The kernels. Each file implements the op of the same name in `gsmax_core::ops`.
 
+mod adamw;
 mod add;
 mod attention;
 mod average_pool;
@@ -14,15 +15,20 @@ mod dropout;
 mod embedding;
 mod end_step;
 mod family;
+mod gather;
+mod gelu;
 mod group_max;
 mod layer_norm;
 mod linear;
+mod matmul;
 mod max_pool;
+mod multiply;
 mod patches;
 mod relu;
 mod sgd;
 mod share_penalties;
 mod token_pool;
+mod unit_length;
 mod warp;
 
 use gsmax_core::{Result, View};

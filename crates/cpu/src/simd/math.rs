@@ -1,12 +1,12 @@
 //! Functions of a vector, and sums of a row.
 
-use std::f32::consts::{LN_2, SQRT_2};
+use std::f32::consts::{LN_2, LOG2_E, SQRT_2};
 
 use gsmax_core::Temperature;
 use gsmax_core::ops::gsmax::NEGLIGIBLE;
 
-use super::Vector;
 use super::stored::Stored;
+use super::{MAX_LANES, Vector};
 
 /// Adding this rounds to a whole number, whose biased exponent then fills the lowest bits.
 const ROUNDER: f32 = ((3 << 22) + 127) as f32;
@@ -78,15 +78,47 @@ pub(crate) fn split_ln<V: Vector>(x: V) -> (V, V) {
     (exponent, ratio * series)
 }
 
-/// `x Φ(x)`, as `max(x, 0) - |x| Φ(-|x|)`. The logarithm of that tail is nearly a parabola, so one
-/// exponential and no division give it within 6e-7. A NaN passes through.
+/// `x Φ(x)`, as `max(x, 0) - |x| Φ(-|x|)`, within 6e-7. A NaN passes through.
 #[inline(always)]
 pub(crate) fn gelu<V: Vector>(x: V) -> V {
+    let distance = x.abs().min(V::splat(FAR));
+    V::zero().max(x) - distance * normal_tail(distance)
+}
+
+/// The derivative of [`gelu`]. A NaN passes through.
+#[inline(always)]
+pub(crate) fn gelu_slope<V: Vector>(x: V) -> V {
+    let distance = V::splat(FAR).min(x.abs());
+    let density = (V::zero() - distance * distance).exp2_of_product(V::splat(0.5 * LOG2_E));
+    let below_zero = normal_tail(distance) - distance * V::splat(PEAK_DENSITY) * density;
+    V::select(x.lt(V::zero()), below_zero, V::splat(1.0) - below_zero)
+}
+
+/// Beyond so many deviations the normal distribution's tail no longer counts.
+const FAR: f32 = 6.0;
+/// `1 / √(2π)`.
+const PEAK_DENSITY: f32 = 0.398_942_3;
+
+/// `Φ(-distance)`. Its logarithm is nearly a parabola, so it takes one exponential and no division.
+#[inline(always)]
+fn normal_tail<V: Vector>(distance: V) -> V {
     const LOG2_TAIL: [f32; 6] =
         [-1.0, -1.1510005, -0.4595959, -0.052146565, 0.007198686, -0.00048809647];
-    let distance = x.abs().min(V::splat(6.0));
-    let tail = polynomial(distance, LOG2_TAIL).exp2_of_product(V::splat(1.0));
-    V::zero().max(x) - distance * tail
+    polynomial(distance, LOG2_TAIL).exp2_of_product(V::splat(1.0))
+}
+
+/// The dot product of two rows.
+#[inline(always)]
+pub(crate) fn dot<V: Vector>(a: &[f32], b: &[f32]) -> f32 {
+    let mut sums = V::zero();
+    for (a, b) in a.chunks(V::LANES).zip(b.chunks(V::LANES)) {
+        sums = V::load(a).mul_add(V::load(b), sums);
+    }
+    let mut lanes = [0.0; MAX_LANES];
+    sums.store(&mut lanes);
+    let quarters: [f32; 4] =
+        std::array::from_fn(|i| (lanes[i] + lanes[i + 4]) + (lanes[i + 8] + lanes[i + 12]));
+    quarters.into_iter().sum()
 }
 
 /// The sum of `term` over a row, in enough partial sums for the compiler to vectorise it.

@@ -16,6 +16,7 @@ mod neon;
 mod portable;
 pub(crate) mod stored;
 pub(crate) mod traffic;
+pub(crate) mod transpose;
 mod vector;
 
 pub(crate) use self::vector::{MAX_LANES, Vector, inlined, vectorized};

@@ -1,10 +1,11 @@
 use gsmax_core::ops::bias::{Backward, Forward};
 
+use super::column_sums::{ColumnSums, sum_columns};
 use super::prelude::*;
 
 structs! {
     struct Shift { bias: Address, y: Address, channels: Divisor, length: u32 }
-    struct Gradient { dy: Address, dbias: Address, rows: u32, channels: u32 }
+    struct Gradient { dy: Address, dbias: ColumnSums }
 }
 kernels!(bias_forward: Shift, bias_backward: Gradient);
 
@@ -21,9 +22,9 @@ impl Run<Forward<'_>> for Cuda {
 impl Run<Backward<'_>> for Cuda {
     fn run(&self, op: Checked<Backward>) -> Result<()> {
         let Backward { dy, dbias } = op.into_inner();
-        let channels = dbias.view().len();
-        let gradient = fill!(Gradient { dy, dbias, rows: dy.len() / channels, channels });
-        // SAFETY: the checks made `dy` whole rows of these channels.
-        unsafe { self.gpu.launch_threads(dy.dtype(), channels * layout::WARP, gradient) }
+        sum_columns(&self.gpu, dy, dbias.view().len(), dbias.view(), |dbias, grid| {
+            // SAFETY: the checks made `dy` whole rows of these channels.
+            unsafe { self.gpu.launch(dy.dtype(), grid, fill!(Gradient { dy, dbias })) }
+        })
     }
 }

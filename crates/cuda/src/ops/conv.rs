@@ -49,31 +49,14 @@ impl Run<Forward<'_>> for Cuda {
 impl Run<BackwardData<'_>> for Cuda {
     fn run(&self, op: Checked<BackwardData>) -> Result<()> {
         let BackwardData { shape, w, dy, dx } = op.into_inner();
-        let dx = dx.view();
-        if self.delegate(Pass::BackwardData, shape, [dx, w, dy])? {
-            return Ok(());
-        }
-        let sizes = [dx.len() / shape.channels, shape.channels, w.len() / shape.channels];
-        let pass = fill!(InputGradient { dy, w, shape });
-        Product { pass, dtype: dy.dtype(), sizes }.launch(&self.gpu, Address(dx.address()), 1)
+        self.input_gradient(shape, [dx.view(), w, dy])
     }
 }
 
 impl Run<BackwardFilter<'_>> for Cuda {
     fn run(&self, op: Checked<BackwardFilter>) -> Result<()> {
         let BackwardFilter { shape, x, dy, dw } = op.into_inner();
-        let (gpu, dw) = (&self.gpu, dw.view());
-        if self.delegate(Pass::BackwardFilter, shape, [x, dw, dy])? {
-            return Ok(());
-        }
-        let sizes = [shape.filters, dw.len() / shape.filters, dy.len() / shape.filters];
-        let product =
-            Product { pass: fill!(FilterGradient { dy, x, shape }), dtype: dy.dtype(), sizes };
-
-        // The result is small and the sum is long, so slices of the sum fill the GPU.
-        let slices = (4 * gpu.multiprocessors() / product.squares()).min(sizes[2] / (8 * DEPTH));
-        let slices = slices.max(1);
-        in_slices(gpu, dw, slices, |results| product.launch(gpu, results, slices))
+        self.filter_gradient(shape, [x, dw.view(), dy])
     }
 }
 
@@ -86,6 +69,32 @@ impl Cuda {
         let sizes = [y.len() / shape.filters, shape.filters, w.len() / shape.filters];
         let pass = fill!(Output { x, w, shape });
         Product { pass, dtype: x.dtype(), sizes }.launch(&self.gpu, Address(y.address()), 1)
+    }
+
+    /// The same for the gradient of the input. It writes `dx`.
+    pub(super) fn input_gradient(&self, shape: Shape, [dx, w, dy]: [View; 3]) -> Result<()> {
+        if self.delegate(Pass::BackwardData, shape, [dx, w, dy])? {
+            return Ok(());
+        }
+        let sizes = [dx.len() / shape.channels, shape.channels, w.len() / shape.channels];
+        let pass = fill!(InputGradient { dy, w, shape });
+        Product { pass, dtype: dy.dtype(), sizes }.launch(&self.gpu, Address(dx.address()), 1)
+    }
+
+    /// The same for the gradient of the filters. It writes `dw`.
+    pub(super) fn filter_gradient(&self, shape: Shape, [x, dw, dy]: [View; 3]) -> Result<()> {
+        let gpu = &self.gpu;
+        if self.delegate(Pass::BackwardFilter, shape, [x, dw, dy])? {
+            return Ok(());
+        }
+        let sizes = [shape.filters, dw.len() / shape.filters, dy.len() / shape.filters];
+        let product =
+            Product { pass: fill!(FilterGradient { dy, x, shape }), dtype: dy.dtype(), sizes };
+
+        // The result is small and the sum is long, so slices of the sum fill the GPU.
+        let slices = (4 * gpu.multiprocessors() / product.squares()).min(sizes[2] / (8 * DEPTH));
+        let slices = slices.max(1);
+        in_slices(gpu, dw, slices, |results| product.launch(gpu, results, slices))
     }
 
     /// Runs the pass on tensor cores, by our kernels or NVIDIA's, and says whether any could.

@@ -1,4 +1,4 @@
-//! A filter gradient that is summed in slices, so that its one long sum fills the GPU.
+//! A gradient of weights that is summed in slices, so that its one long sum fills the GPU.
 
 use super::prelude::*;
 
@@ -6,7 +6,7 @@ structs! {
     pub struct SumSlices { slices: Address, dw: Address, length: u64, count: u32 }
 }
 
-/// Has `launch` write one filter gradient for each slice at an address, and adds them up in `dw`.
+/// Has `launch` write one gradient for each slice at an address, and adds them up in `dw`.
 pub(super) fn in_slices(
     gpu: &Gpu,
     dw: View,

@@ -1,5 +1,6 @@
-use gsmax_core::ops::layer_norm::Forward;
+use gsmax_core::ops::layer_norm::{Backward, Forward};
 
+use super::column_sums::{ColumnSums, sum_columns};
 use super::prelude::*;
 
 /// The most elements that a thread holds, as in `layer_norm.cu`.
@@ -9,8 +10,17 @@ structs! {
     struct Normalise {
         x: Address, y: Address, affine: Address, team: Team, rows: u32, width: u32, epsilon: f32,
     }
+    struct InputGradient {
+        x: Address, dy: Address, affine: Address, dx: Address, statistics: Address, rows: u32,
+        width: u32, epsilon: f32,
+    }
+    struct AffineGradient { x: Address, dy: Address, statistics: Address, daffine: ColumnSums }
 }
-kernels!(layer_norm: Normalise);
+kernels! {
+    layer_norm_backward_input: InputGradient,
+    layer_norm_backward_affine: AffineGradient,
+    layer_norm: Normalise,
+}
 
 impl Run<Forward<'_>> for Cuda {
     fn run(&self, op: Checked<Forward>) -> Result<()> {
@@ -23,5 +33,23 @@ impl Run<Forward<'_>> for Cuda {
         let variant = format!("{packs}_{}", x.dtype());
         // SAFETY: the checks made both views whole rows, of a width that one block can hold.
         unsafe { self.gpu.launch_threads(variant, rows * lanes, normalise) }
+    }
+}
+
+impl Run<Backward<'_>> for Cuda {
+    fn run(&self, op: Checked<Backward>) -> Result<()> {
+        let Backward { epsilon, affine, x, dy, dx, daffine } = op.into_inner();
+        let (gpu, width) = (&self.gpu, affine.len() / 2);
+        let rows = x.len() / width;
+        let statistics = gpu.working_space(rows * size_of::<[f32; 2]>())?;
+        let gradient = fill!(InputGradient { x, dy, affine, dx, statistics, rows, width, epsilon });
+        // SAFETY: the checks made the views so many whole rows, and each has room for two statistics.
+        unsafe { gpu.launch_threads(x.dtype(), rows * layout::WARP, gradient)? };
+        sum_columns(gpu, x, width, daffine.view(), |daffine, grid| {
+            // SAFETY: as above, and `daffine` has two sums for each column.
+            unsafe {
+                gpu.launch(x.dtype(), grid, fill!(AffineGradient { x, dy, statistics, daffine }))
+            }
+        })
     }
 }

@@ -1,11 +1,14 @@
 //! Each op's launch. Its structs are those of the `.cu` file of the same name.
 
+mod adamw;
 mod add;
 mod attention;
+mod attention_backward;
 mod average_pool;
 mod batch_norm;
 mod bias;
 mod cast;
+mod column_sums;
 mod conv;
 mod conv_hopper;
 mod conv_slices;
@@ -16,16 +19,21 @@ mod dropout;
 mod embedding;
 mod end_step;
 mod family;
+mod gather;
+mod gelu;
 mod group_max;
 mod layer_norm;
 mod linear;
 mod linear_hopper;
+mod matmul;
 mod max_pool;
+mod multiply;
 mod patches;
 mod relu;
 mod sgd;
 mod share_penalties;
 mod token_pool;
+mod unit_length;
 mod warp;
 
 /// What every op's file needs.

@@ -6,7 +6,7 @@ use std::path::PathBuf;
 
 use serde::{Deserialize, Serialize};
 
-use crate::backend::Cuda;
+use crate::backend::{Cuda, KERNELS_VERSION};
 use crate::{cache, driver};
 
 const VERSION: u32 = 1;
@@ -40,11 +40,11 @@ pub struct VerdictFile {
 impl VerdictFile {
     pub fn of(cuda: &Cuda, op: &str) -> Self {
         // Loading the libraries is slow, so only the ops that call them ask for their versions.
-        let libraries = match op.starts_with("conv") || op.starts_with("linear") {
+        let libraries = match ["conv", "linear", "matmul"].iter().any(|it| op.starts_with(it)) {
             true => cuda.libraries().map(|libraries| libraries.describe()),
             false => None,
         };
-        let (gpu, kernels, options) = (&cuda.gpu, crate::KERNELS_VERSION, &cuda.options);
+        let (gpu, kernels, options) = (&cuda.gpu, KERNELS_VERSION, &cuda.options);
         let card = (gpu.name(), gpu.capability(), gpu.multiprocessors());
         let setup = format!("{card:?} {} {kernels:?} {libraries:?} {options:?}", driver::build());
         let mut hasher = DefaultHasher::new();

@@ -2,6 +2,7 @@
 
 mod network;
 mod normaliser;
+mod published;
 mod settings;
 mod tokeniser;
 
@@ -16,8 +17,8 @@ pub(crate) use self::network::Network;
 pub(crate) use self::settings::Settings;
 use self::tokeniser::Tokeniser;
 use crate::request::Request;
-use crate::transformer::{Loader, download};
-use crate::{Batch, Encoder, Error, Input, Result, Signature, StoredEncoder};
+use crate::transformer::Loader;
+use crate::{Batch, Encoder, Error, Export, Input, Result, Signature, StoredEncoder};
 
 pub(crate) const FAMILY: &str = "bert";
 
@@ -53,43 +54,30 @@ pub(crate) fn restore(
     Bert::boxed(device, Settings::deserialize(settings).map_err(Error::unfit)?, tensors)
 }
 
+/// What turns texts into the tokens of a stored text encoder, without its network.
+pub struct StoredTokeniser(Tokeniser);
+
+impl StoredTokeniser {
+    /// From that encoder's settings and its `tokenizer.json`.
+    pub fn new(settings: &Value, json: &[u8]) -> Result<Self> {
+        Tokeniser::new(json, &Settings::deserialize(settings).map_err(Error::unfit)?).map(Self)
+    }
+
+    /// The numbers of a text's tokens, in one piece or more that the network can take.
+    pub fn pieces(&self, text: &str) -> Result<Vec<Vec<u32>>> {
+        self.0.pieces(text)
+    }
+}
+
 impl Bert {
     fn boxed(device: &Device, settings: Settings, tensors: &Tensors) -> Result<Box<dyn Encoder>> {
         let tokeniser =
             Tokeniser::new(&tensors.values(TOKENISER).map_err(Error::unfit)?, &settings)?;
-        let mut loader = Loader::new(device, settings.precision, Some(tensors));
-        let network = Network::new(&mut loader, &settings)?;
+        let mut loader = Loader::new(Some(tensors));
+        let network = Network::new(device, &mut loader, &settings)?;
         loader.taken.share(TOKENISER, tensors, TOKENISER);
-        let fingerprint = loader.fingerprint(&settings);
+        let fingerprint = loader.fingerprint(device, &settings);
         Ok(Box::new(Self { settings, tensors: loader.taken, fingerprint, tokeniser, network }))
-    }
-
-    /// The features of texts that fit in one pass. They lie end to end, so none is padded.
-    fn pass(&mut self, texts: &[Vec<u32>]) -> Result<Vec<f32>> {
-        let device = &self.network.stack.device.clone();
-        let sequences = device.sequences(&texts.iter().map(Vec::len).collect::<Vec<_>>())?;
-        let pairs = texts.iter().flat_map(|words| words.iter().zip(0..));
-        let ids: Vec<u32> = pairs.flat_map(|(&word, place)| [word, place]).collect();
-        device.write(&ids, self.network.ids.view_mut().slice(0..ids.len()))?;
-        download(device, self.network.forward(&sequences)?)
-    }
-
-    /// A row of the network's width for each piece.
-    fn passes(&mut self, mut left: &[Vec<u32>]) -> Result<Vec<f32>> {
-        let mut features = Vec::with_capacity(left.len() * self.settings.shape.width);
-        while !left.is_empty() {
-            let room = left.iter().scan(self.pass_tokens(), |room, text| {
-                room.checked_sub(text.len()).map(|rest| *room = rest)
-            });
-            let pass;
-            (pass, left) = left.split_at(room.count());
-            features.extend(self.pass(pass)?);
-        }
-        Ok(features)
-    }
-
-    fn pass_tokens(&self) -> usize {
-        self.network.ids.view().len() / 2
     }
 }
 
@@ -107,7 +95,7 @@ impl Encoder for Bert {
         let texts: Vec<_> =
             batch.texts()?.par_iter().map(|it| tokeniser.pieces(it)).collect::<Result<_>>()?;
         let counts: Vec<_> = texts.iter().map(Vec::len).collect();
-        let rows = self.passes(&Vec::from_iter(texts.into_iter().flatten()))?;
+        let rows = self.network.features(&Vec::from_iter(texts.into_iter().flatten()))?;
 
         let (width, mut features) =
             (self.settings.shape.width, Vec::with_capacity(counts.len() * self.width()));
@@ -131,7 +119,7 @@ impl Encoder for Bert {
     }
 
     fn batch_size(&self) -> usize {
-        (self.pass_tokens() / 2).min(8192)
+        (self.network.room / 2).min(8192)
     }
 
     fn count_cut(&self, texts: &[&str]) -> usize {
@@ -147,6 +135,10 @@ impl Encoder for Bert {
             "{percent}% of the texts are largely unknown tokens to the backbone, which cannot tell them apart; the backbone multilingual reads over 50 languages"
         );
         Vec::from_iter((percent >= 5).then_some(line))
+    }
+
+    fn export(&mut self) -> Result<Option<Export>> {
+        self.network.export(&mut Loader::new(Some(&self.tensors))).map(Some)
     }
 
     fn store(&self) -> Result<Option<(StoredEncoder, Tensors)>> {

@@ -1,79 +1,66 @@
 //! From tokens to a row of features for each text.
 
-use gsmax_core::ops::embedding;
-use gsmax_core::ops::token_pool::Pooling;
-use gsmax_core::{Buffer, DType, Sequences, View};
+use gsmax_autograd::Tensor;
+use gsmax_core::Device;
+use gsmax_nn::{Bert, Builder, Hidden, Module, Scheme, Texts};
 
+use super::published;
 use super::settings::Settings;
-use crate::Result;
-use crate::transformer::{Loader, Names, Norm, Stack, pass_tokens, pool};
-
-const NAMES: Names = Names {
-    attention: "attention.self",
-    network: ["intermediate.dense", "output.dense"],
-    norms: ["attention.output.LayerNorm", "output.LayerNorm"],
-    scales: None,
-    norms_first: false,
-};
-const KINDS: &str = "embeddings.token_type_embeddings.weight";
+use crate::transformer::{Loader, Runner, arithmetic, download, pass_tokens};
+use crate::{Error, Export, Result};
 
 pub(crate) struct Network {
-    width: usize,
-    takes_first: bool,
-    words: Buffer,
-    places: Buffer,
-    norm: Norm,
-    pub stack: Stack,
-    /// For each token of a pass, its word and its place.
-    pub ids: Buffer,
+    bert: Bert,
+    pub runner: Runner,
+    /// The most tokens in a pass.
+    pub room: usize,
 }
 
 impl Network {
-    pub fn new(loader: &mut Loader, settings: &Settings) -> Result<Self> {
-        let Settings { shape, words, places, most_tokens, takes_first, .. } = *settings;
-        let (device, width) = (loader.device, shape.width);
-        let mut places =
-            loader.floats("embeddings.position_embeddings.weight", &[places, width])?;
-        let tokens = pass_tokens(device).max(most_tokens);
-        let stack = Stack::load(loader, shape, &NAMES, [tokens, 0])?;
-        // Every token is of the first kind, since a text has no second part.
-        let kinds = loader.shape(KINDS).and_then(|shape| shape.first()).map_or(1, |&it| it.max(1));
-        let kind = &loader.floats(KINDS, &[kinds, width])?[..width];
-        places.iter_mut().zip(kind.iter().cycle()).for_each(|(place, kind)| *place += kind);
-        device.trim();
-        Ok(Self {
-            width,
-            takes_first,
-            words: device
-                .upload(&loader.floats("embeddings.word_embeddings.weight", &[words, width])?)?,
-            places: device.upload(&places)?,
-            norm: loader.norm("embeddings.LayerNorm", width, shape.epsilon)?,
-            stack,
-            ids: device.allocate(DType::U32, 2 * tokens)?,
-        })
+    pub fn new(device: &Device, loader: &mut Loader, settings: &Settings) -> Result<Self> {
+        let (arithmetic, mut builder) =
+            (arithmetic(device, settings.precision), Builder::new(Scheme::Plain, Hidden::Relu));
+        let bert =
+            Bert::new(&mut builder, settings.network(arithmetic.dtype)).map_err(Error::unfit)?;
+        let mut runner = Runner::new(device, builder.layout(), arithmetic, |region| {
+            published::read(loader, region)
+        })?;
+        let room = pass_tokens(device).max(settings.most_tokens);
+        // SAFETY: the pass reads no result, and drops them all.
+        unsafe {
+            runner.make_room(&bert, |bert, mut tape| {
+                let texts = Texts::upload(tape.device(), &vec![vec![0; 4]; room.div_ceil(4)])?;
+                bert.forward(&mut tape, texts).map(drop)
+            })?;
+        }
+        Ok(Self { bert, runner, room })
     }
 
-    /// From `ids` to the features, on the device.
-    pub fn forward(&mut self, texts: &Sequences) -> Result<View<'_>> {
-        let Self { width, takes_first, ref words, ref places, ref norm, ref mut stack, ref ids } =
-            *self;
-        let (rows, results) = (texts.tokens(), 0..texts.count() * width);
-        let (ids, y) =
-            (ids.view().slice(0..2 * rows), stack.branch.view_mut().slice(0..rows * width));
-        stack.device.run(embedding::Forward {
-            width,
-            words: words.view(),
-            places: places.view(),
-            ids,
-            y,
-        })?;
-        norm.run(&stack.device, rows, &stack.branch, stack.x.view_mut())?;
-        stack.run(texts, takes_first, &mut |_, _| Ok(()))?;
-        if takes_first {
-            return Ok(stack.x.view().slice(results));
+    pub fn forward(&mut self, texts: Texts) -> gsmax_core::Result<Tensor> {
+        self.bert.forward(&mut self.runner.tape(), texts)
+    }
+
+    /// A row for each piece of a text, in as many passes as that takes.
+    pub fn features(&mut self, mut left: &[Vec<u32>]) -> Result<Vec<f32>> {
+        let mut features = Vec::with_capacity(left.len() * self.bert.width());
+        while !left.is_empty() {
+            let fitting = left.iter().scan(self.room, |room, text| {
+                room.checked_sub(text.len()).map(|rest| *room = rest)
+            });
+            let pass;
+            (pass, left) = left.split_at(fitting.count());
+            let rows = self.forward(Texts::upload(&self.runner.device, pass)?)?;
+            features.extend(download(&self.runner.device, rows.view())?);
         }
-        let tokens = stack.x.view().slice(0..rows * width);
-        pool(&stack.device, texts, Pooling::Mean, tokens, stack.branch.view_mut())?;
-        Ok(stack.branch.view().slice(results))
+        Ok(features)
+    }
+
+    pub fn export(&mut self, loader: &mut Loader) -> Result<Export> {
+        let mut texts = Texts::upload(&self.runner.device, &[vec![0]])?;
+        let trace = self.runner.tape().trace(texts.words.clone(), |tape, words| {
+            texts.words = words;
+            self.bert.forward(tape, texts)
+        })?;
+        Export::new(trace, self.runner.layout(), |region| published::read(loader, region))
     }
 }

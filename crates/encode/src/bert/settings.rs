@@ -1,11 +1,14 @@
 //! What a text model's configuration comes to, as the library sentence-transformers reads it.
 
+use gsmax_autograd::Pooling;
+use gsmax_core::DType;
+use gsmax_nn::{BertShape, BlockShape};
 use serde::{Deserialize, Serialize};
 
 use crate::config::Config;
 use crate::request::Request;
 use crate::source::MODULES;
-use crate::transformer::Shape;
+use crate::transformer::read_shape;
 use crate::{Error, Precision, Result};
 
 /// About so many tokens of a text are read: a dozen pages of English.
@@ -14,7 +17,7 @@ const TOKENS_READ: usize = 8192;
 #[derive(Clone, Serialize, Deserialize)]
 pub(crate) struct Settings {
     pub name: String,
-    pub shape: Shape,
+    pub shape: BlockShape,
     pub words: usize,
     pub places: usize,
     /// What the network reads at once. A longer text is read in pieces.
@@ -43,7 +46,7 @@ impl Settings {
     pub fn read(Request { source, config, precision, .. }: &Request) -> Result<Self> {
         config.allow_only("position_embedding_type", "absolute")?;
         config.allow_only("is_decoder", false)?;
-        let shape = Shape::read(config, config.get("intermediate_size")?)?;
+        let shape = read_shape(config, config.get("intermediate_size")?)?;
         let modules = serde_json::from_value::<Option<Vec<Module>>>(source.config(MODULES)?.value);
         let modules = modules
             .map_err(|error| Error::unfit(format!("its modules.json is damaged: {error}")))?;
@@ -96,6 +99,11 @@ impl Settings {
             normalises,
             precision: *precision,
         })
+    }
+
+    pub fn network(&self, dtype: DType) -> BertShape {
+        let pooling = if self.takes_first { Pooling::First } else { Pooling::Mean };
+        BertShape { blocks: self.shape, words: self.words, places: self.places, pooling, dtype }
     }
 }
 

@@ -1,13 +1,14 @@
 //! A trained network as an encoder, whose features are the input of its last layer.
 
 use gsmax_analysis::FirstLayer;
+use gsmax_autograd::{Tape, Tensor};
 use gsmax_core::Device;
 use gsmax_nn::Tensors;
 use serde::Deserialize;
 use serde_json::Value;
 
 use super::{Classifier, ClassifierSettings, Target};
-use crate::{Batch, Encoder, Error, Input, Result, StoredEncoder};
+use crate::{Batch, Encoder, Error, Export, Input, Result, StoredEncoder};
 
 pub(crate) const FAMILY: &str = "classifier";
 
@@ -44,6 +45,14 @@ impl Encoder for Classifier {
 
     fn first_layer(&self) -> Result<Option<FirstLayer>> {
         Ok(self.settings.first_layer(&self.tensors()?)?)
+    }
+
+    fn export(&mut self) -> Result<Option<Export>> {
+        let shape = [&[1], &self.settings.image[..]].concat();
+        let image = Tensor::new(self.device.upload(&vec![0f32; shape.iter().product()])?, &shape)?;
+        let tape = Tape::evaluation(&self.device, &mut self.parameters);
+        let trace = tape.trace(image, |tape, image| self.network.features(tape, image))?;
+        Ok(Some(Export { trace, tensors: self.tensors()? }))
     }
 
     fn store(&self) -> Result<Option<(StoredEncoder, Tensors)>> {

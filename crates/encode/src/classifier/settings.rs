@@ -50,7 +50,16 @@ pub enum Precision {
 }
 
 impl Precision {
-    /// What it comes to in training on a device.
+    /// What it comes to when a transformer trains on a device.
+    pub fn tuning_dtype(self, device: &Device) -> DType {
+        if self == Self::Auto && device.backend().multiplies_bf16() {
+            DType::BF16
+        } else {
+            self.dtype(device)
+        }
+    }
+
+    /// What it comes to when any other network does.
     pub fn dtype(self, device: &Device) -> DType {
         match self {
             Self::Bf16 => DType::BF16,

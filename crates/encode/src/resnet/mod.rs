@@ -16,7 +16,7 @@ use sha2::{Digest, Sha256};
 pub use self::pretrained::PretrainedResnet;
 use crate::colours::Colours;
 use crate::request::Request;
-use crate::{Batch, Encoder, Error, Input, Result, Signature, StoredEncoder, input_layer};
+use crate::{Batch, Encoder, Error, Export, Input, Result, Signature, StoredEncoder, input_layer};
 
 pub(crate) const FAMILY: &str = "resnet";
 
@@ -144,6 +144,13 @@ impl Encoder for Backbone {
         let (weights, shape) =
             (self.weights.values[range.clone()].to_vec(), [shape[1], shape[2], shape[3]]);
         Ok(Some(FirstLayer { weights, shape, group: 2, activation: "ReLU" }))
+    }
+
+    fn export(&mut self) -> Result<Option<Export>> {
+        let image = self.upload(&vec![0; self.image().iter().product()], 1)?;
+        let tape = Tape::evaluation(&self.device, &mut self.parameters);
+        let trace = tape.trace(image, |tape, image| self.network.features(tape, &image))?;
+        Ok(Some(Export { trace, tensors: self.weights.tensors(self.network.layout()) }))
     }
 
     fn store(&self) -> Result<Option<(StoredEncoder, Tensors)>> {

@@ -1,10 +1,9 @@
-//! What the families of transformers share: their layers, their stack of blocks, and its buffers.
-//! It serves inference only, so nothing is kept for gradients.
+//! What the families of transformers share: reading their published weights, and running their passes.
 
-mod layers;
+mod blocks;
 mod loader;
-mod stack;
+mod runner;
 
-pub(crate) use layers::{Linear, Norm, download};
-pub(crate) use loader::{Dense, Loader};
-pub(crate) use stack::{Names, Shape, Stack, pass_tokens, pool};
+pub(crate) use blocks::{Names, read_shape};
+pub(crate) use loader::Loader;
+pub(crate) use runner::{Runner, arithmetic, download, finite, pass_tokens};

@@ -1,11 +1,13 @@
 //! What a vision transformer's configuration comes to.
 
+use gsmax_core::DType;
 use gsmax_core::ops::patches;
+use gsmax_nn::{BlockShape, VitShape};
 use serde::{Deserialize, Serialize};
 
 use crate::colours::Colours;
 use crate::request::Request;
-use crate::transformer::Shape;
+use crate::transformer::read_shape;
 use crate::{Precision, Result};
 
 /// DINOv2 has positions for 518 pixels, but learnt most at this size.
@@ -15,7 +17,7 @@ const DINOV2_PIXELS: usize = 224;
 pub(crate) struct Settings {
     pub name: String,
     pub is_dinov2: bool,
-    pub shape: Shape,
+    pub shape: BlockShape,
     pub patch: usize,
     pub pixels: usize,
     pub colours: Colours,
@@ -35,7 +37,7 @@ impl Settings {
             let halves = Colours { means: [0.5; 3], deviations: [0.5; 3] };
             (config.get("intermediate_size")?, config.get("image_size")?, halves)
         };
-        let shape = Shape::read(config, hidden)?;
+        let shape = read_shape(config, hidden)?;
 
         let processor = source.config("preprocessor_config.json")?;
         processor.allow_only("do_rescale", true)?;
@@ -66,7 +68,17 @@ impl Settings {
         })
     }
 
+    pub fn network(&self, dtype: DType) -> VitShape {
+        VitShape {
+            blocks: self.shape,
+            pixels: self.pixels,
+            patch: self.patch,
+            has_scales: false,
+            dtype,
+        }
+    }
+
     pub fn patches(&self) -> patches::Shape {
-        patches::Shape { across: self.pixels / self.patch.max(1), patch: self.patch }
+        self.network(DType::F32).patches()
     }
 }

@@ -60,7 +60,8 @@ def by_group(
     cuts = [(it.to(dtype).movedim(dim, last), own) for it, own in cuts]
     if len(sizes) == 1:
         count = first.size(dim) // sizes[0]
-        result = function(*[it.unflatten(-1, (count, own[0])) for it, own in cuts])
+        # That exporter would also take the batch's size for a constant after `unflatten`.
+        result = function(*[it.reshape(*it.shape[:-1], count, own[0]) for it, own in cuts])
         return result.flatten(-2).movedim(last, dim)
     split = [it.split_with_sizes(own, -1) for it, own in cuts]
     results = [function(*[it[at] for it in split]) for at in range(len(sizes))]

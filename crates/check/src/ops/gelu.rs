@@ -1,0 +1,42 @@
+//! The Gaussian error linear unit.
+
+use gsmax_core::ops::Op;
+use gsmax_core::ops::gelu::{Backward, Forward};
+use gsmax_reference::gelu;
+
+use super::flat::{self, Flat};
+use crate::compare::tolerance;
+use crate::plan::{FLOATS, Plan};
+use crate::probe::Probe;
+use crate::report::Step;
+
+/// The absolute errors that the op's description allows.
+pub(super) const GELU_ERROR: f64 = 1e-6;
+const SLOPE_ERROR: f64 = 1e-5;
+
+pub(super) fn plan(plan: &mut Plan) {
+    flat::plan(plan, &[(Forward::NAME, forward), (Backward::NAME, backward)], &FLOATS);
+}
+
+/// Noise in which some elements lie far out in the tails.
+fn wide(probe: &Probe) -> impl Fn(usize) -> f64 + Sync + use<> {
+    let noise = probe.noise(2.0);
+    move |i| noise(i) * if i % 10 == 9 { 300.0 } else { 1.0 }
+}
+
+fn forward(probe: &Probe, &Flat(len): &Flat) -> Step {
+    let x = probe.input(probe.dtype, len, wide(probe))?;
+    let mut y = probe.output("y", probe.dtype, len)?;
+    probe.run(Forward { x: x.view(), y: y.view_mut() })?;
+    let expected: Vec<_> = x.values().into_iter().map(gelu::forward).collect();
+    y.expect_within(&expected, |i| tolerance(probe.dtype, expected[i]) + GELU_ERROR)
+}
+
+fn backward(probe: &Probe, &Flat(len): &Flat) -> Step {
+    let (x, dy) = (probe.input(probe.dtype, len, wide(probe))?, probe.random(len)?);
+    let mut dx = probe.output("dx", probe.dtype, len)?;
+    probe.run(Backward { x: x.view(), dy: dy.view(), dx: dx.view_mut() })?;
+    let (x, dy) = (x.values(), dy.values());
+    let expected: Vec<_> = (0..len).map(|i| dy[i] * gelu::slope(x[i])).collect();
+    dx.expect_within(&expected, |i| tolerance(probe.dtype, expected[i]) + SLOPE_ERROR * dy[i].abs())
+}

@@ -1,0 +1,81 @@
+//! Runs a transformer that does not train, with packed weights and in one block of memory.
+
+use gsmax_autograd::{Arithmetic, Layout, Parameters, Region, Role, Tape};
+use gsmax_core::{DType, Device, Float, Location, View, bf16, f16};
+
+use crate::{Error, Precision, Result};
+
+/// The tokens in a pass: enough to fill a GPU, or few enough to stay in a CPU's caches.
+pub(crate) fn pass_tokens(device: &Device) -> usize {
+    if device.location() == Location::Host { 800 * rayon::current_num_threads() } else { 66_000 }
+}
+
+pub(crate) fn arithmetic(device: &Device, precision: Precision) -> Arithmetic {
+    // `f16` has three more bits than `bf16`, and range enough for these networks.
+    let dtype = match (precision, device.location()) {
+        (Precision::Auto, Location::Cuda(_)) => DType::F16,
+        _ => precision.dtype(device),
+    };
+    Arithmetic { dtype, rounded: precision != Precision::F32 }
+}
+
+pub(crate) struct Runner {
+    pub device: Device,
+    pub dtype: DType,
+    parameters: Parameters,
+}
+
+impl Runner {
+    /// Packs the `values` of a layout.
+    pub fn new(
+        device: &Device,
+        layout: &Layout,
+        arithmetic: Arithmetic,
+        values: impl FnMut(&Region) -> Result<Vec<f32>>,
+    ) -> Result<Self> {
+        let parameters = Parameters::load(device, layout, arithmetic, |_| Role::Fixed, values)?;
+        Ok(Self { device: device.clone(), dtype: arithmetic.dtype, parameters })
+    }
+
+    /// Sets aside the memory of the largest `pass`, which all later ones then reuse.
+    ///
+    /// # Safety
+    /// The pass is only rehearsed, so it may not read any result, and must keep no tensor.
+    pub unsafe fn make_room<M>(
+        &mut self,
+        network: &M,
+        pass: impl for<'a> FnOnce(&'a M, Tape<'a>) -> gsmax_core::Result<()>,
+    ) -> Result<()> {
+        let rehearsal =
+            |device: &Device| pass(network, Tape::evaluation(device, &mut self.parameters));
+        // SAFETY: the caller vouches for the pass.
+        self.device = unsafe { self.device.with_arena_for(rehearsal)? };
+        Ok(())
+    }
+
+    pub fn layout(&self) -> &Layout {
+        self.parameters.layout()
+    }
+
+    pub fn tape(&mut self) -> Tape<'_> {
+        Tape::evaluation(&self.device, &mut self.parameters)
+    }
+}
+
+/// A network's results on the host.
+pub(crate) fn download(device: &Device, results: View) -> Result<Vec<f32>> {
+    fn widened<T: Float>(device: &Device, results: View) -> Result<Vec<f32>> {
+        Ok(device.download(results)?.into_iter().map(T::to_f32).collect())
+    }
+    let values = match results.dtype() {
+        DType::F16 => widened::<f16>(device, results)?,
+        DType::BF16 => widened::<bf16>(device, results)?,
+        _ => device.download(results)?,
+    };
+    finite(values, results.dtype())
+}
+
+/// The results of a network that computed in this dtype, unless it overflowed.
+pub(crate) fn finite(values: Vec<f32>, dtype: DType) -> Result<Vec<f32>> {
+    if values.iter().all(|it| it.is_finite()) { Ok(values) } else { Err(Error::Overflow(dtype)) }
+}

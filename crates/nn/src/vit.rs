@@ -1,0 +1,158 @@
+//! The vision transformer (Dosovitskiy and others, 2021), whose blocks normalise before each branch.
+//! DINOv2 (Oquab and others, 2024) also scales each branch's channels.
+
+use std::rc::Rc;
+
+use gsmax_autograd::{LayerNorm, Linear, Parameter, Pooling, Tape, Tensor, Then};
+use gsmax_core::ops::patches;
+use gsmax_core::{DType, Device, Result, Sequences};
+
+use crate::transformer::{Block, BlockShape, TABLE_BOUND, keep_first};
+use crate::{Builder, Module};
+
+/// A pass marks the class token at so many depths.
+const DEPTHS: usize = 4;
+
+/// All that decides a [`Vit`].
+#[derive(Debug, Clone, Copy)]
+pub struct VitShape {
+    /// Its blocks.
+    pub blocks: BlockShape,
+    /// The side of a picture, which is a multiple of `patch`.
+    pub pixels: usize,
+    /// The side of a patch.
+    pub patch: usize,
+    /// Whether the branches have scales. For inference they can be folded into the weights instead.
+    pub has_scales: bool,
+    /// The type of its activations.
+    pub dtype: DType,
+}
+
+impl VitShape {
+    /// How a picture is cut.
+    pub fn patches(self) -> patches::Shape {
+        patches::Shape { across: self.pixels / self.patch.max(1), patch: self.patch }
+    }
+}
+
+/// From pictures to their class tokens.
+pub struct Vit {
+    shape: VitShape,
+    embed: Linear,
+    /// What is added to each token. The class token has no patch, so this is all that it starts with.
+    positions: Parameter,
+    blocks: Vec<(Block, [Option<Parameter>; 2])>,
+    norm: LayerNorm,
+}
+
+/// A batch of pictures on a device.
+#[derive(Clone)]
+pub struct Pictures {
+    /// Their bytes, with the colours last.
+    pub pixels: Tensor,
+    sequences: Rc<Sequences>,
+}
+
+impl Vit {
+    /// Lays it out.
+    pub fn new(builder: &mut Builder, shape: VitShape) -> Result<Self> {
+        shape.blocks.validate()?;
+        let (BlockShape { blocks, width, epsilon, .. }, cut) = (shape.blocks, shape.patches());
+        let embed = builder.linear("embed", cut.width(), width);
+        let positions = builder.table("positions", &[cut.tokens(), width], TABLE_BOUND);
+        let block = |number| {
+            let block = Block::new(builder, number, shape.blocks);
+            let scales = |at| {
+                shape
+                    .has_scales
+                    .then(|| builder.scales(&format!("blocks.{number}.scale{at}"), width))
+            };
+            (block, [0, 1].map(scales))
+        };
+        let blocks = (0..blocks).map(block).collect();
+        Ok(Self {
+            shape,
+            embed,
+            positions,
+            blocks,
+            norm: builder.layer_norm("norm", width, epsilon),
+        })
+    }
+
+    /// Puts whole pictures of its size on a device.
+    pub fn upload(&self, device: &Device, pixels: &[u8]) -> Result<Pictures> {
+        let (cut, side) = (self.shape.patches(), self.shape.pixels);
+        let count = pixels.len() / cut.bytes().max(1);
+        Ok(Pictures {
+            pixels: Tensor::new(device.upload(pixels)?, &[count, side, side, 3])?,
+            sequences: device.sequences(&vec![cut.tokens(); count])?.into(),
+        })
+    }
+
+    /// How many layers a pass marks. The last are the features.
+    pub fn marked_layers(&self) -> usize {
+        1 + (0..self.blocks.len()).filter(|&number| self.marks_before(number)).count()
+    }
+
+    fn marks_before(&self, block: usize) -> bool {
+        block > 0 && block.is_multiple_of(self.blocks.len().div_ceil(DEPTHS))
+    }
+
+    /// The rest of a pass, from the tokens `x` that enter the block with the number `first`. So the
+    /// blocks before it need to run only once if they do not train.
+    pub fn forward_from(
+        &self,
+        tape: &mut Tape,
+        first: usize,
+        mut x: Tensor,
+        sequences: &Rc<Sequences>,
+    ) -> Result<Tensor> {
+        for (number, (block, scales)) in self.blocks.iter().enumerate().skip(first) {
+            if tape.is_watching() && self.marks_before(number) {
+                let class_tokens = tape.token_pool(&x, sequences, Pooling::First)?;
+                tape.mark(&class_tokens)?;
+            }
+            let mut y = tape.layer_norm(&x, block.norms[0])?;
+            y = block.attend(tape, y, sequences)?;
+            if number + 1 == self.blocks.len() {
+                keep_first(tape, sequences, [&mut x, &mut y])?;
+            }
+            x = add_branch(tape, &x, y, block.mix, scales[0])?;
+
+            y = tape.layer_norm(&x, block.norms[1])?;
+            y = block.widen(tape, y)?;
+            x = add_branch(tape, &x, y, block.contract, scales[1])?;
+        }
+        x = tape.layer_norm(&x, self.norm)?;
+        tape.mark(&x)?;
+        Ok(x)
+    }
+}
+
+impl Module<Pictures> for Vit {
+    fn width(&self) -> usize {
+        self.shape.blocks.width
+    }
+
+    fn forward<'a>(&'a self, tape: &mut Tape<'a>, pictures: Pictures) -> Result<Tensor> {
+        let mut x = tape.patches(&pictures.pixels, self.shape.patch, self.shape.dtype)?;
+        let positions = tape.parameter(self.positions, self.shape.dtype)?;
+        x = tape.linear_then(&x, self.embed, Then::Add(&positions))?;
+        self.forward_from(tape, 0, x, &pictures.sequences)
+    }
+}
+
+/// `x + scales · last(y)`.
+fn add_branch(
+    tape: &mut Tape,
+    x: &Tensor,
+    mut y: Tensor,
+    last: Linear,
+    scales: Option<Parameter>,
+) -> Result<Tensor> {
+    let Some(scales) = scales else { return tape.linear_then(&y, last, Then::Add(x)) };
+    let scales = tape.parameter(scales, x.dtype())?;
+    y = tape.linear(&y, last)?;
+    y = tape.multiply(&y, &scales)?;
+    tape.add(x, &y)
+}
