@@ -1,5 +1,7 @@
 """`gsmax.torch.load` and its ONNX export give what `gsmax predict` gives."""
 
+import pickle
+
 import numpy as np
 import onnxruntime
 import pytest
@@ -13,6 +15,7 @@ TRAIN = "train trained/recipe.toml --data data --epochs 1"
 STACK = "[{width=8,kernel=4,pool=3,group=3},{width=10,group=5}]"
 NEW = {
     "fine-tuned": OWN + " --backbone {resnet} --pixels 32",
+    "transformer": "discover photos --backbone {dinov2} --pixels 42 --precision f32",
     "from-scratch": OWN + " --backbone none --pixels 16",
     "whitened": TRAIN + " --set data.whitening.bias=1 --set augment.flip_scored=true",
     "wide": TRAIN + " --set network.widths= --set network.name=wrn-10-1 --head paper",
@@ -23,7 +26,7 @@ NEW = {
 }
 
 
-def assert_agrees(desk, run, source, items):
+def assert_agrees(desk, run, source, items, free_axes=(0,)):
     model = gsmax.torch.load(desk / run)
     desk.run(f"predict {run} {source} --out new.csv")
     rows = desk.rows("new.csv")
@@ -34,7 +37,7 @@ def assert_agrees(desk, run, source, items):
     shares = model.shares(logits).gather(1, model.subclass(logits)[:, None])[:, 0]
     assert shares.tolist() == pytest.approx([float(row["confidence"]) for row in rows], abs=1e-3)
 
-    batch = ({0: torch.export.Dim.DYNAMIC},)
+    batch = (dict.fromkeys(free_axes, torch.export.Dim.DYNAMIC),)
     torch.onnx.export(model, (items[:3],), desk / "m.onnx", dynamic_shapes=batch, verbose=False)
     session = onnxruntime.InferenceSession(desk / "m.onnx")
     (exported,) = session.run(None, {session.get_inputs()[0].name: items.numpy()})
@@ -43,9 +46,10 @@ def assert_agrees(desk, run, source, items):
 
 
 @pytest.mark.parametrize("run", ["backbone", "own-network", "trained", *NEW])
-def test_a_run_on_pictures(stored, tiny_resnet, run):
+def test_a_run_on_pictures(stored, tiny_resnet, tiny_dinov2, run):
     if run in NEW:
-        stored.run(f"{NEW[run].replace('{resnet}', str(tiny_resnet))} --out {run}")
+        line = NEW[run].replace("{resnet}", str(tiny_resnet)).replace("{dinov2}", str(tiny_dinov2))
+        stored.run(f"{line} --out {run}")
     channels, height, width = gsmax.torch.load(stored / run).image
     # At the model's own size, so that neither side resizes them.
     (stored / "sized").mkdir()
@@ -55,6 +59,23 @@ def test_a_run_on_pictures(stored, tiny_resnet, run):
         picture.save(stored / f"sized/{at:03}.png")
         pictures.append(np.asarray(picture).reshape(height, width, channels))
     assert_agrees(stored, run, "sized", torch.tensor(np.stack(pictures)).permute(0, 3, 1, 2) / 255)
+
+
+def test_a_run_on_texts_of_one_piece_and_of_several(desk, tiny_bert):
+    random = np.random.default_rng(0)
+    digits = [["01", "23"], ["45", "67"]]
+    rows = [
+        (" ".join(random.choice(list(own), 100 if at % 9 == 0 else 4 + at)), label)
+        for at in range(20)
+        for label, kinds in enumerate(digits)
+        for own in kinds
+    ]
+    (desk / "t.csv").write_text("text,label\n" + "".join(f"{a},c{b}\n" for a, b in rows))
+    desk.run(f"discover t.csv --backbone {tiny_bert} --precision f32 --subclasses 2 --out run")
+    (desk / "new-texts.csv").write_text("text\n" + "".join(f"{text}\n" for text, _ in rows))
+    ids = pickle.loads(pickle.dumps(gsmax.torch.load(desk / "run"))).tokenise(a for a, _ in rows)
+    assert ids.shape[1] > 1
+    assert_agrees(desk, "run", "new-texts.csv", ids, free_axes=(0, 1, 2))
 
 
 def test_a_search_in_embeddings(stored):

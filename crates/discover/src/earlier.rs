@@ -9,7 +9,7 @@ use gsmax_data::{Content, Items, Numbering};
 use gsmax_edits::{Edits, Item};
 use gsmax_encode::{Input, features};
 use gsmax_observe::{Event, Observer};
-use gsmax_run::{Kind, Model, Placed, edits_of, files, read_report};
+use gsmax_run::{Model, Placed, edits_of, files, read_report};
 use gsmax_search::{Growth, Layer, Subclasses};
 
 use crate::discovery::Encoded;
@@ -28,12 +28,11 @@ impl Earlier {
     /// Opens a run, with any other `names` than its own.
     pub fn open(run: &Path, names: Option<&Path>) -> Result<Self> {
         let (model, id) = Model::open(run)?;
-        let Kind::Searched(searched) = &model.kind else {
-            return Err(Error::NotASearch(run.into()));
-        };
-        let layer = searched.layer(&model.tensors);
-        let layer =
-            layer.map_err(|cause| gsmax_run::Error::damaged(&run.join(files::MODEL), cause))?;
+        let damaged = |cause| gsmax_run::Error::damaged(&run.join(files::MODEL), cause);
+        let layer = model
+            .searched_layer()
+            .map_err(damaged)?
+            .ok_or_else(|| Error::NotASearch(run.into()))?;
         let names = edits_of(run, names, &id.0, model.layout())?;
         let (placed, mut stability) =
             (Placed::open(run, &model.classes, &names)?, read_report(run)?.stability());
@@ -48,10 +47,7 @@ impl Earlier {
         items: &mut Items,
         observer: &dyn Observer,
     ) -> Result<Encoded> {
-        let stored = match &self.model.kind {
-            Kind::Searched(searched) => searched.encoder.as_ref(),
-            Kind::Trained(_) => unreachable!("only a search is opened"),
-        };
+        let stored = self.model.encoder.as_ref();
         let encoder =
             stored.map(|it| gsmax_encode::restore(device, it, &self.model.tensors)).transpose()?;
         input::require(

@@ -3,14 +3,13 @@
 use std::fs;
 use std::path::{Path, PathBuf};
 
-use gsmax_analysis::{Placement, Rows};
+use gsmax_analysis::Placement;
 use gsmax_core::Device;
 use gsmax_data::{Columns, Items, Numbering, is_void};
 use gsmax_edits::{Assignment, Assignments, Edits};
-use gsmax_encode::{Classifier, Encoder, Evaluation, Input, features, for_each_batch};
+use gsmax_encode::{Input, features, for_each_batch};
 use gsmax_observe::{Event, Observer};
-use gsmax_run::{Kind, Model, edits_of, files, is_same_file, write_whole};
-use gsmax_search::Layer;
+use gsmax_run::{GsmaxLayer, Model, edits_of, files, is_same_file, write_whole};
 
 use crate::prediction_file::{is_free_for_parquet, is_replaceable, keep_receipt};
 use crate::{Error, Result, input};
@@ -138,51 +137,19 @@ impl Predict {
             let classes = Numbering::among(items.labels(), &model.classes);
             (0..items.len()).map(|item| classes.id(item)).collect::<Vec<_>>()
         };
-        let mut placements = match &model.kind {
-            Kind::Trained(trained) => {
-                input::require(&self.run, &items, Input::Pictures(trained.classifier.image))?;
-                let unfinished = || gsmax_run::Error::Unfinished(self.run.join(files::METRICS));
-                let calibration = trained.calibration.ok_or_else(unfinished)?;
-                let classifier =
-                    Classifier::restore(device, trained.classifier.clone(), &model.tensors);
-                let (mut classifier, mut all) =
-                    (classifier.map_err(|it| self.blame(it))?, Evaluation::default());
-                for_each_batch(
-                    classifier.input(),
-                    classifier.batch_size(),
-                    &mut items,
-                    observer,
-                    &mut |batch, _| {
-                        all.append(classifier.evaluate(batch.pictures()?)?);
-                        Ok(())
-                    },
-                )?;
-                let mut placements = all.logits(&classifier.head)?.place(
-                    known(&items),
-                    &all.predicted,
-                    calibration,
-                )?;
-                let features = Rows::new(&all.features, all.features.len() / placements.len())?;
-                model
-                    .halves(features.width())
-                    .map_err(|it| self.damaged(it))?
-                    .divide(features, &mut placements);
-                placements
-            }
-            Kind::Searched(searched) => {
-                let layer = searched.layer(&model.tensors).map_err(|it| self.damaged(it))?;
-                let width = layer.width();
-                if let Some(stored) = &searched.encoder {
-                    let encoder = gsmax_encode::restore(device, stored, &model.tensors);
-                    let encoder = &mut *encoder.map_err(|it| self.blame(it))?;
-                    input::require(&self.run, &items, encoder.input())?;
-                    let features = features(encoder, &mut items, observer)?;
-                    layer.place(Rows::new(&features, width)?, &known(&items))?
-                } else {
-                    input::require(&self.run, &items, Input::Vectors(width))?;
-                    place_vectors(&layer, known(&items), &mut items, observer)?
-                }
-            }
+        if model.calibration.is_none() {
+            return Err(gsmax_run::Error::Unfinished(self.run.join(files::METRICS)).into());
+        }
+        let mut layer = GsmaxLayer::new(&model, device).map_err(|it| self.damaged(it))?;
+        let mut placements = if let Some(stored) = &model.encoder {
+            let encoder = gsmax_encode::restore(device, stored, &model.tensors);
+            let encoder = &mut *encoder.map_err(|it| self.blame(it))?;
+            input::require(&self.run, &items, encoder.input())?;
+            let features = features(encoder, &mut items, observer)?;
+            layer.place(&features, &known(&items))?
+        } else {
+            input::require(&self.run, &items, Input::Vectors(layer.width()))?;
+            place_vectors(&mut layer, known(&items), &mut items, observer)?
         };
         for (item, placed) in placements.iter_mut().enumerate() {
             *placed = names.apply(*placed, items.ids().cell(item), || items.mark(item));
@@ -292,7 +259,7 @@ impl Predict {
 /// Places embeddings a batch at a time, since they may still be in their files. Those that are all
 /// NaN are removed from the items.
 fn place_vectors(
-    layer: &Layer,
+    layer: &mut GsmaxLayer,
     known: Vec<Option<u32>>,
     items: &mut Items,
     observer: &dyn Observer,
@@ -309,7 +276,7 @@ fn place_vectors(
                 labels.push(label);
             }
         }
-        placements.extend(layer.place(Rows::new(&rows, width)?, &labels)?);
+        placements.extend(layer.place(&rows, &labels)?);
         Ok(())
     })?;
     items.drop_items(&voids, observer)?;

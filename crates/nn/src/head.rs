@@ -172,6 +172,16 @@ impl Head {
         Ok(Loss { losses, dlogits })
     }
 
+    /// The coarse class with the highest [score](Self::scores), for each row.
+    pub fn predict<'a>(&'a self, tape: &mut Tape<'a>, logits: &Tensor) -> Result<Vec<u32>> {
+        let scores = self.scores(tape, logits)?;
+        let rows: Vec<f32> = tape.device().download(scores.view())?;
+        let best = |row: &[f32]| {
+            (1..row.len()).fold(0, |best, at| if row[at] > row[best] { at } else { best })
+        };
+        Ok(rows.chunks(scores.channels()).map(|row| best(row) as u32).collect())
+    }
+
     /// A score for each coarse class; the highest is the prediction.
     pub fn scores<'a>(&'a self, tape: &mut Tape<'a>, logits: &Tensor) -> Result<Tensor> {
         match self.readout {

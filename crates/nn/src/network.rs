@@ -1,6 +1,6 @@
 //! What all networks share: a body, a global average and a linear layer.
 
-use gsmax_autograd::{BatchNorm, Layout, Linear, Tape, Tensor};
+use gsmax_autograd::{Layout, Tape, Tensor};
 use gsmax_core::rng::Rng;
 use gsmax_core::{Error, Result};
 
@@ -8,7 +8,7 @@ use crate::builder::{Builder, Hidden, Scheme};
 use crate::small::Small;
 use crate::stack::{Plan, Stack};
 use crate::wide_resnet::WideResnet;
-use crate::{Design, Module, Resnet, ResnetShape};
+use crate::{Design, LastLayer, Module, Resnet, ResnetShape};
 
 /// The training kernels index with 32 bits.
 const MAX_PARAMETERS: usize = 1 << 30;
@@ -54,8 +54,7 @@ pub struct Blueprint {
 pub struct Network {
     builder: Builder,
     body: Box<dyn Module>,
-    linear: Linear,
-    logit_norm: Option<BatchNorm>,
+    last: LastLayer,
 }
 
 /// What a network makes of a batch, in `f32` whatever the images are.
@@ -104,15 +103,14 @@ impl Network {
         outputs: usize,
         normalise_logits: bool,
     ) -> Result<Self> {
-        let linear = builder.linear("linear", body.width(), outputs);
-        let logit_norm = normalise_logits.then(|| builder.bare_norm("logit_norm", outputs));
+        let last = LastLayer::new(&mut builder, body.width(), outputs, normalise_logits);
         let count = builder.layout.count();
         if count > MAX_PARAMETERS {
             return Err(Error::Invalid(format!(
                 "the network has {count} parameters, but the limit is {MAX_PARAMETERS}"
             )));
         }
-        Ok(Self { builder, body, linear, logit_norm })
+        Ok(Self { builder, body, last })
     }
 
     /// Where each parameter and running statistic lies.
@@ -139,10 +137,7 @@ impl Network {
     /// Runs a batch of images through the network. The body computes in their dtype.
     pub fn forward<'a>(&'a self, tape: &mut Tape<'a>, images: Tensor) -> Result<Output> {
         let features = self.features(tape, images)?;
-        let mut logits = tape.linear(&features, self.linear)?;
-        if let Some(norm) = &self.logit_norm {
-            logits = tape.batch_norm(&logits, norm)?;
-        }
+        let logits = self.last.forward(tape, features.clone())?;
         Ok(Output { features, logits })
     }
 }

@@ -6,6 +6,7 @@
 mod command;
 mod devices;
 mod error;
+mod export;
 mod job;
 mod openmp;
 mod operator;
@@ -20,11 +21,13 @@ mod _native {
     #[pymodule_export]
     use super::command::command;
     #[pymodule_export]
+    use super::export::{Tokeniser, export_model};
+    #[pymodule_export]
     use super::openmp::adopt_openmp;
     #[pymodule_export]
     use super::operator::family;
     #[pymodule_export]
-    use super::runs::{edit_run, read_model, read_run, write_run};
+    use super::runs::{edit_run, read_run, write_run};
     #[pymodule_export]
     use super::search::{embed, predict, search};
 }

@@ -1,7 +1,7 @@
 //! Run folders and model files.
 
 use std::collections::BTreeMap;
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
 
 use gsmax_run::{Edit, Existing, Model, Redraw, files};
 use pyo3::prelude::*;
@@ -13,8 +13,6 @@ use crate::search::parsed;
 type Files = BTreeMap<String, Vec<u8>>;
 /// The number, the class, the name and the stability of each, as edited.
 type Subclasses = Vec<(u32, usize, String, Option<f32>)>;
-/// A dtype's name, a shape, and the bytes.
-type Tensors = BTreeMap<String, (String, Vec<usize>, Vec<u8>)>;
 
 fn failed(error: gsmax_run::Error) -> PyErr {
     of_discover(error.into())
@@ -58,14 +56,4 @@ pub(crate) fn edit_run(
     let files = files.iter().map(|(name, bytes)| (name.clone(), &**bytes)).collect();
     let redraw = parsed::<Vec<Edit>>(edits)?.into_iter().fold(Redraw::default(), Redraw::edit);
     gsmax_run::write_files(&run, &files, Existing::Keep, &redraw).map_err(failed)
-}
-
-/// The description of a run's model as JSON, and its tensors.
-#[pyfunction]
-pub(crate) fn read_model(run: PathBuf) -> PyResult<(String, Tensors)> {
-    let (model, _) = Model::open(Path::new(&run)).map_err(failed)?;
-    let tensors = model.tensors.views().map(|(name, it)| {
-        (name.into(), (it.dtype().to_string(), it.shape().into(), it.data().into()))
-    });
-    Ok((serde_json::to_string(&model).expect("it is plain data"), tensors.collect()))
 }

@@ -12,9 +12,11 @@ use crate::files::METRICS;
 
 /// Version 1 had no tag, and kept a trained network's calibration in the metrics beside `path`.
 /// It gave every ResNet ImageNet's colours, and every picture the full range of its type. Its
-/// search took every cell as it was, and its neurons had no offsets.
+/// search took every cell as it was, and its neurons had no offsets. A network of the user's own
+/// design was saved without its classes.
 pub(crate) fn model_from_1(old: Value, path: &Path) -> Value {
     let old = merged(old, json!({ "levels": Levels::FULL }));
+    let old = merged(json!({ "classes": [] }), old);
     let Some(search) = old.get("discover").cloned() else {
         let metrics = fs::read(path.with_file_name(METRICS)).unwrap_or_default();
         let metrics: Value = serde_json::from_slice(&metrics).unwrap_or_default();
@@ -54,6 +56,34 @@ pub(crate) fn model_from_2(mut old: Value) -> Value {
     let levels = merged(old["levels"].clone(), json!({ "ignores_profiles": true }));
     let texts = json!({ "keeps_markup": true, "shared": [] });
     merged(old, json!({ "levels": levels, "texts": texts, "needs_named_ids": true }))
+}
+
+/// Up to version 3 there were two kinds of model, and a trained network was not called an encoder.
+pub(crate) fn model_from_3(old: Value) -> Value {
+    let fields = |names: &[&str]| -> Value {
+        names.iter().filter_map(|&name| Some((name.to_owned(), old.get(name)?.clone()))).collect()
+    };
+    let added = if old["kind"] == "trained" {
+        let settings = fields(&[
+            "image",
+            "groups",
+            "standardisation",
+            "whitening",
+            "flip_scored",
+            "batch",
+            "precision",
+            "network",
+            "head",
+        ]);
+        json!({
+            "encoder": { "family": "classifier", "settings": settings },
+            "layer": { "formula": "linear", "head": old["head"] },
+        })
+    } else {
+        let centres = fields(&["screen", "offsets", "scale", "radial", "gain"]);
+        json!({ "layer": merged(centres, json!({ "formula": "centres" })) })
+    };
+    merged(old, added)
 }
 
 /// Version 1 kept its placements only in `assignments.csv`. Gives each row's id, and whether it has a label.

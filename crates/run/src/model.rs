@@ -1,10 +1,10 @@
-//! What a run has learnt: all that a prediction needs.
+//! What a run has learnt: an encoder, and a GSMax layer on its features.
 
 use gsmax_analysis::{Calibration, Halves};
 use gsmax_data::{Columns, Content, Feature, Items, Levels, Precedent, Reader, TextRules, Wanted};
 use gsmax_edits::Layout;
 use gsmax_encode::{Classifier, ClassifierSettings, Encoder, StoredEncoder};
-use gsmax_nn::Tensors;
+use gsmax_nn::{HeadSettings, Tensors};
 use gsmax_search::{Layer, LayerParts, Screen, Subclasses};
 use serde::{Deserialize, Serialize};
 
@@ -36,34 +36,30 @@ pub struct Model {
     /// Each neuron's number in the results, unless that is its place.
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub numbers: Vec<u32>,
-    /// How it places an item.
-    #[serde(flatten)]
-    pub kind: Kind,
-    /// The weights of its network, and those of a search's layer.
+    /// What makes the features, unless they are the user's own embeddings.
+    pub encoder: Option<StoredEncoder>,
+    /// The neurons of each class.
+    pub(crate) groups: Vec<usize>,
+    /// How the GSMax layer gets its logits from the features.
+    pub(crate) layer: Neurons,
+    /// From log-odds to a ground probability. A run of version 1 that was cut off has none.
+    pub calibration: Option<Calibration>,
+    /// What a recipe trained it on. A run of version 1 does not say.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub data: Option<Fingerprints>,
+    /// The weights of its encoder and of its layer.
     #[serde(skip)]
     pub tensors: Tensors,
 }
 
-/// The kinds of model.
+/// The two formulas that a GSMax layer's logits may have.
 #[derive(Debug, Clone, Serialize, Deserialize)]
-#[serde(tag = "kind", rename_all = "lowercase")]
-pub enum Kind {
-    /// A network whose own last layer has the sub-classes.
-    Trained(Box<Trained>),
-    /// A layer that a search has put on fixed features.
-    Searched(Searched),
-}
-
-/// What describes a trained network.
-#[derive(Debug, Clone, Serialize, Deserialize)]
-pub struct Trained {
-    /// The network.
-    #[serde(flatten)]
-    pub classifier: ClassifierSettings,
-    /// From log-odds to a ground probability. A run of version 1 that was cut off has none.
-    pub calibration: Option<Calibration>,
-    /// What it was made from. A run of version 1 does not say.
-    pub data: Option<Fingerprints>,
+#[serde(tag = "formula", rename_all = "lowercase")]
+pub(crate) enum Neurons {
+    /// The last layer of a network that a recipe has trained.
+    Linear { head: HeadSettings },
+    /// Distances from the centres that a search has found.
+    Centres { screen: Screen, offsets: Vec<f32>, scale: f64, radial: f32, gain: f32 },
 }
 
 /// Checksums of a run's images and labels.
@@ -75,42 +71,42 @@ pub struct Fingerprints {
     pub scored: u32,
 }
 
-/// What describes the result of a search.
-#[derive(Debug, Clone, Serialize, Deserialize)]
-pub struct Searched {
-    /// What makes the features, unless they are the user's own embeddings.
-    pub encoder: Option<StoredEncoder>,
-    groups: Vec<usize>,
-    screen: Screen,
-    offsets: Vec<f32>,
-    scale: f64,
-    radial: f32,
-    gain: f32,
-    calibration: Calibration,
-}
-
 impl Model {
-    /// The model of a training run.
-    pub fn trained(
-        classes: &[String],
-        classifier: &Classifier,
-        (calibration, halves): (Calibration, &Halves),
-        data: Fingerprints,
-    ) -> gsmax_core::Result<Self> {
-        let mut tensors = classifier.tensors()?;
-        tensors.add(HALVES, &[halves.values().len()], halves.values());
-        let (calibration, data) = (Some(calibration), Some(data));
-        let trained = Trained { classifier: classifier.settings.clone(), calibration, data };
+    /// The model of a network alone, whose classes have no names.
+    pub fn of_network(classifier: &Classifier) -> gsmax_core::Result<Self> {
+        let ClassifierSettings { groups, head, .. } = &classifier.settings;
         Ok(Self {
-            classes: classes.to_vec(),
+            classes: (0..groups.len()).map(|class| class.to_string()).collect(),
             levels: Levels::default(),
             columns: Columns::default(),
             features: Vec::new(),
             texts: TextRules::default(),
             needs_named_ids: false,
             numbers: Vec::new(),
-            kind: Kind::Trained(trained.into()),
-            tensors,
+            encoder: Some(classifier.settings.stored()),
+            groups: groups.clone(),
+            layer: Neurons::Linear { head: *head },
+            calibration: None,
+            data: None,
+            tensors: classifier.tensors()?,
+        })
+    }
+
+    /// The model of a training run.
+    pub fn trained(
+        classes: &[String],
+        classifier: &Classifier,
+        calibration: Calibration,
+        halves: &Halves,
+        data: Fingerprints,
+    ) -> gsmax_core::Result<Self> {
+        let mut model = Self::of_network(classifier)?;
+        model.tensors.add(HALVES, &[halves.values().len()], halves.values());
+        Ok(Self {
+            classes: classes.to_vec(),
+            calibration: Some(calibration),
+            data: Some(data),
+            ..model
         })
     }
 
@@ -143,13 +139,11 @@ impl Model {
         tensors.add(AXES, &[axes.len() / width, width], &axes);
         tensors.add(CENTRES, &[neurons, centres.len() / neurons], &centres);
         tensors.add(HALVES, &[halves.len()], &halves);
-        let searched =
-            Searched { encoder, groups: sizes, screen, offsets, scale, radial, gain, calibration };
         let mut columns = items.roles().clone();
         columns.label = columns.label.or(earlier.label.clone());
         columns.embedding = columns.embedding.or(earlier.embedding.clone());
         // An encoder of the caller's own is not kept, and the model then takes what that gave.
-        let is_taken = searched.encoder.is_some() || items.content().width() == Some(width);
+        let is_taken = encoder.is_some() || items.content().width() == Some(width);
         let are_measurements = matches!(items.content(), Content::Measurements(_));
         let has_features = is_taken && (are_measurements || Feature::are_named(items.features()));
         Ok(Self {
@@ -164,7 +158,11 @@ impl Model {
             } else {
                 numbers.clone()
             },
-            kind: Kind::Searched(searched),
+            encoder,
+            groups: sizes,
+            layer: Neurons::Centres { screen, offsets, scale, radial, gain },
+            calibration: Some(calibration),
+            data: None,
             tensors,
         })
     }
@@ -188,13 +186,11 @@ impl Model {
     }
 
     fn wanted(&self) -> Wanted {
-        match (&self.kind, &self.features[..]) {
-            (Kind::Searched(Searched { encoder: None, .. }), []) => Wanted::Embeddings(
-                Feature::unnamed(self.tensors.shape(MEAN).map_or(0, |it| it.iter().product())),
-            ),
-            (Kind::Searched(Searched { encoder: None, .. }), named) => {
-                Wanted::Embeddings(named.into())
-            }
+        match (&self.encoder, &self.features[..]) {
+            (None, []) => Wanted::Embeddings(Feature::unnamed(
+                self.tensors.shape(MEAN).map_or(0, |it| it.iter().product()),
+            )),
+            (None, named) => Wanted::Embeddings(named.into()),
             (_, []) => Wanted::TextsOrPictures,
             (_, measured) => Wanted::Measurements(measured.into()),
         }
@@ -216,31 +212,35 @@ impl Model {
 
     /// The neurons of each class.
     pub fn groups(&self) -> &[usize] {
-        match &self.kind {
-            Kind::Trained(trained) => &trained.classifier.groups,
-            Kind::Searched(searched) => &searched.groups,
-        }
+        &self.groups
     }
-}
 
-impl Searched {
-    /// The search's layer, from the model's `tensors`.
-    pub fn layer(&self, tensors: &Tensors) -> gsmax_core::Result<Layer> {
-        let Self { scale, radial, gain, calibration, .. } = *self;
-        let (mean, axes, centres) =
-            (tensors.values(MEAN)?, tensors.values(AXES)?, tensors.values(CENTRES)?);
-        Layer::from_parts(LayerParts {
-            mean,
+    /// The settings of its network, if a recipe trained that together with the layer.
+    pub fn network(&self) -> Option<ClassifierSettings> {
+        let is_trained = matches!(self.layer, Neurons::Linear { .. });
+        ClassifierSettings::of(self.encoder.as_ref().filter(|_| is_trained)?)
+    }
+
+    /// Its layer, if a search made that.
+    pub fn searched_layer(&self) -> gsmax_core::Result<Option<Layer>> {
+        let (&Neurons::Centres { ref screen, ref offsets, scale, radial, gain }, Some(calibration)) =
+            (&self.layer, self.calibration)
+        else {
+            return Ok(None);
+        };
+        let parts = LayerParts {
+            mean: self.tensors.values(MEAN)?,
             scale,
-            axes,
+            axes: self.tensors.values(AXES)?,
             radial,
-            screen: self.screen.clone(),
+            screen: screen.clone(),
             sizes: self.groups.clone(),
-            offsets: self.offsets.clone(),
-            centres,
+            offsets: offsets.clone(),
+            centres: self.tensors.values(CENTRES)?,
             gain,
             calibration,
-            halves: tensors.values(HALVES).unwrap_or_default(),
-        })
+            halves: self.tensors.values(HALVES).unwrap_or_default(),
+        };
+        Layer::from_parts(parts).map(Some)
     }
 }

@@ -5,7 +5,7 @@ use std::path::Path;
 
 use crate::{Error, Model, Result, TensorFile, draft, files, migrate};
 
-const VERSION: u32 = 3;
+const VERSION: u32 = 4;
 
 /// What tells a model file from any other: its CRC-32. A saved `names.json` holds it, which is why
 /// an older file is never rewritten in the present format.
@@ -37,6 +37,9 @@ impl Model {
         }
         if version <= 2 {
             description = migrate::model_from_2(description);
+        }
+        if version <= 3 {
+            description = migrate::model_from_3(description);
         }
         let model = serde_json::from_value(description).map_err(|it| Error::damaged(path, it))?;
         Ok(Self { tensors, ..model })

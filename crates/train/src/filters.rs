@@ -5,7 +5,7 @@ use std::path::{Path, PathBuf};
 use gsmax_analysis::GroupAngles;
 use gsmax_data::Images;
 use gsmax_report::{Panel, Strip, write_contact_sheet};
-use gsmax_run::{Kind, Model, files, write_whole};
+use gsmax_run::{Model, files, write_whole};
 
 use crate::{Error, Result};
 
@@ -29,11 +29,9 @@ impl Filters {
     /// Measures the model in the folder `run`, and draws its groups there.
     pub fn measure(run: &Path, seed: u64) -> Result<Self> {
         let refuse = |cause: String| Error::NoFilters { path: run.join(files::MODEL), cause };
-        let (Model { kind, tensors, .. }, _) = Model::open(run)?;
-        let layer = match kind {
-            Kind::Trained(trained) => trained.classifier.first_layer(&tensors)?,
-            Kind::Searched(_) => None,
-        };
+        let (model, _) = Model::open(run)?;
+        let layer =
+            model.network().map_or(Ok(None), |network| network.first_layer(&model.tensors))?;
         let none = || refuse("it has no first layer of its own with filters of 2×2 or more".into());
         let layer = layer.ok_or_else(none)?;
         let (angles, coherence) = layer.measure(seed).map_err(|it| refuse(it.to_string()))?;

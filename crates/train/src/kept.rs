@@ -3,7 +3,7 @@
 use gsmax_encode::{Preprocessing, Standardisation};
 use gsmax_nn::Tensors;
 use gsmax_run::files::{MODEL, WHITENING};
-use gsmax_run::{Error, Folder, Kind, Model, Result, TensorFile};
+use gsmax_run::{Error, Folder, Model, Result, TensorFile};
 use serde::Deserialize;
 
 use crate::Recipe;
@@ -24,11 +24,10 @@ pub(crate) fn read(folder: &Folder, recipe: &Recipe) -> Result<Option<Preprocess
         let described = Standardisation::deserialize(description);
         restore(WHITENING, &tensors, described.map_err(|it| Error::damaged(path, it))?)
     } else if let Some(bytes) = folder.read(MODEL)?
-        && let Model { kind: Kind::Trained(trained), tensors, .. } =
-            Model::decode(&folder.path(MODEL), &bytes)?
-        && trained.classifier.whitening.is_some()
+        && let model = Model::decode(&folder.path(MODEL), &bytes)?
+        && let Some(network) = model.network().filter(|network| network.whitening.is_some())
     {
-        restore(MODEL, &tensors, trained.classifier.standardisation)
+        restore(MODEL, &model.tensors, network.standardisation)
     } else {
         Ok(None)
     }

@@ -71,7 +71,7 @@ impl Outputs<'_> {
             }
         };
         halves.divide(features, &mut placements);
-        let model = Model::trained(labels.names(), classifier, (calibration, &halves), data)?;
+        let model = Model::trained(labels.names(), classifier, calibration, &halves, data)?;
         let layout = model.layout();
 
         let results = Results {

@@ -2,7 +2,7 @@
 
 use gsmax_nn::Weights;
 use gsmax_run::files::{CHECKPOINT, MODEL, RECIPE, TUNING};
-use gsmax_run::{Error, Fingerprints, Folder, Kind, Model};
+use gsmax_run::{Error, Fingerprints, Folder, Model};
 
 use crate::checkpoint::{Checkpoint, Progress, State};
 use crate::journal::Journal;
@@ -32,9 +32,7 @@ pub(crate) fn resume(
             from_model(folder, model, trainer)?
         }
     };
-    if let Some(Model { kind: Kind::Trained(trained), .. }) = model
-        && let Some(stored) = trained.data
-    {
+    if let Some(Model { data: Some(stored), .. }) = model {
         require_same(folder, MODEL, stored.training == data.training, OTHER_TRAINING_DATA)?;
         require_same(folder, MODEL, stored.scored == data.scored, "it was scored on other data")?;
     }

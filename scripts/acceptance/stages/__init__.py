@@ -18,6 +18,7 @@ from . import (
     sanitizers,
     suite,
     training,
+    tuning,
 )
 
 
@@ -47,6 +48,7 @@ STAGES = {
     "kernels": Stage(110, kernels.rows),
     "training": Stage(100, training.rows),
     "encoders": Stage(240, encoders.rows, encoders.obstacle, is_default=False),
+    "tuning": Stage(400, tuning.rows, encoders.obstacle, is_default=False),
     "demo": Stage(30, demo.rows),
     "cifar": Stage(20, cifar.rows, cifar.obstacle),
     "experiments": Stage(3600, experiments.rows, experiments.obstacle),

@@ -21,7 +21,7 @@ def write_cifar(folder):
 def test_every_stage_on_the_cpu(start, tmp_path):
     options = "--device cpu --group 5 --group ragged --dtype bf16 --compiler aot_eager --profile"
     stages = ("check", "operator", "precompile", "kernels", "training", "demo", "cifar")
-    stages += ("runs", "encoders", "experiments")
+    stages += ("runs", "encoders", "tuning", "experiments")
     skipped = dict.fromkeys(("sanitizers", "suite"), "skipped")
     options += " --experiment paper --megabytes 1"
     options += "".join(f" --stage {it}" for it in (*stages, *skipped) if it != "precompile")

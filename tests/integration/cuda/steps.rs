@@ -2,11 +2,12 @@
 
 use std::time::{Duration, Instant};
 
-use gsmax_core::Device;
+use gsmax_core::{DType, Device};
 use gsmax_datasets::Dataset;
 use gsmax_encode::Precision;
+use gsmax_nn::BlockShape;
 use gsmax_run::Existing;
-use gsmax_train::{Recipe, Run};
+use gsmax_train::{Recipe, Run, Tuned, tuning_speed};
 
 const STEPS_PER_EPOCH: usize = 6;
 
@@ -41,6 +42,20 @@ fn a_warm_step_is_one_graph_launch_and_nothing_else() {
     // The timed step lies between the last two events.
     let timed = calls.rsplit(|call| call == "cuEventRecord").nth(1).unwrap();
     assert_eq!(timed, ["cuGraphLaunch"]);
+}
+
+#[test]
+fn a_transformers_warm_step_is_one_graph_launch_too() {
+    let blocks = BlockShape { blocks: 2, width: 32, hidden: 32, heads: 1, epsilon: 1e-6 };
+    for tuned in [Tuned::Texts(&[3, 7]), Tuned::Pictures(28)] {
+        let Some(calls) = calls_of(|device| {
+            tuning_speed(device, tuned, blocks, 2, DType::BF16, Duration::ZERO).unwrap();
+        }) else {
+            return;
+        };
+        let timed = calls.rsplit(|call| call == "cuEventRecord").nth(1).unwrap();
+        assert_eq!(timed, ["cuGraphLaunch"]);
+    }
 }
 
 #[test]

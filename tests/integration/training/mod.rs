@@ -3,10 +3,12 @@
 mod devices;
 mod gradients;
 mod knowledge;
+mod mlp;
 mod networks;
 mod own_network;
 mod runs;
 mod tape;
+mod twins;
 
 use std::collections::BTreeMap;
 use std::fs;
@@ -28,7 +30,7 @@ const STACK: &str = "network.widths= network.name=stack \
     network.stack.layers=[{width=8,kernel=4,pool=3,group=3},{width=10,group=5}]";
 
 /// The CPU and a GPU, real or emulated.
-fn devices() -> impl Iterator<Item = Device> {
+fn every_device() -> impl Iterator<Item = Device> {
     [gsmax_cpu::device()]
         .into_iter()
         .chain(gsmax_emulator::has_cuda().then(gsmax_emulator::cuda_device))
@@ -96,4 +98,13 @@ impl Trained {
         let tensors = SafeTensors::deserialize(&file).unwrap().tensors();
         tensors.into_iter().map(|(name, tensor)| (name, floats(tensor.data()))).collect()
     }
+}
+
+/// The CPU, and a GPU where there is a real or an emulated one.
+fn every_device() -> Vec<gsmax_core::Device> {
+    vec![
+        gsmax_cpu::device(),
+        #[cfg(all(target_os = "linux", target_arch = "x86_64"))]
+        gsmax_emulator::cuda_device(),
+    ]
 }

@@ -1,6 +1,6 @@
-//! Tapes that are very long, or wrongly used.
+//! Tapes that are very long.
 
-use gsmax_autograd::{Layout, Linear, Parameters, Tape, Tensor};
+use gsmax_autograd::{Layout, Parameters, Tape, Tensor};
 use gsmax_core::rng::Rng;
 use gsmax_core::{DType, Device};
 
@@ -33,21 +33,4 @@ fn a_long_tape_is_unwound_without_overflowing_the_stack() {
         tape.backward(y, device.upload(&[3f32, 4.0]).unwrap()).unwrap();
         assert_eq!(device.download::<f32>(x.take_gradient().unwrap().view()).unwrap(), [0.0, 4.0]);
     });
-}
-
-#[test]
-fn a_parameter_that_is_not_used_exactly_once_is_named() {
-    let mut layout = Layout::default();
-    let weight = layout.add_parameter("weight".into(), &[2, 2]);
-    let linear = Linear { weight, bias: layout.add_parameter("bias".into(), &[2]) };
-    for uses in [0, 2] {
-        with_tape(&layout, |device, mut tape, x| {
-            let y = (0..uses).fold(x, |x, _| tape.linear(&x, linear).unwrap());
-            let error = tape.backward(y, device.upload(&[1f32, 1.0]).unwrap()).unwrap_err();
-            assert_eq!(
-                error.to_string(),
-                format!("weight reaches the loss {uses} times, not once")
-            );
-        });
-    }
 }

@@ -47,6 +47,7 @@ impl fmt::Display for Results {
                 write!(f, " in {} MiB", bytes.div_ceil(1 << 20))?;
             }
         }
+        self.tuning.iter().try_for_each(|speed| write!(f, "\n\n{speed}"))?;
         self.encoders.iter().try_for_each(|speeds| write!(f, "\n\n{speeds}"))
     }
 }

@@ -21,6 +21,18 @@ pub(crate) fn restore(
     Ok(Box::new(Classifier::restore(device, settings, tensors)?))
 }
 
+impl ClassifierSettings {
+    /// What a model file says about such a network.
+    pub fn stored(&self) -> StoredEncoder {
+        StoredEncoder::new(FAMILY, self)
+    }
+
+    /// The reverse, if the encoder is such a network.
+    pub fn of(stored: &StoredEncoder) -> Option<Self> {
+        Self::deserialize(&stored.settings).ok().filter(|_| stored.family == FAMILY)
+    }
+}
+
 impl Encoder for Classifier {
     fn input(&self) -> Input {
         Input::Pictures(self.settings.image)
@@ -56,6 +68,6 @@ impl Encoder for Classifier {
     }
 
     fn store(&self) -> Result<Option<(StoredEncoder, Tensors)>> {
-        Ok(Some((StoredEncoder::new(FAMILY, &self.settings), self.tensors()?)))
+        Ok(Some((self.settings.stored(), self.tensors()?)))
     }
 }

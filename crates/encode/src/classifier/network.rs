@@ -1,6 +1,6 @@
 //! A network with its head and its values on a device.
 
-use gsmax_analysis::{Logits, Rows, first_largest};
+use gsmax_analysis::{Logits, Rows};
 use gsmax_autograd::{Parameters, Tape, Tensor};
 use gsmax_core::ops::crop_flip::Draw;
 use gsmax_core::{DType, Device, Groups, Result};
@@ -134,9 +134,7 @@ impl Classifier {
         let Self { device, head, parameters, .. } = self;
         let width = head.groups.width();
         let logits = Tensor::new(device.upload(logits)?, &[logits.len() / width, width])?;
-        let scores = head.scores(&mut Tape::evaluation(device, parameters), &logits)?;
-        let rows: Vec<f32> = device.download(scores.view())?;
-        Ok(rows.chunks(scores.channels()).map(|row| first_largest(row) as u32).collect())
+        head.predict(&mut Tape::evaluation(device, parameters), &logits)
     }
 }
 

@@ -10,9 +10,11 @@ import torch
 from torch import Tensor, nn
 
 from .. import _native
-from . import _networks
 from ._columns import Reorder, Scale
 from ._searched import SearchedLayer
+from ._steps import Linear, module_of
+from ._texts import TextFeatures, Tokeniser
+from ._traced import Traced
 
 
 class Standardise(nn.Module):
@@ -68,12 +70,13 @@ class Model(nn.Module):
     """A run's model: `features` and then `head`, which gives a logit for each sub-class.
 
     `classes` are the coarse classes' names, and `groups` has the number of sub-classes in each.
-    `image` is the channels, height and width that it takes, or None for embeddings. `numbers` has
-    each logit's sub-class.
+    `image` is the channels, height and width that it takes, if it takes pictures. If it takes texts,
+    `tokenise` turns a list of them into its input. `numbers` has each logit's sub-class.
     """
 
     owners: Tensor
     numbers: Tensor
+    tokenise: Tokeniser
 
     def __init__(
         self,
@@ -91,7 +94,7 @@ class Model(nn.Module):
         self.register_buffer(
             "numbers", torch.tensor(description.get("numbers", range(len(owners))))
         )
-        settings = description.get("head", {"kind": "discover", "temperature": 1.0})
+        settings = description["layer"].get("head", {"kind": "discover", "temperature": 1.0})
         self._kind = settings["kind"]
         self._temperature = settings.get("temperature") or (0.25 if self._kind == "discover" else 1)
 
@@ -124,56 +127,68 @@ class Model(nn.Module):
 def load(run: str | os.PathLike[str]) -> Model:
     """The model of a run, from any release, in evaluation mode.
 
-    It takes NCHW floats from 0 to 1, or the rows of numbers that the run was made from.
+    It takes NCHW floats from 0 to 1, what its `tokenise` gives for texts, or the rows of numbers that
+    the run was made from.
     """
-    described, stored = _native.read_model(os.fspath(run))
-    model = json.loads(described)
+    described, stored = _native.export_model(os.fspath(run))
+    model, trace = json.loads(described)
+    if any("measure" in it for it in model.get("features", [])):
+        raise ValueError(f"{os.fspath(run)} takes categories or dates, so use gsmax.load")
     tensors = {
         name: torch.from_numpy(np.frombuffer(data, "<f4").reshape(shape).copy())
         for name, (dtype, shape, data) in stored.items()
         if dtype == "F32"
     }
-    layers = _networks.Layers(tensors)
-    if model["kind"] == "trained":
-        head = nn.Sequential(layers.linear("linear"))
-        if layers.has("logit_norm"):
-            head.append(layers.norm("logit_norm", nn.BatchNorm1d))
-        return Model(_classifier(layers, model), head, model, _image(model)).eval()
+    encoder = model["encoder"] or {"family": None, "settings": {}}
+    features = _features(model, encoder, Traced(trace, tensors) if trace else None, tensors)
+    module = Model(features, _layer(model, tensors), model, _image(encoder["settings"]))
+    if encoder["family"] == "bert":
+        module.tokenise = Tokeniser(model, stored["tokenizer.json"][2])
+    return module.eval()
 
-    encoder, features, image = model["encoder"] or {}, nn.Sequential(), None
-    settings = encoder.get("settings", {})
-    if "features" in model:
-        features.append(Reorder(model["features"]))
-    if encoder.get("family") == "measurements":
-        if any("measure" in it for it in model["features"]):
-            raise ValueError(f"{os.fspath(run)} takes categories or dates, so use gsmax.load")
-        features.append(Scale(settings["columns"], tensors["measurements.precision"]))
-    elif encoder.get("family") == "classifier":
-        features, image = _classifier(layers, settings), _image(settings)
-    elif encoder.get("family") == "resnet":
+
+def _features(
+    model: Mapping[str, Any],
+    encoder: Mapping[str, Any],
+    network: nn.Module | None,
+    tensors: Mapping[str, Tensor],
+) -> nn.Module:
+    """The `network`, if there is one, with all that comes before it."""
+    family, settings = encoder["family"], encoder["settings"]
+    if network is None:
+        columns = nn.Sequential(*[Reorder(model["features"])] if "features" in model else [])
+        if family == "measurements":
+            columns.append(Scale(settings["columns"], tensors["measurements.precision"]))
+        return columns
+    if family == "bert":
+        return TextFeatures(network, settings)
+    if family == "vit":
+        return nn.Sequential(Standardise([0.0] * 3, [1.0] * 3), network)
+    if family == "resnet":
         means, deviations = settings["colours"]["means"], settings["colours"]["deviations"]
-        start = Standardise([255 * it for it in means], [1 / (255 * it) for it in deviations])
-        features = _networks.pooled([start, *_networks.resnet(layers)])
-        image = (3, settings["pixels"], settings["pixels"])
-    elif encoder:
-        raise ValueError(
-            f"{os.fspath(run)} has trained no network, and its backbone is a transformer; "
-            "use gsmax.load, or search the result of gsmax.embed and load that run"
-        )
-    return Model(features, SearchedLayer(model, tensors), model, image).eval()
-
-
-def _classifier(layers: _networks.Layers, settings: Mapping[str, Any]) -> nn.Sequential:
-    whitening, body = settings.get("whitening"), _networks.body(layers, settings["network"])
-    colours = settings["standardisation"]
+        scales = [1 / (255 * it) for it in deviations]
+        return nn.Sequential(Standardise([255 * it for it in means], scales), network)
+    whitening, colours = settings.get("whitening"), settings["standardisation"]
     start = (
-        Whiten(whitening["length"], layers.tensors)
+        Whiten(whitening["length"], tensors)
         if whitening
         else Standardise(colours["mean"], colours["scale"])
     )
-    return nn.Sequential(start, BothWays(body) if settings["flip_scored"] else body)
+    return nn.Sequential(start, BothWays(network) if settings["flip_scored"] else network)
 
 
-def _image(settings: Mapping[str, Any]) -> tuple[int, int, int]:
-    height, width, channels = settings["image"]
-    return channels, height, width
+def _layer(model: Mapping[str, Any], tensors: Mapping[str, Tensor]) -> nn.Module:
+    if model["layer"]["formula"] == "centres":
+        return SearchedLayer(model["layer"], model["groups"], tensors)
+    layer = nn.Sequential(Linear(tensors["linear.weight"], tensors["linear.bias"]))
+    if "logit_norm.running" in tensors:
+        norm = {"running": "logit_norm.running", "affine": None, "has_pixels": False}
+        layer.append(module_of({"op": "batch_norm", **norm}, tensors))
+    return layer
+
+
+def _image(settings: Mapping[str, Any]) -> tuple[int, int, int] | None:
+    if "image" in settings:
+        height, width, channels = settings["image"]
+        return channels, height, width
+    return (3, settings["pixels"], settings["pixels"]) if "pixels" in settings else None

@@ -22,9 +22,11 @@ class SearchedLayer(nn.Module):
     offsets: Tensor
     owners: Tensor
 
-    def __init__(self, model: Mapping[str, Any], tensors: Mapping[str, Tensor]) -> None:
+    def __init__(
+        self, layer: Mapping[str, Any], sizes: list[int], tensors: Mapping[str, Tensor]
+    ) -> None:
         super().__init__()
-        mean, screen, sizes = tensors["discover.mean"], model["screen"], model["groups"]
+        mean, screen = tensors["discover.mean"], layer["screen"]
         limits = torch.tensor(screen["limits"] or [[-torch.inf, torch.inf]] * len(mean))
         used = torch.ones(len(mean), dtype=torch.bool)
         used[screen["ignored"]] = False
@@ -35,12 +37,12 @@ class SearchedLayer(nn.Module):
             "used": used,
             "axes": tensors["discover.axes"],
             "centres": tensors["discover.centres"],
-            "offsets": torch.tensor(model["offsets"]),
+            "offsets": torch.tensor(layer["offsets"]),
             "owners": torch.arange(len(sizes)).repeat_interleave(torch.tensor(sizes)),
         }
         for name, value in buffers.items():
             self.register_buffer(name, value)
-        self.scale, self.radial, self.gain = model["scale"], model["radial"], model["gain"]
+        self.scale, self.radial, self.gain = layer["scale"], layer["radial"], layer["gain"]
         self.has_rivals = len(sizes) > 1
 
     def forward(self, features: Tensor) -> Tensor:
