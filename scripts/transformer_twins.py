@@ -5,6 +5,7 @@ The Rust tests read the files in `tests/twins`. With `--check`, this fails if th
 
 import argparse
 from pathlib import Path
+from typing import Any
 
 import torch
 from safetensors.torch import load_file, save_file
@@ -93,17 +94,21 @@ def train(is_vit: bool) -> Weights:
     weights = {name: it.requires_grad_() for name, it in draw(is_vit).items()}
     if is_vit:
         given = torch.randint(256, (PICTURES, PIXELS, PIXELS, 3))
-        network, items = vit, list(given)
+        items = list(given)
     else:
         given = torch.randint(WORDS, (sum(LENGTHS),))
-        network, items = bert, list(given.split(LENGTHS))
+        items = list(given.split(LENGTHS))
+    network = vit if is_vit else bert
     targets = functional.normalize(torch.randn(len(items), WIDTH))
     results = {"input": given.float(), "targets": targets}
     results |= {f"first.{name}": it.detach().clone() for name, it in weights.items()}
 
     biases = [it for name, it in weights.items() if not name.endswith("weight")]
     others = [it for name, it in weights.items() if name.endswith("weight")]
-    groups = [{"params": others}, {"params": biases, "lr": RATE / 2, "weight_decay": 0.0}]
+    groups: list[dict[str, Any]] = [
+        {"params": others},
+        {"params": biases, "lr": RATE / 2, "weight_decay": 0.0},
+    ]
     optimiser = torch.optim.AdamW(groups, RATE, eps=ADAM_EPSILON, weight_decay=DECAY)
     losses = []
     for step in range(STEPS):

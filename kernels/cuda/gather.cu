@@ -1,5 +1,6 @@
 // Takes rows of a table by their numbers.
 #include "pixels.cuh"
+#include "warp_row.cuh"
 
 namespace gather {
 
@@ -21,8 +22,8 @@ struct Forward {
     }
 };
 
-// The table's rows are dealt into buckets. A thread has a few channels of one bucket and looks
-// through all the ids, so each sum keeps their order and needs no atomics.
+// The table's rows are dealt into buckets. A warp has one bucket and looks through all the ids, 32
+// at a time, so each sum keeps their order and needs no atomics.
 template <class T>
 struct Backward {
     static constexpr u32 THREADS = 256;
@@ -31,23 +32,39 @@ struct Backward {
     const u32* ids;
     const T* dy;
     float* dtable;
-    // Their number is a power of two.
-    ChannelVectors<float> buckets;
-    u32 count, last_row;
+    // The number of buckets is a power of two.
+    u32 buckets, width, count, last_row;
+
+    DEVICE u32 row_of(u32 at) const { return min(ids[at], last_row); }
+
+    // A bit for each of the 32 ids from `first` on that falls into the bucket.
+    DEVICE u32 members(u32 bucket, u32 first) const {
+        const u32 lane = threadIdx.x % 32;
+        u32 bits = u32(first + lane < count && (row_of(first + lane) & (buckets - 1)) == bucket)
+                   << lane;
+        UNROLL
+        for (u32 gap = 1; gap < 32; gap *= 2) bits |= shuffle_xor(bits, gap);
+        return bits;
+    }
 
     DEVICE void run() const {
-        const auto [bucket, channel, available] = buckets.place(thread_in_grid(THREADS));
-        if (available <= 0) return;
-        const u32 width = buckets.channels;
-        for (u32 row = bucket; row <= last_row; row += buckets.pixels)
-            store(dtable + row * width + channel, available, Floats<N>{});
-        for (u32 at = 0; at < count; at++) {
-            const u32 row = min(ids[at], last_row);
-            if ((row & (buckets.pixels - 1)) != bucket) continue;
-            float* own = dtable + row * width + channel;
-            const Floats<N> sums = load<N>(own, available);
-            const Floats<N> terms = load<N>(dy + at * width + channel, available);
-            store(own, available, each<N>([&](int i) { return sums[i] + terms[i]; }));
+        const WarpRow<N> bucket(THREADS, width);
+        if (bucket.number >= buckets) return;
+        for (u32 row = bucket.number; row <= last_row; row += buckets) {
+            bucket.for_each([&](u32 column, int available) {
+                store(dtable + row * width + column, available, Floats<N>{});
+            });
+        }
+        for (u32 first = 0; first < count; first += 32) {
+            for (u32 left = members(bucket.number, first); left != 0; left &= left - 1) {
+                const u32 at = first + 31 - __clz(left & (0 - left));
+                bucket.for_each([&](u32 column, int available) {
+                    float* own = dtable + row_of(at) * width + column;
+                    const Floats<N> sums = load<N>(own, available),
+                                    terms = load<N>(dy + at * width + column, available);
+                    store(own, available, each<N>([&](int i) { return sums[i] + terms[i]; }));
+                });
+            }
         }
     }
 };

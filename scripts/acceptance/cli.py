@@ -49,7 +49,10 @@ def _parser() -> argparse.ArgumentParser:
     add("--binary", required=True, type=_executable, help="the gsmax executable")
     selectable = [name for name, stage in STAGES.items() if not stage.serves]
     add(
-        "--stage", action="append", choices=selectable, help="repeatable; default: all but encoders, tuning"
+        "--stage",
+        action="append",
+        choices=selectable,
+        help="repeatable; default: all but encoders, tuning",
     )
     add("--out", type=Path, default=Path("runs/acceptance"), help="default: %(default)s")
     add("--device", choices=SIZES, default="cuda", help="cpu rehearses at small sizes")

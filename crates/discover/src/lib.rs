@@ -40,7 +40,6 @@ mod error;
 mod findings;
 mod hold_out;
 mod input;
-mod inspection;
 mod intake;
 mod own_network;
 mod predict;
@@ -54,6 +53,7 @@ mod search;
 mod settings;
 mod slices;
 mod subclass;
+mod subjects;
 
 pub use changes::Changes;
 pub use count::Count;

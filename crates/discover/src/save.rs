@@ -4,10 +4,10 @@ use std::path::Path;
 
 use gsmax_observe::{Event, Observer};
 use gsmax_report::Results;
-use gsmax_run::{Epoch, Existing, Folder, Model, Outcome, files, is_same_file};
+use gsmax_run::{Epoch, Existing, Folder, Inspection, Model, Outcome, files, is_same_file};
 
 use crate::discovery::Encoded;
-use crate::inspection::Inspection;
+use crate::subjects::Listed;
 use crate::{Changes, Class, Discover, Discovery, Error, Findings, Result, slices};
 
 impl Discover {
@@ -121,19 +121,20 @@ impl Discovery {
             features: encoder.is_some().then_some((&features[..], *width)),
             best_images: None,
         };
-        let mut inspection = Inspection {
+        let subjects = &Listed {
             items,
             marks: &placed.marks,
             named: &settings.columns,
             listed: &listed,
             features,
-            encoder,
-            layer: &found.layer,
+            width: *width,
             observer,
         };
+        let (encoder, layer) = (encoder.as_deref_mut(), found.layer.clone().into());
+        let mut inspection = Inspection { subjects, encoder, layer, seed: settings.seed };
         folder.finish(outcome, findings, |model| {
             observer.on(Event::Note("writing the report"));
-            results.report(&model.0, &mut inspection)
+            Ok(results.report(&model.0, &mut inspection)?)
         })
     }
 }

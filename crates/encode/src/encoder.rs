@@ -113,6 +113,11 @@ pub trait Encoder {
         Ok(None)
     }
 
+    /// For each row of `directions`, an input whose features lie far along it, if such can be made.
+    fn exciting_inputs(&mut self, _directions: &[f32], _seed: u64) -> Result<Option<Vec<f32>>> {
+        Ok(None)
+    }
+
     /// The filters that it applies to the pixels.
     fn first_layer(&self) -> Result<Option<FirstLayer>> {
         Ok(None)

@@ -53,7 +53,7 @@ pub use batches::for_each_batch;
 pub use bert::StoredTokeniser;
 pub use classifier::{
     Classifier, ClassifierSettings, Drawn, Evaluation, Feed, Precision, Preprocessing,
-    Standardisation, Target, WhiteningSettings,
+    Standardisation, WhiteningSettings,
 };
 pub use encoder::{Batch, Encoder, Input, Signature, StoredEncoder};
 pub use error::{Error, Result};

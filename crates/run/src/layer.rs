@@ -28,11 +28,17 @@ struct Linear {
     halves: Halves,
 }
 
+impl From<gsmax_search::Layer> for GsmaxLayer {
+    fn from(layer: gsmax_search::Layer) -> Self {
+        Self(Formula::Centres(layer.into()))
+    }
+}
+
 impl GsmaxLayer {
     /// That of a `model` that has its calibration.
     pub fn new(model: &Model, device: &Device) -> Result<Self> {
         match (model.searched_layer()?, &model.layer, model.calibration) {
-            (Some(layer), ..) => Ok(Self(Formula::Centres(layer.into()))),
+            (Some(layer), ..) => Ok(layer.into()),
             (_, Neurons::Linear { head }, Some(calibration)) => {
                 Ok(Self(Formula::Linear(Linear::new(model, device, head, calibration)?.into())))
             }
@@ -45,6 +51,22 @@ impl GsmaxLayer {
         match &self.0 {
             Formula::Linear(layer) => layer.width,
             Formula::Centres(layer) => layer.width(),
+        }
+    }
+
+    pub(crate) fn is_linear(&self) -> bool {
+        matches!(self.0, Formula::Linear(_))
+    }
+
+    /// For each row of `features`, the gradient of the logit of one of the `neurons`.
+    pub(crate) fn slopes(&mut self, features: &[f32], neurons: &[u32]) -> Result<Vec<f32>> {
+        match &mut self.0 {
+            Formula::Linear(layer) => layer.slopes(features, neurons),
+            Formula::Centres(layer) => {
+                let rows = features.chunks(layer.width()).zip(neurons);
+                let slopes = rows.map(|(row, &neuron)| layer.saliency(row, neuron));
+                Ok(slopes.collect::<Result<Vec<_>>>()?.concat())
+            }
         }
     }
 
@@ -85,6 +107,20 @@ impl Linear {
             calibration,
             halves: model.halves(width)?,
         })
+    }
+
+    fn slopes(&mut self, features: &[f32], neurons: &[u32]) -> Result<Vec<f32>> {
+        let mut tape = Tape::frozen(&self.device, &mut self.parameters);
+        let rows =
+            Tensor::new(self.device.upload(features)?, &[neurons.len(), self.width])?.tracked();
+        let logits = self.last.forward(&mut tape, rows.clone())?;
+        let one_hot =
+            |&neuron: &u32| (0..self.last.width() as u32).map(move |it| f32::from(it == neuron));
+        tape.backward(
+            logits,
+            self.device.upload(&Vec::from_iter(neurons.iter().flat_map(one_hot)))?,
+        )?;
+        self.device.download(rows.take_gradient().expect("the logits depend on the rows").view())
     }
 
     fn place(&mut self, features: &[f32], labels: &[Option<u32>]) -> Result<Vec<Placement>> {

@@ -97,11 +97,9 @@ impl Model {
         classes: &[String],
         classifier: &Classifier,
         calibration: Calibration,
-        halves: &Halves,
         data: Fingerprints,
     ) -> gsmax_core::Result<Self> {
-        let mut model = Self::of_network(classifier)?;
-        model.tensors.add(HALVES, &[halves.values().len()], halves.values());
+        let model = Self::of_network(classifier)?;
         Ok(Self {
             classes: classes.to_vec(),
             calibration: Some(calibration),
@@ -208,6 +206,11 @@ impl Model {
             self.groups().iter().sum(),
             width,
         )
+    }
+
+    /// Keeps those cuts.
+    pub fn set_halves(&mut self, halves: &Halves) {
+        self.tensors.add(HALVES, &[halves.values().len()], halves.values());
     }
 
     /// The neurons of each class.

@@ -5,11 +5,13 @@ use gsmax_core::rng::Rng;
 use gsmax_data::{Labels, Split};
 use gsmax_edits::Edits;
 use gsmax_encode::Evaluation;
-use gsmax_report::{Inspector, Results, Shown};
-use gsmax_run::{Epoch, Fingerprints, Folder, Model, Outcome, Placed, files};
+use gsmax_report::{Results, Shown};
+use gsmax_run::{
+    Epoch, Fingerprints, Folder, GsmaxLayer, Inspection, Model, Outcome, Placed, Subjects, files,
+};
 use serde::Serialize;
 
-use crate::inspection::Inspection;
+use crate::subjects::Scored;
 use crate::{Fitted, Recipe, Result, Scoring, best_images, stability};
 
 /// The contents of `metrics.json`.
@@ -46,13 +48,11 @@ impl Outputs<'_> {
     ) -> Result<()> {
         let Self { recipe, scored, evaluation, metrics, data } = self;
         let (images, labels) = (scored.coarse.images(), scored.coarse.labels());
-        let (known, calibration) =
-            (labels.ids().iter().copied().map(Some), metrics.scoring.ground_calibration);
-        let mut placements = evaluation.logits(&classifier.head)?.place(
-            known,
-            &evaluation.predicted,
-            calibration,
-        )?;
+        let calibration = metrics.scoring.ground_calibration;
+        let mut model = Model::trained(labels.names(), classifier, calibration, data)?;
+        let mut layer = GsmaxLayer::new(&model, &classifier.device)?;
+        let known: Vec<_> = labels.ids().iter().copied().map(Some).collect();
+        let mut placements = layer.place(&evaluation.features, &known)?;
         let features =
             Rows::new(&evaluation.features, evaluation.features.len() / placements.len())?;
         // A model that an earlier start has written stays, and the parts must be its own.
@@ -71,7 +71,7 @@ impl Outputs<'_> {
             }
         };
         halves.divide(features, &mut placements);
-        let model = Model::trained(labels.names(), classifier, calibration, &halves, data)?;
+        model.set_halves(&halves);
         let layout = model.layout();
 
         let results = Results {
@@ -104,10 +104,12 @@ impl Outputs<'_> {
             seed: recipe.seed,
         };
         let tuning = classifier.device.backend().tuning();
-        let mut inspection = Inspection { classifier, images, seed: recipe.seed };
+        let subjects = &Scored { images, features };
+        let mut inspection =
+            Inspection { subjects, encoder: Some(classifier), layer, seed: recipe.seed };
         let placed = &Placed {
-            ids: (0..images.len()).map(|item| inspection.name(item)).collect(),
-            marks: (0..images.len()).map(|item| inspection.mark(item)).collect(),
+            ids: (0..images.len()).map(|item| subjects.name(item)).collect(),
+            marks: (0..images.len()).map(|item| subjects.mark(item)).collect(),
             are_labelled: vec![true; images.len()],
             placements: placements.clone(),
         };

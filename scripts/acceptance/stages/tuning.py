@@ -16,7 +16,9 @@ def run(job: Job) -> None:
     for network in networks:
         command = [sys.executable, str(SCRIPTS / "compare_tuning.py"), "--json", "--batch", batch]
         command += ["--binary", str(settings.binary), "--network", network, "--ways", *ways]
-        finished = commands.run(network, [*command, "--device", "cuda" if settings.on_gpu else "cpu"])
+        finished = commands.run(
+            network, [*command, "--device", "cuda" if settings.on_gpu else "cpu"]
+        )
         commands.require_success(finished)
         job.record(network=network, speeds=finished.json())
 

@@ -11,8 +11,10 @@ fn the_example_learns() {
 }
 
 #[test]
-#[cfg(all(target_os = "linux", target_arch = "x86_64"))]
 fn on_a_gpu_it_has_the_same_losses_and_no_transfer_in_its_loop() {
+    if !gsmax_emulator::has_cuda() {
+        return eprintln!("skipped: there is no GPU");
+    }
     let device = gsmax_emulator::cuda_device();
     let [on_cpu, on_gpu] = [&gsmax_cpu::device(), &device].map(|it| example::train(it, 4).unwrap());
     approx::assert_relative_eq!(on_cpu[..], on_gpu[..], max_relative = 1e-3);

@@ -30,7 +30,7 @@ const STACK: &str = "network.widths= network.name=stack \
     network.stack.layers=[{width=8,kernel=4,pool=3,group=3},{width=10,group=5}]";
 
 /// The CPU and a GPU, real or emulated.
-fn every_device() -> impl Iterator<Item = Device> {
+fn devices() -> impl Iterator<Item = Device> {
     [gsmax_cpu::device()]
         .into_iter()
         .chain(gsmax_emulator::has_cuda().then(gsmax_emulator::cuda_device))
@@ -98,13 +98,4 @@ impl Trained {
         let tensors = SafeTensors::deserialize(&file).unwrap().tensors();
         tensors.into_iter().map(|(name, tensor)| (name, floats(tensor.data()))).collect()
     }
-}
-
-/// The CPU, and a GPU where there is a real or an emulated one.
-fn every_device() -> Vec<gsmax_core::Device> {
-    vec![
-        gsmax_cpu::device(),
-        #[cfg(all(target_os = "linux", target_arch = "x86_64"))]
-        gsmax_emulator::cuda_device(),
-    ]
 }

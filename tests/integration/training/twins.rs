@@ -65,7 +65,7 @@ fn compare<I: Clone>(
 
 fn on_each_device(file: &[u8], test: impl Fn(&Device, &Tensors, &mut Builder) -> Result<()>) {
     let twin = Tensors::from(&SafeTensors::deserialize(file).unwrap());
-    for device in super::every_device() {
+    for device in super::devices() {
         test(&device, &twin, &mut Builder::new(Scheme::Plain, Hidden::Relu)).unwrap();
     }
 }

@@ -1,16 +1,19 @@
 //! A trained network as an encoder, whose features are the input of its last layer.
 
-use gsmax_analysis::FirstLayer;
+use gsmax_analysis::{FirstLayer, most_exciting_inputs};
 use gsmax_autograd::{Tape, Tensor};
 use gsmax_core::Device;
 use gsmax_nn::Tensors;
 use serde::Deserialize;
 use serde_json::Value;
 
-use super::{Classifier, ClassifierSettings, Target};
+use super::{Classifier, ClassifierSettings};
 use crate::{Batch, Encoder, Error, Export, Input, Result, StoredEncoder};
 
 pub(crate) const FAMILY: &str = "classifier";
+
+/// To make larger pictures would take about as long as training on them.
+const MAX_EXCITED_SIDE: usize = 96;
 
 pub(crate) fn restore(
     device: &Device,
@@ -52,7 +55,16 @@ impl Encoder for Classifier {
 
     fn input_gradients(&mut self, batch: Batch, seeds: &[f32]) -> Result<Option<Vec<f32>>> {
         let inputs = self.inputs(batch.pictures()?)?;
-        Ok(Some(self.gradients(&inputs, Target::Features, seeds)?))
+        Ok(Some(self.gradients(&inputs, seeds)?))
+    }
+
+    fn exciting_inputs(&mut self, directions: &[f32], seed: u64) -> Result<Option<Vec<f32>>> {
+        let (image, count) = (self.settings.image, directions.len() / self.width());
+        if image[0] > MAX_EXCITED_SIDE {
+            return Ok(None);
+        }
+        let gradients = |inputs: &_| self.gradients(inputs, directions);
+        Ok(Some(most_exciting_inputs(image, count, seed, gradients)?))
     }
 
     fn first_layer(&self) -> Result<Option<FirstLayer>> {

@@ -11,5 +11,4 @@ pub(crate) use as_encoder::{FAMILY, restore};
 pub use feed::{Drawn, Feed};
 pub use network::{Classifier, Evaluation};
 pub use preprocessing::{Preprocessing, Standardisation, WhiteningSettings};
-pub use probing::Target;
 pub use settings::{ClassifierSettings, Precision};

@@ -5,23 +5,13 @@ use gsmax_core::ops::cast;
 use gsmax_core::ops::crop_flip::Draw;
 use gsmax_core::{Buffer, DType, Device, Result, View};
 use gsmax_data::Images;
-use gsmax_nn::Output;
 
 use super::{Classifier, Feed};
 use crate::input_layer;
 
-/// Where a gradient starts from.
-#[derive(Debug, Clone, Copy)]
-pub enum Target {
-    /// The logits.
-    Logits,
-    /// The input of the last layer.
-    Features,
-}
-
 impl Classifier {
     /// The shrunk input, and then each layer's mean over the image.
-    pub fn layer_means(&mut self, images: &Images) -> Result<Vec<Vec<f32>>> {
+    pub(super) fn layer_means(&mut self, images: &Images) -> Result<Vec<Vec<f32>>> {
         let (count, batch) = (images.len(), self.settings.batch);
         let mut layers = vec![input_layer::of(images)];
         let feed = Feed::unlabelled(&self.device, images, &self.preprocessing)?;
@@ -40,7 +30,7 @@ impl Classifier {
     }
 
     /// What the network is given for these images.
-    pub fn inputs(&self, images: &Images) -> Result<Vec<f32>> {
+    pub(super) fn inputs(&self, images: &Images) -> Result<Vec<f32>> {
         let feed = Feed::unlabelled(&self.device, images, &self.preprocessing)?;
         let batch = feed.draw(
             &self.device,
@@ -51,8 +41,8 @@ impl Classifier {
         self.device.download(batch.images.view())
     }
 
-    /// For each of the [`inputs`](Self::inputs), the gradient of its row of `seeds` times the `target`.
-    pub fn gradients(&mut self, inputs: &[f32], target: Target, seeds: &[f32]) -> Result<Vec<f32>> {
+    /// For each of the [`inputs`](Self::inputs), the gradient of its row of `seeds` times its features.
+    pub(super) fn gradients(&mut self, inputs: &[f32], seeds: &[f32]) -> Result<Vec<f32>> {
         let (image, batch, dtype) = (self.settings.image, self.settings.batch, self.dtype());
         let Self { device, network, parameters, .. } = self;
         let ([height, width, channels], size) = (image, image.iter().product::<usize>());
@@ -65,9 +55,8 @@ impl Classifier {
             let values = converted(device, padded(inputs, size)?.view(), dtype)?;
             let images = Tensor::new(values, &[batch, height, width, channels])?.tracked();
             let mut tape = Tape::frozen(device, parameters);
-            let Output { features, logits } = network.forward(&mut tape, images.clone())?;
-            let output = if let Target::Logits = target { logits } else { features };
-            tape.backward(output, padded(seeds, outputs)?)?;
+            let features = network.features(&mut tape, images.clone())?;
+            tape.backward(features, padded(seeds, outputs)?)?;
             let gradient = images.take_gradient().expect("every output depends on the images");
             all.extend(device.download::<f32>(
                 converted(device, gradient.view().slice(0..inputs.len()), DType::F32)?.view(),

@@ -70,8 +70,8 @@ class Model(nn.Module):
     """A run's model: `features` and then `head`, which gives a logit for each sub-class.
 
     `classes` are the coarse classes' names, and `groups` has the number of sub-classes in each.
-    `image` is the channels, height and width that it takes, if it takes pictures. If it takes texts,
-    `tokenise` turns a list of them into its input. `numbers` has each logit's sub-class.
+    `image` is the channels, height and width that it takes, if it takes pictures. If it takes
+    texts, `tokenise` turns a list of them into its input. `numbers` has each logit's sub-class.
     """
 
     owners: Tensor
@@ -127,8 +127,8 @@ class Model(nn.Module):
 def load(run: str | os.PathLike[str]) -> Model:
     """The model of a run, from any release, in evaluation mode.
 
-    It takes NCHW floats from 0 to 1, what its `tokenise` gives for texts, or the rows of numbers that
-    the run was made from.
+    It takes NCHW floats from 0 to 1, what its `tokenise` gives for texts, or the rows of numbers
+    that the run was made from.
     """
     described, stored = _native.export_model(os.fspath(run))
     model, trace = json.loads(described)
