@@ -68,13 +68,14 @@ def dinov2(batch: int) -> tuple[Any, Callable[..., Any], list[Any]]:
 def time_pytorch(settings: argparse.Namespace) -> dict[str, float]:
     import torch
 
-    torch.set_default_device(settings.device)
     lengths = [int(word) for word in settings.lengths.read_text().split()]
     is_text = settings.network == "minilm"
     model, features, batches = (
         minilm(lengths, settings.batch) if is_text else dinov2(settings.batch)
     )
-    last = torch.nn.Linear(WIDTH, NEURONS)
+    model, last = model.to(settings.device), torch.nn.Linear(WIDTH, NEURONS, device=settings.device)
+    batches = [[it.to(settings.device) for it in inputs] for inputs in batches]
+    labels = torch.arange(settings.batch, device=settings.device) % CLASSES
     trained = [it for it in [*model.parameters(), *last.parameters()] if it.requires_grad]
     optimiser = torch.optim.AdamW(trained, 1e-4, weight_decay=0.01, fused=True)
 
@@ -83,9 +84,10 @@ def time_pytorch(settings: argparse.Namespace) -> dict[str, float]:
             rows = features(*inputs)
         logits = last(torch.nn.functional.normalize(rows.float())) / 0.25
         log_odds = logits.view(len(rows), CLASSES, -1).logsumexp(2)
-        return torch.nn.functional.cross_entropy(log_odds, torch.arange(len(rows)) % CLASSES)
+        return torch.nn.functional.cross_entropy(log_odds, labels[: len(rows)])
 
-    objective = torch.compile(loss) if settings.way.endswith("compiled") else loss
+    mode = "reduce-overhead" if settings.device == "cuda" else None
+    objective = torch.compile(loss, mode=mode) if settings.way.endswith("compiled") else loss
 
     def epoch() -> int:
         for inputs in batches:
@@ -101,7 +103,9 @@ def time_pytorch(settings: argparse.Namespace) -> dict[str, float]:
         return time.perf_counter()
 
     resident = int(Path("/proc/self/statm").read_text().split()[1]) * resource.getpagesize()
-    epoch()
+    # CUDA graphs are recorded only after a few calls.
+    for _ in range(5 if settings.device == "cuda" else 1):
+        epoch()
     start, items = seconds(), 0
     while items == 0 or time.perf_counter() - start < SECONDS:
         items += epoch()

@@ -1,6 +1,7 @@
 """Whichever kernel of a card is wrong, a command's result is right. The driver is emulated."""
 
 import fcntl
+import os
 import platform
 import shutil
 import subprocess
@@ -9,10 +10,12 @@ from pathlib import Path
 
 import numpy as np
 import pytest
-from conftest import BINARY, ROOT
 from safetensors.numpy import load_file
 
 import hub_models
+
+ROOT = Path(__file__).resolve().parents[2]
+BINARY = os.environ.get("GSMAX", ROOT / "target/debug/gsmax")
 
 pytestmark = pytest.mark.skipif(
     (sys.platform, platform.machine()) != ("linux", "x86_64"),

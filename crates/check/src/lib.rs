@@ -2,6 +2,7 @@
 //!
 //! Every op runs in every dtype on seeded data. Outputs are poisoned beforehand and lie between
 //! guard zones, so an element that is not written and one written out of bounds both show.
+//! A [`Suite`] lists the cases of some [`Effort`], and running it gives a [`Report`].
 //!
 //! ```
 //! use gsmax_check::{Effort, Suite};

@@ -1,7 +1,8 @@
 //! Dtypes, groups, op descriptions and the device interface of gsmax.
 //!
 //! An op is a plain struct that names its settings, inputs and outputs. [`Device::run`] checks it
-//! and hands it to a back end; `gsmax-cpu` and `gsmax-cuda` provide the devices.
+//! and hands it to a back end; `gsmax-cpu` and `gsmax-cuda` provide the devices. A [`Buffer`] is memory
+//! on a device, which an op reads through a [`View`] and writes through a [`ViewMut`].
 //!
 //! The ops that only networks use, and the contract between a device and its back end, are hidden
 //! from these pages, so that adding an op breaks no one.

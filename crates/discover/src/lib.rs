@@ -1,5 +1,8 @@
 //! Finds the sub-classes in a user's own data: what `gsmax discover`, `predict` and `embed` do.
 //!
+//! [`Discover`] holds the settings of a search, whose result is a [`Discovery`] with its [`Findings`].
+//! [`Predict`] places new items by a run that was saved.
+//!
 //! ```no_run
 //! use gsmax_discover::{Discover, Predict};
 //!

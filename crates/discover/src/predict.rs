@@ -110,8 +110,8 @@ impl Predict {
 
     fn open(&self) -> Result<(Model, Edits)> {
         let (model, id) = Model::open(&self.run)?;
-        let names = edits_of(&self.run, self.names.as_deref(), &id.0, model.layout())?;
-        Ok((model, names))
+        let edits = edits_of(&self.run, self.names.as_deref(), &id.0, model.layout())?;
+        Ok((model, edits))
     }
 
     /// The items of `input`, with any [labels](Self::labels), as they suit a `model`.
@@ -122,7 +122,7 @@ impl Predict {
     /// As [`place`](Self::place), with the run's model and edits already in memory.
     pub fn place_by(
         &self,
-        (model, names): (Model, Edits),
+        (model, edits): (Model, Edits),
         device: &Device,
         items: Items,
         observer: &dyn Observer,
@@ -130,7 +130,7 @@ impl Predict {
         let mut items = model.prepare(items)?;
         items.account(observer);
         items.drop_voids(observer)?;
-        if names.need_checksums() {
+        if edits.need_checksums() {
             items = items.loaded()?;
         }
         let known = |items: &Items| {
@@ -152,7 +152,7 @@ impl Predict {
             place_vectors(&mut layer, known(&items), &mut items, observer)?
         };
         for (item, placed) in placements.iter_mut().enumerate() {
-            *placed = names.apply(*placed, items.ids().cell(item), || items.mark(item));
+            *placed = edits.apply(*placed, items.ids().cell(item), || items.mark(item));
         }
         let classes = Numbering::among(items.labels(), &model.classes);
         if let unknown @ 1.. = unknown_labels(&items, &classes) {
@@ -161,7 +161,7 @@ impl Predict {
             );
             observer.on(Event::Warning(&line));
         }
-        Ok(Prediction { classes, items, placements, names })
+        Ok(Prediction { classes, items, placements, names: edits })
     }
 
     fn execute(

@@ -31,7 +31,7 @@ impl Subjects for Listed<'_> {
         self.items.ids().cell(self.listed[place]).into()
     }
 
-    fn mark(&self, place: usize) -> u32 {
+    fn checksum(&self, place: usize) -> u32 {
         self.marks[self.listed[place]]
     }
 

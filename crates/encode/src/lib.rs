@@ -1,5 +1,8 @@
-//! Turns items into rows of features: the [`Encoder`] trait, the pretrained networks,
-//! gsmax's own trained [`Classifier`], the [`Scaler`] of measurements, and the cache of features.
+//! Turns items into rows of features.
+//!
+//! An [`Encoder`] does that for one [`Batch`], and [`features()`] for all the items, with a cache.
+//! [`pretrained`] gives an encoder from published weights, whose network is a module of `gsmax-nn`. A
+//! [`Classifier`] is a network that gsmax has trained, and a [`Scaler`] encodes a table of measurements.
 //!
 //! ```
 //! use gsmax_data::Items;

@@ -4,8 +4,8 @@
 //! Each is a [`Module`], which takes its layers from a [`Builder`] and runs them on a tape. It holds no
 //! values, so one definition serves training, inference and export. A [`Head`] turns logits into a loss.
 //!
-//! A body of your own is a module too, and `gsmax-train` trains it by a recipe. You can also take each step yourself. This network is
-//! a single linear layer, with two neurons for each of two classes:
+//! A body of your own is a module too, and `gsmax-train` trains it by a recipe. You can also take
+//! each step yourself. This network is a single linear layer, with two neurons for each of two classes:
 //!
 //! ```
 //! use gsmax_autograd::{Parameters, Sgd, Tape, Tensor};

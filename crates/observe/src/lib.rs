@@ -1,5 +1,7 @@
 //! Progress and cancellation, for every kind of work in gsmax that takes a while.
 //!
+//! The work tells an [`Observer`] of each [`Event`], and asks it whether to stop.
+//!
 //! ```
 //! use gsmax_observe::{Event, Observer};
 //!

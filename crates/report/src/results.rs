@@ -84,7 +84,7 @@ pub trait Inspector {
     fn name(&self, item: usize) -> String;
 
     /// A checksum of an item, or 0 if its name is enough to know it by in other data.
-    fn mark(&self, item: usize) -> u32;
+    fn checksum(&self, item: usize) -> u32;
 
     /// The file of an item's picture, if it has one.
     fn file(&self, _item: usize) -> Option<&Path> {

@@ -13,8 +13,8 @@ pub trait Subjects {
     /// As [`Inspector::name`].
     fn name(&self, place: usize) -> String;
 
-    /// As [`Inspector::mark`].
-    fn mark(&self, place: usize) -> u32;
+    /// As [`Inspector::checksum`].
+    fn checksum(&self, place: usize) -> u32;
 
     /// As [`Inspector::file`].
     fn file(&self, _place: usize) -> Option<&Path> {
@@ -73,8 +73,8 @@ impl Inspector for Inspection<'_> {
         self.subjects.name(place)
     }
 
-    fn mark(&self, place: usize) -> u32 {
-        self.subjects.mark(place)
+    fn checksum(&self, place: usize) -> u32 {
+        self.subjects.checksum(place)
     }
 
     fn file(&self, place: usize) -> Option<&Path> {

@@ -2,6 +2,8 @@
 //!
 //! A run [claims](Folder::claim) a [`Folder`], and ends by handing its [`Outcome`] to
 //! [`Folder::finish`]. [`Model::open`] reads the model of a run from any release.
+//!
+//! A [`Model`] is an encoder and a GSMax layer. As a [`GsmaxLayer`], that places items by their features.
 
 mod atomic;
 mod copy;

@@ -1,11 +1,12 @@
-//! Finds the sub-classes in fixed features, and how many there are. Start at [`Search`].
+//! Finds the sub-classes in fixed features, and how many there are.
 //!
-//! 1. A `screen` sets wild cells and columns of row numbers aside, and near-`copies` count as one.
-//! 2. A `metric` is learnt from near neighbours. It gives the `space` that all later steps work in.
-//! 3. Each class is `split` on its own. Small far groups are `rare` sub-classes. For the rest, several
-//!    `draft`s each give a partition of every size. They decide the `count`, and their `consensus`
-//!    gets a `polish`.
-//! 4. A GSMax `layer` starts at the parts' centres, and its `training` ends the search.
+//! A [`Search`] holds the settings. Given a row of features and a coarse label for each item, it returns
+//! [`Subclasses`]: each item's sub-class, and how far each sub-class can be trusted. Their [`Layer`] is a
+//! trained GSMax layer, which places new items.
+//!
+//! The search first learns a distance under which near neighbours come nearer still. It then splits each
+//! class on its own, in several ways and at every count, and takes the count and the split on which those
+//! agree. The layer's neurons start at the centres of the parts.
 
 mod consensus;
 mod copies;

@@ -109,7 +109,7 @@ impl Outputs<'_> {
             Inspection { subjects, encoder: Some(classifier), layer, seed: recipe.seed };
         let placed = &Placed {
             ids: (0..images.len()).map(|item| subjects.name(item)).collect(),
-            marks: (0..images.len()).map(|item| subjects.mark(item)).collect(),
+            marks: (0..images.len()).map(|item| subjects.checksum(item)).collect(),
             are_labelled: vec![true; images.len()],
             placements: placements.clone(),
         };

@@ -15,7 +15,7 @@ impl Subjects for Scored<'_> {
         place.to_string()
     }
 
-    fn mark(&self, place: usize) -> u32 {
+    fn checksum(&self, place: usize) -> u32 {
         crc32fast::hash(self.images.image(place)).max(1)
     }
 

@@ -79,7 +79,7 @@ impl Gallery {
             let neurons = [placed.subclass, placed.part.into(), placed.free];
             listed.push(
                 inspector.name(item),
-                inspector.mark(item),
+                inspector.checksum(item),
                 neurons,
                 [placed.confidence, placed.ground],
             );
