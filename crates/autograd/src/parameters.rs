@@ -86,26 +86,41 @@ impl Parameters {
         role: impl Fn(&Region) -> Role,
         mut values: impl FnMut(&Region) -> Result<Vec<f32>, E>,
     ) -> Result<Self, E> {
+        let all = || layout.parameters().iter().enumerate();
+        let is_matrix = |index| layout.matrices.contains(&index);
+        // Packing may touch only half of its room, and the rest costs nothing if that memory is fresh.
+        // So all the room is taken before any values have come and gone.
+        let room = |(index, region): (usize, &Region)| {
+            let is_packed = is_matrix(index) && role(region) == Role::Fixed;
+            is_packed.then(|| room_to_pack(device, &region.shape, arithmetic)).transpose()
+        };
+        let rooms = all().map(room).collect::<Result<Vec<_>>>()?;
+
         let (mut homes, mut regions, mut flat) = (Vec::new(), Vec::new(), Vec::new());
-        for (index, region @ Region { name, shape, range }) in
-            layout.parameters().iter().enumerate()
-        {
-            let (values, is_matrix) = (values(region)?, layout.matrices.contains(&index));
+        for ((index, region @ Region { name, shape, range }), room) in all().zip(rooms) {
+            let values = values(region)?;
             if values.len() != range.len() {
                 let cause =
                     format!("{name} is {shape:?}, but it was given {} values", values.len());
                 return Err(Error::Invalid(cause).into());
             }
-            homes.push(match role(region) {
-                Role::Trained => {
+            homes.push(match (role(region), room) {
+                (Role::Trained, _) => {
                     let place = append(&mut regions, name.clone(), shape);
                     flat.extend(values);
                     flat.resize(Region::flat_len(&regions), 0.0);
                     Home::Trained(place)
                 }
-                Role::Fixed if is_matrix => Home::packed(device, shape, &values, arithmetic)?,
-                Role::Fixed | Role::Frozen => {
-                    let is_factor = is_matrix || shape.len() == 4;
+                (_, Some((layer, mut packed))) => {
+                    device.run(Pack {
+                        layer,
+                        w: device.upload(&values)?.view(),
+                        packed: packed.view_mut(),
+                    })?;
+                    Home::Packed(layer, packed)
+                }
+                (_, None) => {
+                    let is_factor = is_matrix(index) || shape.len() == 4;
                     let dtype = Some(arithmetic.dtype).filter(|&it| is_factor && it != DType::F32);
                     let values = device.upload(&values)?;
                     let rounded = dtype.map(|dtype| converted(device, values.view(), dtype));
@@ -282,20 +297,17 @@ impl Parameters {
     }
 }
 
-impl Home {
-    fn packed(
-        device: &Device,
-        shape: &[usize],
-        values: &[f32],
-        arithmetic: Arithmetic,
-    ) -> Result<Self> {
-        let Arithmetic { dtype, rounded } = arithmetic;
-        let layer = Layer { inputs: shape[1], outputs: shape[0], dtype, rounded };
-        let mut packed = device.allocate(DType::U32, layer.packed_len())?;
-        device.run(Pack { layer, w: device.upload(values)?.view(), packed: packed.view_mut() })?;
-        Ok(Self::Packed(layer, packed))
-    }
+fn room_to_pack(
+    device: &Device,
+    shape: &[usize],
+    arithmetic: Arithmetic,
+) -> Result<(Layer, Buffer)> {
+    let Arithmetic { dtype, rounded } = arithmetic;
+    let layer = Layer { inputs: shape[1], outputs: shape[0], dtype, rounded };
+    Ok((layer, device.allocate(DType::U32, layer.packed_len())?))
+}
 
+impl Home {
     fn value<'a>(&'a self, trained: &'a Trained, dtype: DType) -> Option<View<'a>> {
         let choose = |values: &'a Buffer, rounded: &'a Option<Buffer>| {
             rounded.as_ref().filter(|it| it.view().dtype() == dtype).unwrap_or(values).view()
