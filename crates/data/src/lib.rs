@@ -36,7 +36,7 @@ pub use self::parquet::{
 };
 pub use column::{Cells, Column};
 pub use columns::Columns;
-pub use decode::{Levels, decode};
+pub use decode::{Levels, decode, decode_as_stored};
 pub use error::{Error, Result};
 pub use feature::{Feature, Measure};
 pub use files::is_litter;

@@ -2,13 +2,11 @@
 
 use std::collections::{BTreeMap, HashMap};
 use std::fs;
-use std::io::Cursor;
 use std::path::{Path, PathBuf};
 
-use gsmax_data::{Error, Images, Labelled, Labels, Result, Split, is_litter, refuse};
+use gsmax_data::{Error, Images, Labelled, Labels, Result, Split, decode_as_stored, is_litter, refuse};
 use gsmax_observe::{Event, Observer};
 use image::imageops::FilterType;
-use image::{DynamicImage, ImageReader};
 use rayon::prelude::*;
 
 use crate::Dataset;
@@ -157,11 +155,8 @@ fn image_files(folder: &Path) -> Result<Vec<PathBuf>> {
 }
 
 fn shrink((file, _, object): &Item) -> Result<Vec<u8>> {
-    // One of ILSVRC's "JPEG" files is a PNG.
-    let decode = || -> image::ImageResult<DynamicImage> {
-        ImageReader::new(Cursor::new(&fs::read(file)?[..])).with_guessed_format()?.decode()
-    };
-    let mut image = decode().map_err(|error| Error::file(file, error))?;
+    let bytes = fs::read(file).map_err(|error| Error::file(file, error))?;
+    let mut image = decode_as_stored(file, &bytes)?;
     let region = object.as_ref().and_then(|object| object.pixels(image.width(), image.height()));
     if let Some([left, top, width, height]) = region {
         image = image.crop_imm(left, top, width, height);

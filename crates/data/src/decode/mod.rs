@@ -54,6 +54,14 @@ pub fn decode(
     Ok(if channels == 1 { image.into_luma8().into_raw() } else { image.into_rgb8().into_raw() })
 }
 
+/// The image in `bytes` at its own size and not turned upright, which is how annotations see it.
+pub fn decode_as_stored(path: &Path, bytes: &[u8]) -> Result<DynamicImage> {
+    Ok(match read(path, bytes).map_err(|cause| Error::file(path, cause))?.pixels {
+        Pixels::Bytes(image) => image,
+        Pixels::Deep(deep) => deep.to_bytes(Levels::default()),
+    })
+}
+
 pub(crate) trait Seekable: Read + Seek {}
 
 impl<T: Read + Seek> Seekable for T {}
