@@ -28,7 +28,7 @@
 pub use gsmax_core::{DType, Device, Groups, Temperature, ops};
 pub use gsmax_data::{Columns, Items};
 pub use gsmax_discover::{
-    Count, Discover, Discovery, Embedded, Error, Findings, Predict, Prediction,
+    Count, Discover, Discovery, Embedded, Error, Findings, Predict, Prediction, Tune,
 };
 pub use gsmax_encode::{Batch, Encoder, Input, Precision};
 pub use gsmax_observe::{Event, Observer};
@@ -36,7 +36,7 @@ pub use {
     gsmax_analysis as analysis, gsmax_autograd as autograd, gsmax_core as core, gsmax_cpu as cpu,
     gsmax_cuda as cuda, gsmax_discover as discover, gsmax_edits as edits, gsmax_encode as encode,
     gsmax_hub as hub, gsmax_nn as nn, gsmax_report as report, gsmax_run as run,
-    gsmax_search as search, gsmax_train as train,
+    gsmax_search as search, gsmax_train as train, gsmax_tune as tune,
 };
 
 /// A user's own items, and the public data sets.

@@ -85,7 +85,8 @@ def test_a_shared_passage_decides_nothing(desk, tiny_bert, dressed):
     write(desk, texts)
     write(desk, messages(), "plain.csv")
     write(desk, texts[4:5], "one.csv")
-    assert "is left out" in desk.run(f"discover t.csv --backbone {tiny_bert} --out run").stderr
+    line = f"discover t.csv --backbone {tiny_bert} --tune off --out run"
+    assert "is left out" in desk.run(line).stderr
     plain, _ = desk.embed(f"plain.csv --backbone {tiny_bert}")
     assert (np.load(desk / "run/features.npy") == plain).all()
     assert adjusted_rand_score(KINDS, [row["subclass"] for row in desk.rows()]) == 1

@@ -16,6 +16,7 @@ STACK = "[{width=8,kernel=4,pool=3,group=3},{width=10,group=5}]"
 NEW = {
     "fine-tuned": OWN + " --backbone {resnet} --pixels 32",
     "transformer": "discover photos --backbone {dinov2} --pixels 42 --precision f32",
+    "tuned": "discover photos --backbone {dinov2} --pixels 42 --precision f32 --tune on",
     "from-scratch": OWN + " --backbone none --pixels 16",
     "whitened": TRAIN + " --set data.whitening.bias=1 --set augment.flip_scored=true",
     "wide": TRAIN + " --set network.widths= --set network.name=wrn-10-1 --head paper",
@@ -72,6 +73,7 @@ def test_a_run_on_texts_of_one_piece_and_of_several(desk, tiny_bert):
     ]
     (desk / "t.csv").write_text("text,label\n" + "".join(f"{a},c{b}\n" for a, b in rows))
     desk.run(f"discover t.csv --backbone {tiny_bert} --precision f32 --subclasses 2 --out run")
+    assert any("are tuned" in line for line in desk.json("run/metrics.json")["choices"])
     (desk / "new-texts.csv").write_text("text\n" + "".join(f"{text}\n" for text, _ in rows))
     ids = pickle.loads(pickle.dumps(gsmax.torch.load(desk / "run"))).tokenise(a for a, _ in rows)
     assert ids.shape[1] > 1

@@ -84,6 +84,21 @@ def training(desk):
     return line, lambda: np.concatenate([it.ravel() for _, it in sorted(weights().items())])
 
 
+def test_a_tuning_on_the_card_is_the_processors(desk, card):
+    hub_models.text_model(desk / "model", 50, **hub_models.TINY, intermediate_size=64)
+    random = np.random.default_rng(0)
+    words = ["".join(random.choice(list(it), 6)) for it in ["abc", "xyz"] * 16]
+    desk.table("t.csv", ["text"], *([it] for it in words))
+    line = "discover t.csv --backbone model --precision f32 --subclasses 2 --epochs 2"
+    assert "are tuned" in card(f"{line} --device cuda --out card")
+    desk.run(f"{line} --out run")
+    desk.run(f"{line.removesuffix(' --epochs 2')} --tune off --out frozen")
+    on_card, tuned, frozen = (
+        np.load(desk / it / "features.npy") for it in ("card", "run", "frozen")
+    )
+    assert np.linalg.norm(on_card - tuned) < 0.05 * np.linalg.norm(frozen - tuned)
+
+
 @pytest.mark.parametrize("work", [texts, pictures, search, training])
 def test_each_kernel_of_the_work_is_caught(desk, card, work):
     line, result = work(desk)

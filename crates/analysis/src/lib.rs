@@ -76,7 +76,7 @@ pub use kmeans::Centres;
 pub use labels::{check_range, members};
 pub use logits::{Logits, Reading};
 pub use mislabelled::likely_mislabelled;
-pub use neighbours::nearest_neighbours;
+pub use neighbours::{nearest_among, nearest_neighbours};
 pub use orientation::Orientation;
 pub use placement::Placement;
 pub use ranking::{cheapest_others, draw, first_largest, quantile};

@@ -52,7 +52,7 @@ pub fn nearest_neighbours(
 }
 
 /// For each of some `items`, its `nearest` others among the `candidates`, by the cosine around a `mean`.
-pub(crate) fn nearest_among(
+pub fn nearest_among(
     features: Rows,
     mean: &[f64],
     items: &[u32],

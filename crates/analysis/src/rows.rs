@@ -56,7 +56,8 @@ impl<'a> Rows<'a> {
         self.values.chunks(rows * self.width).map(move |values| Self { values, ..self })
     }
 
-    pub(crate) fn mean(self) -> Vec<f64> {
+    /// The mean of each column.
+    pub fn mean(self) -> Vec<f64> {
         let mut sums = vec![0.0; self.width];
         for row in self.iter() {
             sums.iter_mut().zip(row).for_each(|(sum, &value)| *sum += f64::from(value));
@@ -75,7 +76,7 @@ impl<'a> Rows<'a> {
     }
 
     /// The unit vector from `origin` toward each of `items`; zeros for one that lies at `origin`.
-    pub(crate) fn directions(self, items: &[u32], origin: &[f64]) -> Vec<f32> {
+    pub fn directions(self, items: &[u32], origin: &[f64]) -> Vec<f32> {
         let mut directions = Vec::with_capacity(items.len() * self.width);
         for &item in items {
             let offsets =

@@ -85,6 +85,28 @@ impl AdamW {
         device.run(end_step::Update { losses, history, step })
     }
 
+    /// All that changes in a step: the trained values, and both moments of their gradients.
+    pub fn state(&self, device: &Device, parameters: &Parameters) -> Result<[Vec<f32>; 3]> {
+        let views = [parameters.values(), parameters.velocity(), self.squares.view()];
+        let [values, means, squares] = views.map(|view| device.download(view));
+        Ok([values?, means?, squares?])
+    }
+
+    /// Goes on from the [`state`](Self::state) after so many `steps`, whose losses then count as 0.
+    pub fn resume(
+        &mut self,
+        device: &Device,
+        parameters: &mut Parameters,
+        [values, means, squares]: [&[f32]; 3],
+        steps: u32,
+    ) -> Result<()> {
+        parameters.set_values(device, values)?;
+        parameters.set_velocity(device, means)?;
+        device.write(squares, self.squares.view_mut())?;
+        device.write(&vec![0f32; self.losses.view().len()], self.losses.view_mut())?;
+        device.write(&[steps], self.counter.view_mut())
+    }
+
     /// The loss of each step so far that had a rate of its own. This waits for the device.
     pub fn losses(&self, device: &Device) -> Result<Vec<f32>> {
         let (steps, losses) = (device.download::<u32>(self.counter())?[0], self.losses.view());

@@ -19,6 +19,8 @@ pub enum Role {
     Frozen,
     /// No gradient reaches its layer, so a linear layer's weights are packed for speed.
     Fixed,
+    /// No pass reaches its layer, so its values are never asked for.
+    Absent,
 }
 
 /// How a network computes.
@@ -55,6 +57,7 @@ enum Home {
         rounded: Option<Buffer>,
     },
     Packed(Layer, Buffer),
+    Absent,
 }
 
 /// The parameters that train, one after another.
@@ -98,6 +101,10 @@ impl Parameters {
 
         let (mut homes, mut regions, mut flat) = (Vec::new(), Vec::new(), Vec::new());
         for ((index, region @ Region { name, shape, range }), room) in all().zip(rooms) {
+            if role(region) == Role::Absent {
+                homes.push(Home::Absent);
+                continue;
+            }
             let values = values(region)?;
             if values.len() != range.len() {
                 let cause =
@@ -231,7 +238,10 @@ impl Parameters {
         let found = self.homes[parameter.0].value(&self.trained, dtype);
         found.ok_or_else(|| {
             let name = &self.region(parameter).name;
-            Error::Invalid(format!("{name} is fixed, so only its own layer can use it, and no gradient can pass; freeze it instead"))
+            Error::Invalid(match self.homes[parameter.0] {
+                Home::Absent => format!("{name} is absent, but a pass has reached it"),
+                _ => format!("{name} is fixed, so only its own layer can use it, and no gradient can pass; freeze it instead"),
+            })
         })
     }
 
@@ -317,7 +327,7 @@ impl Home {
                 Some(choose(&trained.values, &trained.rounded).slice(trained.range(place)))
             }
             Self::Frozen { values, rounded } => Some(choose(values, rounded)),
-            Self::Packed(..) => None,
+            Self::Packed(..) | Self::Absent => None,
         }
     }
 }

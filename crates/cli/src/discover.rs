@@ -4,6 +4,7 @@ use std::path::{Path, PathBuf};
 
 use anyhow::Result;
 use clap::Args;
+use gsmax_discover::Tune;
 
 use crate::backbone::Backbone;
 use crate::console::Console;
@@ -24,7 +25,12 @@ pub struct Discover {
     #[command(flatten)]
     backbone: Backbone,
 
-    /// Passes over the images when training from scratch [default: 10 to 100, fewer for more items]
+    /// Whether to train the backbone further on the items, which takes longer and finds better
+    /// sub-classes; auto does for texts
+    #[arg(long, value_name = "auto|on|off", default_value = "auto")]
+    tune: Tune,
+
+    /// Passes over the items in training [default: 4 to 8 in tuning, or 10 to 100 from scratch; fewer for more items]
     #[arg(long, value_name = "N")]
     epochs: Option<usize>,
 
@@ -47,7 +53,7 @@ pub struct Discover {
 impl Discover {
     pub fn run(self, globals: &Globals) -> Result<()> {
         use gsmax_discover::Discover as Settings;
-        let mut settings = Settings::from(self.search).overwrite(self.overwrite);
+        let mut settings = Settings::from(self.search).overwrite(self.overwrite).tune(self.tune);
         settings = self.epochs.into_iter().fold(settings, Settings::epochs);
         settings = self.from.into_iter().fold(settings, Settings::from_run);
         settings = self.names.into_iter().fold(settings, Settings::names);

@@ -58,11 +58,11 @@ pub struct Train {
     #[arg(long)]
     no_flip: bool,
 
-    /// The ResNet to fine-tune, by any name that discover takes, or none to train from scratch [default: resnet18]
+    /// The network to train further, by any name that discover takes, or none to train from scratch [default: resnet18]
     #[arg(long, value_name = "NAME|PATH|none", help_heading = OWN)]
     backbone: Option<String>,
 
-    /// The side of the square that images are resized to [default: 160, or 32 from scratch]
+    /// The side of the square that images are resized to [default: 160 for a ResNet, 224 for a transformer, or 32 from scratch]
     #[arg(long, value_name = "N", help_heading = OWN)]
     pixels: Option<usize>,
 

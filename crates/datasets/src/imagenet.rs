@@ -4,7 +4,9 @@ use std::collections::{BTreeMap, HashMap};
 use std::fs;
 use std::path::{Path, PathBuf};
 
-use gsmax_data::{Error, Images, Labelled, Labels, Result, Split, decode_as_stored, is_litter, refuse};
+use gsmax_data::{
+    Error, Images, Labelled, Labels, Result, Split, decode_as_stored, is_litter, refuse,
+};
 use gsmax_observe::{Event, Observer};
 use image::imageops::FilterType;
 use rayon::prelude::*;

@@ -10,6 +10,7 @@ use gsmax_encode::Encoder;
 use gsmax_report::Describer;
 use gsmax_run::{Epoch, Placed};
 use gsmax_search::{Layer, Subclasses};
+use gsmax_tune::FirstSearch;
 
 use crate::{Discover, Findings, HeldOut};
 
@@ -48,6 +49,8 @@ pub(crate) struct Encoded {
     pub held_out: Option<HeldOut>,
     /// The sub-classes that such a network was taught in each class.
     pub counts: Option<Vec<usize>>,
+    /// What the tuning of a backbone started from.
+    pub first: Option<FirstSearch>,
 }
 
 impl Discovery {
@@ -69,7 +72,15 @@ impl Encoded {
     }
 
     pub fn given(features: Arc<Vec<f32>>, width: usize) -> Self {
-        Self { features, width, encoder: None, epochs: Vec::new(), held_out: None, counts: None }
+        Self {
+            features,
+            width,
+            encoder: None,
+            epochs: Vec::new(),
+            held_out: None,
+            counts: None,
+            first: None,
+        }
     }
 
     /// A name for each feature, if they have any.

@@ -9,7 +9,7 @@ use serde::Serialize;
 
 use crate::record::Lines;
 use crate::subclass::Listing;
-use crate::{Changes, Subclass, accuracy};
+use crate::{Changes, Subclass};
 
 /// What a run found: the contents of `metrics.json`.
 #[derive(Debug, Clone, Serialize)]
@@ -140,7 +140,7 @@ impl Findings {
             held_out: None,
             classifier: None,
             changes: None,
-            coarse_accuracy: accuracy::by_neighbours(features, &labels, seed)?,
+            coarse_accuracy: None,
             neurons: listing.edits.subclasses().count(),
             neurons_alive: choices.alive(),
             agreement,

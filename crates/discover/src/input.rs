@@ -6,7 +6,7 @@ use gsmax_data::{Content, Items, Reader, Role, Wanted};
 use gsmax_encode::Input;
 use gsmax_run::Model;
 
-use crate::{Discover, Error, Result};
+use crate::{Discover, Error, Result, Tune};
 
 impl Discover {
     /// The items of `input`, with the [labels](Self::labels) and the [truth](Self::truth) joined to them.
@@ -24,7 +24,10 @@ impl Discover {
         let columns = self.columns.clone();
         Ok(match &self.from {
             Some(run) => Model::open(run)?.0.reader(columns),
-            None if self.backbone.is_none() && self.training.is_none() => {
+            None if self.backbone.is_none()
+                && self.training.is_none()
+                && self.tune != Some(Tune::On) =>
+            {
                 Reader { columns, ..Reader::default() }
             }
             None => Reader { columns, wanted: Wanted::TextsOrPictures, ..Reader::default() },

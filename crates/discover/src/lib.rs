@@ -57,6 +57,7 @@ mod settings;
 mod slices;
 mod subclass;
 mod subjects;
+mod tune;
 
 pub use changes::Changes;
 pub use count::Count;
@@ -69,3 +70,4 @@ pub use gsmax_report::{ClassErrors, Shown, Slice, Slices};
 pub use predict::{Predict, Predicted, Prediction};
 pub use settings::Discover;
 pub use subclass::Subclass;
+pub use tune::Tune;

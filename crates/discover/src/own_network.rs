@@ -105,7 +105,12 @@ impl Discover {
         out: impl AsRef<Path>,
     ) -> Result<()> {
         let mut items = self.intake(self.read(input)?, Instant::now(), &())?.items;
-        let spool = self.resolved(&items, &())?.spool(&mut items, out.as_ref(), &())?;
+        let settings = self.resolved(&items, &())?;
+        if !settings.trains() {
+            // The leader tunes a transformer alone.
+            return Ok(());
+        }
+        let spool = settings.spool(&mut items, out.as_ref(), &())?;
         let (recipe, classes) =
             (Recipe::default().of_leader(team)?, Numbering::new(items.labels()));
         Ok(assist(team, device, Division::new(&recipe, &items, &classes)?.data(&spool, &classes)?)?)

@@ -6,9 +6,9 @@ use gsmax_data::read_text;
 use gsmax_run::Versioned;
 use serde::{Deserialize, Serialize};
 
-use crate::{Discover, Error, Result};
+use crate::{Discover, Error, Result, Tune};
 
-const VERSION: u32 = 1;
+const VERSION: u32 = 2;
 const MAX_MEBIBYTES: u64 = 1;
 
 #[derive(Serialize, Deserialize)]
@@ -30,6 +30,12 @@ impl Discover {
             cause: error.to_string().trim_end().replace('\n', " "),
         };
         match table.clone().try_into::<Versioned<()>>().map_err(refuse)?.version {
+            1 => {
+                // No backbone was tuned then.
+                let old = table.try_into::<Stored>().map_err(refuse)?.discover;
+                let has_backbone = old.backbone.is_some() && !old.trains();
+                Ok(Some(Self { tune: has_backbone.then_some(Tune::Off), ..old }))
+            }
             VERSION => Ok(Some(table.try_into::<Stored>().map_err(refuse)?.discover)),
             found => {
                 Err(gsmax_run::Error::Version { path: path.into(), found, known: VERSION }.into())

@@ -7,7 +7,7 @@ use gsmax_observe::{Event, Observer};
 use gsmax_search::Search;
 
 use crate::settings::NO_BACKBONE;
-use crate::{Discover, Error, Result};
+use crate::{Discover, Error, Result, Tune};
 
 const PICTURE_BACKBONE: &str = "dinov2-small";
 const ENGLISH_BACKBONE: &str = "minilm";
@@ -22,6 +22,7 @@ impl Discover {
         let own = [
             ("backbone", self.backbone.is_some() || self.training.is_some()),
             ("pixels", self.pixels.is_some()),
+            ("tune", self.tune == Some(Tune::On)),
             ("epochs", self.epochs.is_some()),
             ("precision", self.precision.is_some()),
         ];
@@ -35,7 +36,7 @@ impl Discover {
                 name: "names",
                 cause: "needs the earlier run that they were saved from".into(),
             }),
-            (None, _) => self.with_backbone(items, observer),
+            (None, _) => self.with_tuning(items, observer)?.with_backbone(items, observer),
         }
     }
 
@@ -85,8 +86,11 @@ impl Discover {
                 epochs: self.epochs.or(Some((300_000 / items.len()).clamp(10, 100))),
                 ..self.clone()
             }),
-            _ if self.epochs.is_some() => {
-                refuse("epochs", "applies only where the backbone is none")
+            _ if self.epochs.is_some() && self.tune != Some(Tune::On) => {
+                refuse("epochs", "applies only where the backbone is tuned, or is none")
+            }
+            _ if let Some(epochs @ (0 | 1001..)) = self.epochs => {
+                refuse("epochs", &format!("is {epochs}, but it must be 1 to 1000"))
             }
             _ => Ok(Self { backbone: Some(full_name(name)), ..self.clone() }),
         }
@@ -113,7 +117,14 @@ impl Discover {
     }
 
     fn bare(&self) -> Self {
-        Self { backbone: None, pixels: None, epochs: None, precision: None, ..self.clone() }
+        Self {
+            backbone: None,
+            pixels: None,
+            tune: None,
+            epochs: None,
+            precision: None,
+            ..self.clone()
+        }
     }
 
     fn check_classes(&self, items: &Items) -> Result<()> {

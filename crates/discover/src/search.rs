@@ -9,6 +9,7 @@ use gsmax_edits::{Edits, Layout};
 use gsmax_encode::{Encoder, Scaler, features};
 use gsmax_observe::{Event, Observer};
 use gsmax_run::Placed;
+use gsmax_search::Untuned;
 use rayon::prelude::*;
 
 use crate::describe::{describer, suggestions};
@@ -17,7 +18,7 @@ use crate::intake::Intake;
 use crate::own_network::Place;
 use crate::record::Record;
 use crate::subclass::Listing;
-use crate::{Discover, Discovery, Findings, Result, input, slices};
+use crate::{Discover, Discovery, Findings, Result, accuracy, input, slices, tune};
 
 impl Discover {
     /// Finds the sub-classes among `items`. Pictures and texts go through the
@@ -74,8 +75,9 @@ impl Discover {
                     Content::Measurements(_) => Box::new(Scaler::fit(items)?),
                     _ => self.pretrained(device, items, record)?,
                 };
+                let first = self.tuned(device, &mut *encoder, items, record)?;
                 let features = features(&mut *encoder, items, record)?;
-                Encoded::by(encoder, features)
+                Encoded { first, ..Encoded::by(encoder, features) }
             }
         };
         self.search_features(device, intake, encoded, record)
@@ -97,7 +99,19 @@ impl Discover {
         let rows = Rows::new(&searched, encoded.width)?;
         let search =
             encoded.counts.iter().fold(self.searcher(&classes)?, |it, counts| it.counts(counts));
-        let mut found = search.run_observed(device, rows, classes.labels().ids(), observer)?;
+        let ids = classes.labels().ids().to_vec();
+        let (mut found, coarse_accuracy) = match &encoded.first {
+            Some(first) => {
+                let places = tune::places(first, &items, &labelled)?;
+                let untuned = Untuned { found: &first.found, rows: &places };
+                let accuracy = tune::untuned_accuracy(first, &places, &ids, self.seed)?;
+                (search.run_tuned(device, rows, &ids, untuned, observer)?, accuracy)
+            }
+            None => {
+                let accuracy = accuracy::by_neighbours(rows, &ids, self.seed)?;
+                (search.run_observed(device, rows, &ids, observer)?, accuracy)
+            }
+        };
         let marks: Vec<_> =
             (0..items.len()).into_par_iter().map(|item| input::mark(&items, item)).collect();
         let earlier = earlier.map(|it| (it.places(&items, &marks), it));
@@ -155,6 +169,7 @@ impl Discover {
         let mut findings = Findings {
             device: device.name(),
             images_per_second,
+            coarse_accuracy,
             held_out: encoded.held_out,
             skipped: listed - items.len(),
             classifier: (!items.predictions().is_blank()).then(failures).transpose()?,

@@ -8,7 +8,7 @@ use gsmax_report::Shown;
 use gsmax_train::Recipe;
 use serde::{Deserialize, Serialize};
 
-use crate::Count;
+use crate::{Count, Tune};
 
 pub(crate) const NO_BACKBONE: &str = "none";
 
@@ -26,6 +26,7 @@ pub struct Discover {
     pub(crate) names: Option<PathBuf>,
     pub(crate) backbone: Option<String>,
     pub(crate) pixels: Option<usize>,
+    pub(crate) tune: Option<Tune>,
     pub(crate) epochs: Option<usize>,
     pub(crate) precision: Option<Precision>,
     #[serde(skip_serializing_if = "Columns::is_empty")]
@@ -123,7 +124,14 @@ impl Discover {
         Self { precision: Some(precision), ..self }
     }
 
-    /// How long a network trains with no backbone: 10 to 100 epochs by default, fewer for more items.
+    /// Whether the backbone is trained further on the items; [`Tune::Auto`] by default.
+    #[must_use]
+    pub fn tune(self, tune: Tune) -> Self {
+        Self { tune: Some(tune), ..self }
+    }
+
+    /// The passes over the items in which a network trains. By default that is 10 to 100 with no
+    /// backbone and 4 to 8 for one that is [tuned](Self::tune), fewer for more items.
     #[must_use]
     pub fn epochs(self, epochs: usize) -> Self {
         Self { epochs: Some(epochs), ..self }

@@ -27,19 +27,16 @@ const SETUP: &str = "
     CREATE TABLE IF NOT EXISTS entries (key BLOB UNIQUE, used INTEGER, crc INTEGER, value BLOB);
     CREATE INDEX IF NOT EXISTS by_use ON entries (used);";
 
-pub(crate) type Key = [u8; 32];
-
-/// `maker` stands for all that the value depends on, apart from the item's `contents`.
-pub(crate) fn key(maker: &str, contents: &[u8]) -> Key {
-    Sha256::new().chain_update(Sha256::digest(maker)).chain_update(contents).finalize().into()
-}
+/// What a value is kept under.
+pub type Key = [u8; 32];
 
 /// All about a device that the features which it computes depend on.
 pub(crate) fn arithmetic(device: &Device) -> String {
     format!("{} {}", device.location(), device.backend().kernels_version())
 }
 
-pub(crate) struct Cache<'a> {
+/// The user's cache.
+pub struct Cache<'a> {
     /// `None` once it has failed.
     connection: Mutex<Option<Connection>>,
     path: PathBuf,
@@ -48,7 +45,12 @@ pub(crate) struct Cache<'a> {
 }
 
 impl<'a> Cache<'a> {
-    /// The user's cache, of the size that `GSMAX_CACHE_MB` allows.
+    /// `maker` stands for all that the value depends on, apart from the item's `contents`.
+    pub fn key(maker: &str, contents: &[u8]) -> Key {
+        Sha256::new().chain_update(Sha256::digest(maker)).chain_update(contents).finalize().into()
+    }
+
+    /// Opens it, with the size that `GSMAX_CACHE_MB` allows.
     pub fn open(observer: &'a dyn Observer) -> Self {
         let asked = env::var("GSMAX_CACHE_MB").ok().filter(|it| !it.is_empty());
         let megabytes = asked
@@ -159,11 +161,13 @@ mod tests {
     const BYTES: usize = 5000;
 
     fn add(cache: &Cache, items: std::ops::Range<u8>) {
-        items.for_each(|it| cache.keep([(&key("", &[it]), Some(&[it; BYTES][..]))].into_iter()));
+        items.for_each(|it| {
+            cache.keep([(&Cache::key("", &[it]), Some(&[it; BYTES][..]))].into_iter())
+        });
     }
 
     fn has(cache: &Cache, item: u8) -> bool {
-        cache.get(&key("", &[item]), BYTES).is_some_and(|value| value == [item; BYTES])
+        cache.get(&Cache::key("", &[item]), BYTES).is_some_and(|value| value == [item; BYTES])
     }
 
     #[test]
@@ -171,7 +175,7 @@ mod tests {
         let folder = tempfile::tempdir().unwrap();
         let cache = &Cache::at(Some(folder.path()), 600_000, &());
         add(cache, 0..80);
-        cache.keep([(&key("", &[0]), None)].into_iter());
+        cache.keep([(&Cache::key("", &[0]), None)].into_iter());
         add(cache, 80..140);
         assert_eq!([0, 1, 79, 139].map(|it| has(cache, it)), [true, false, true, true]);
         assert!(cache.path.metadata().unwrap().len() <= 600_000);
@@ -204,7 +208,10 @@ mod tests {
         let at = bytes.windows(100).position(|it| it == [1; 100]).unwrap();
         bytes[at + 50] = 9;
         fs::write(open().path, bytes).unwrap();
-        assert_eq!([1, 2].map(|it| open().get(&key("", &[it]), BYTES).is_some()), [false, true]);
+        assert_eq!(
+            [1, 2].map(|it| open().get(&Cache::key("", &[it]), BYTES).is_some()),
+            [false, true]
+        );
 
         fs::write(open().path, [7; 9000]).unwrap();
         assert!(!has(&open(), 2));

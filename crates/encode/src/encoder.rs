@@ -7,7 +7,7 @@ use gsmax_data::{Images, Items, Values};
 use gsmax_nn::Tensors;
 use serde::{Deserialize, Serialize};
 
-use crate::{Error, Export, Result};
+use crate::{Error, Export, Result, Tunable};
 
 /// What an encoder takes.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
@@ -126,6 +126,11 @@ pub trait Encoder {
     /// Its network as a list of steps, for PyTorch and ONNX.
     fn export(&mut self) -> Result<Option<Export>> {
         Ok(None)
+    }
+
+    /// Its network, if that can be trained further.
+    fn tunable(&mut self) -> Option<&mut dyn Tunable> {
+        None
     }
 
     /// What a model file needs to [restore](crate::restore) it. Without that, a run's model takes

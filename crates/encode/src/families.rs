@@ -65,10 +65,7 @@ pub fn pretrained(
     let name = &full_name(name);
     let import = || {
         let source = Source::new(name, observer)?;
-        // These two are known to be plain, so their weights are all that a cache needs to hold.
-        let is_plain = ["resnet18", "resnet50"].map(full_name).contains(name);
-        let config =
-            if is_plain { Config::parse("", None)? } else { source.config("config.json")? };
+        let config = config_of(&source)?;
         let kind = config.find::<String>("model_type")?.unwrap_or_default();
         let mut imports = FAMILIES.into_iter().filter_map(|(.., import)| import);
         let (_, import) = imports
@@ -80,6 +77,19 @@ pub fn pretrained(
         Error::Unfit(cause) => Error::Backbone { name: name.clone(), cause },
         error => error,
     })
+}
+
+/// Whether the [pretrained] network of this name is a transformer, which needs none of its weights.
+pub fn is_transformer(name: &str, observer: &dyn Observer) -> Result<bool> {
+    Ok(config_of(&Source::new(&full_name(name), observer)?)?
+        .find::<usize>("num_attention_heads")?
+        .is_some())
+}
+
+fn config_of(source: &Source) -> Result<Config> {
+    // These two are known to be plain, so their weights are all that a cache needs to hold.
+    let is_plain = ["resnet18", "resnet50"].map(full_name).iter().any(|it| it == source.name);
+    if is_plain { Config::parse("", None) } else { source.config("config.json") }
 }
 
 /// The encoder that a model file holds.

@@ -4,7 +4,7 @@ use gsmax_data::Items;
 use gsmax_observe::{Event, Observer};
 
 use crate::batches::{Contents, for_each_batch};
-use crate::cache::{self, Cache, Key};
+use crate::cache::{Cache, Key};
 use crate::forecast::Forecast;
 use crate::{Batch, Encoder, Error, Input, Result, Signature};
 
@@ -102,7 +102,7 @@ fn records(
         (Cache::open(observer), format!("{fingerprint} {input:?} {:?}", items.levels()));
     let look_up = |items: &Items, item| {
         let contents = input.contents(items, item)?;
-        let key = cache::key(&maker, contents.bytes());
+        let key = Cache::key(&maker, contents.bytes());
         let record = cache.get(&key, width * size_of::<f32>());
         let is_needed = record.is_none() || input == Input::Texts;
         let contents = is_needed.then(|| input.prepare(items, item, contents)).transpose()?;

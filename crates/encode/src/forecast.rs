@@ -1,4 +1,4 @@
-//! Tells the observer early on that an encoding will take long.
+//! Tells the observer early on that some work will take long.
 
 use std::time::Instant;
 
@@ -8,7 +8,8 @@ use gsmax_observe::{Event, Observer};
 const MEASURED: f64 = 1.0;
 const LONG: f64 = 30.0;
 
-pub(crate) struct Forecast {
+/// Measures the pace of some work, and tells the observer once if it will take long.
+pub struct Forecast {
     noun: &'static str,
     left: usize,
     /// `None` once the pace is known.
@@ -17,6 +18,7 @@ pub(crate) struct Forecast {
 }
 
 impl Forecast {
+    /// For work on so many `items`, which go by this `noun`.
     pub fn new(noun: &'static str, items: usize) -> Self {
         Self { noun, left: items, started: Some(Instant::now()), done: 0 }
     }

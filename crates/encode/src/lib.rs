@@ -50,10 +50,12 @@ mod source;
 mod throughput;
 mod thumbnails;
 mod transformer;
+mod tunable;
 mod vit;
 
 pub use batches::for_each_batch;
 pub use bert::StoredTokeniser;
+pub use cache::{Cache, Key};
 pub use classifier::{
     Classifier, ClassifierSettings, Drawn, Evaluation, Feed, Precision, Preprocessing,
     Standardisation, WhiteningSettings,
@@ -61,9 +63,11 @@ pub use classifier::{
 pub use encoder::{Batch, Encoder, Input, Signature, StoredEncoder};
 pub use error::{Error, Result};
 pub use export::Export;
-pub use families::{full_name, pretrained, restore};
+pub use families::{full_name, is_transformer, pretrained, restore};
 pub use features::{features, layers, name_layers};
+pub use forecast::Forecast;
 pub use resnet::PretrainedResnet;
 pub use scaler::Scaler;
 pub use throughput::{TIMED_NETWORKS, Throughput, throughput};
 pub use thumbnails::thumbnails;
+pub use tunable::{Tapped, Tunable};

@@ -5,7 +5,7 @@ use gsmax_observe::Observer;
 use rayon::prelude::*;
 
 use crate::Result;
-use crate::cache::{self, Cache};
+use crate::cache::Cache;
 
 /// Some of the pictures as squares of this `side`. One that can no longer be read is grey.
 pub fn thumbnails(
@@ -19,7 +19,7 @@ pub fn thumbnails(
         (&format!("thumbnail {side} {levels:?}"), [side, side, 3], side * side * 3);
     let thumbnail = |&item: &usize| {
         let (path, bytes) = items.file(item).ok()?;
-        let key = cache::key(maker, &bytes);
+        let key = Cache::key(maker, &bytes);
         let fresh = || Some((key, decode(path, &bytes, shape, levels).ok()?, true));
         cache.get(&key, len).map(|pixels| (key, pixels, false)).or_else(fresh)
     };

@@ -1,12 +1,13 @@
 //! BERT (Devlin and others, 2019), whose blocks normalise after each sum.
 
+use std::ops::Range;
 use std::rc::Rc;
 
 use gsmax_autograd::{Embedding, LayerNorm, Pooling, Tape, Tensor, Then};
 use gsmax_core::{DType, Device, Result, Sequences};
 
 use crate::transformer::{Block, BlockShape, TABLE_BOUND, keep_first};
-use crate::{Builder, Module};
+use crate::{Builder, Module, Transformer};
 
 /// All that decides a [`Bert`].
 #[derive(Debug, Clone, Copy)]
@@ -37,7 +38,8 @@ pub struct Texts {
     /// Each token's number in the vocabulary.
     pub words: Tensor,
     places: Tensor,
-    sequences: Rc<Sequences>,
+    /// Where each text starts and ends.
+    pub sequences: Rc<Sequences>,
 }
 
 impl Texts {
@@ -63,21 +65,25 @@ impl Bert {
         let blocks = (0..blocks).map(|number| Block::new(builder, number, shape.blocks)).collect();
         Ok(Self { shape, embedding: Embedding { words, places }, norm, blocks })
     }
-}
 
-impl Module<Texts> for Bert {
-    fn width(&self) -> usize {
-        self.shape.blocks.width
+    /// The tokens that enter the block with the number `end`.
+    pub fn forward_to(&self, tape: &mut Tape, end: usize, texts: &Texts) -> Result<Tensor> {
+        let mut x = tape.embed([&texts.words, &texts.places], self.embedding, self.shape.dtype)?;
+        x = tape.layer_norm(&x, self.norm)?;
+        self.through(tape, 0..end, x, &texts.sequences)
     }
 
-    fn forward<'a>(&'a self, tape: &mut Tape<'a>, texts: Texts) -> Result<Tensor> {
-        let Texts { words, places, sequences } = &texts;
-        let takes_first = self.shape.pooling == Pooling::First;
-        let mut x = tape.embed([words, places], self.embedding, self.shape.dtype)?;
-        x = tape.layer_norm(&x, self.norm)?;
-        for (number, block) in self.blocks.iter().enumerate() {
+    fn through(
+        &self,
+        tape: &mut Tape,
+        numbers: Range<usize>,
+        mut x: Tensor,
+        sequences: &Rc<Sequences>,
+    ) -> Result<Tensor> {
+        for number in numbers {
+            let block = &self.blocks[number];
             let mut y = block.attend(tape, x.clone(), sequences)?;
-            if takes_first && number + 1 == self.blocks.len() {
+            if self.shape.pooling == Pooling::First && number + 1 == self.blocks.len() {
                 keep_first(tape, sequences, [&mut x, &mut y])?;
             }
             x = tape.linear_then(&y, block.mix, Then::Add(&x))?;
@@ -87,6 +93,33 @@ impl Module<Texts> for Bert {
             x = tape.linear_then(&y, block.contract, Then::Add(&x))?;
             x = tape.layer_norm(&x, block.norms[1])?;
         }
-        if takes_first { Ok(x) } else { tape.token_pool(&x, sequences, Pooling::Mean) }
+        Ok(x)
+    }
+}
+
+impl Transformer for Bert {
+    fn forward_from(
+        &self,
+        tape: &mut Tape,
+        first: usize,
+        x: Tensor,
+        sequences: &Rc<Sequences>,
+    ) -> Result<Tensor> {
+        let x = self.through(tape, first..self.blocks.len(), x, sequences)?;
+        match self.shape.pooling {
+            Pooling::First => Ok(x),
+            Pooling::Mean => tape.token_pool(&x, sequences, Pooling::Mean),
+        }
+    }
+}
+
+impl Module<Texts> for Bert {
+    fn width(&self) -> usize {
+        self.shape.blocks.width
+    }
+
+    fn forward<'a>(&'a self, tape: &mut Tape<'a>, texts: Texts) -> Result<Tensor> {
+        let x = self.forward_to(tape, 0, &texts)?;
+        self.forward_from(tape, 0, x, &texts.sequences)
     }
 }

@@ -63,6 +63,6 @@ pub use network::{Blueprint, Body, Network, Output};
 pub use resnet::{Resnet, ResnetShape};
 pub use stack::{Layer, Plan, Window};
 pub use tensors::{Stored, Tensors};
-pub use transformer::BlockShape;
+pub use transformer::{BlockShape, Transformer};
 pub use vit::{Pictures, Vit, VitShape};
 pub use weights::Weights;

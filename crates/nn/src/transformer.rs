@@ -27,6 +27,19 @@ pub struct BlockShape {
     pub epsilon: f32,
 }
 
+/// A network of blocks whose pass can be cut in two. So the blocks that do not train need to run
+/// only once.
+pub trait Transformer {
+    /// The rest of a pass, from the tokens `x` that enter the block with the number `first`.
+    fn forward_from(
+        &self,
+        tape: &mut Tape,
+        first: usize,
+        x: Tensor,
+        sequences: &Rc<Sequences>,
+    ) -> Result<Tensor>;
+}
+
 pub(crate) struct Block {
     heads: usize,
     qkv: Linear,

@@ -1,6 +1,7 @@
 //! The vision transformer (Dosovitskiy and others, 2021), whose blocks normalise before each branch.
 //! DINOv2 (Oquab and others, 2024) also scales each branch's channels.
 
+use std::ops::Range;
 use std::rc::Rc;
 
 use gsmax_autograd::{LayerNorm, Linear, Parameter, Pooling, Tape, Tensor, Then};
@@ -8,7 +9,7 @@ use gsmax_core::ops::patches;
 use gsmax_core::{DType, Device, Result, Sequences};
 
 use crate::transformer::{Block, BlockShape, TABLE_BOUND, keep_first};
-use crate::{Builder, Module};
+use crate::{Builder, Module, Transformer};
 
 /// A pass marks the class token at so many depths.
 const DEPTHS: usize = 4;
@@ -50,7 +51,8 @@ pub struct Vit {
 pub struct Pictures {
     /// Their bytes, with the colours last.
     pub pixels: Tensor,
-    sequences: Rc<Sequences>,
+    /// Where the tokens of each start and end.
+    pub sequences: Rc<Sequences>,
 }
 
 impl Vit {
@@ -98,16 +100,23 @@ impl Vit {
         block > 0 && block.is_multiple_of(self.blocks.len().div_ceil(DEPTHS))
     }
 
-    /// The rest of a pass, from the tokens `x` that enter the block with the number `first`. So the
-    /// blocks before it need to run only once if they do not train.
-    pub fn forward_from(
+    /// The tokens that enter the block with the number `end`.
+    pub fn forward_to(&self, tape: &mut Tape, end: usize, pictures: &Pictures) -> Result<Tensor> {
+        let mut x = tape.patches(&pictures.pixels, self.shape.patch, self.shape.dtype)?;
+        let positions = tape.parameter(self.positions, self.shape.dtype)?;
+        x = tape.linear_then(&x, self.embed, Then::Add(&positions))?;
+        self.through(tape, 0..end, x, &pictures.sequences)
+    }
+
+    fn through(
         &self,
         tape: &mut Tape,
-        first: usize,
+        numbers: Range<usize>,
         mut x: Tensor,
         sequences: &Rc<Sequences>,
     ) -> Result<Tensor> {
-        for (number, (block, scales)) in self.blocks.iter().enumerate().skip(first) {
+        for number in numbers {
+            let (block, scales) = &self.blocks[number];
             if tape.is_watching() && self.marks_before(number) {
                 let class_tokens = tape.token_pool(&x, sequences, Pooling::First)?;
                 tape.mark(&class_tokens)?;
@@ -123,6 +132,19 @@ impl Vit {
             y = block.widen(tape, y)?;
             x = add_branch(tape, &x, y, block.contract, scales[1])?;
         }
+        Ok(x)
+    }
+}
+
+impl Transformer for Vit {
+    fn forward_from(
+        &self,
+        tape: &mut Tape,
+        first: usize,
+        mut x: Tensor,
+        sequences: &Rc<Sequences>,
+    ) -> Result<Tensor> {
+        x = self.through(tape, first..self.blocks.len(), x, sequences)?;
         x = tape.layer_norm(&x, self.norm)?;
         tape.mark(&x)?;
         Ok(x)
@@ -135,9 +157,7 @@ impl Module<Pictures> for Vit {
     }
 
     fn forward<'a>(&'a self, tape: &mut Tape<'a>, pictures: Pictures) -> Result<Tensor> {
-        let mut x = tape.patches(&pictures.pixels, self.shape.patch, self.shape.dtype)?;
-        let positions = tape.parameter(self.positions, self.shape.dtype)?;
-        x = tape.linear_then(&x, self.embed, Then::Add(&positions))?;
+        let x = self.forward_to(tape, 0, &pictures)?;
         self.forward_from(tape, 0, x, &pictures.sequences)
     }
 }

@@ -2,29 +2,29 @@
 
 use gsmax_analysis::first_largest;
 
-use crate::draft::{Draft, Quality};
+use crate::draft::Draft;
+use crate::quality::Quality;
 
-/// A count's score is its silhouette, plus these parts of its cohesion and of its entropy, less this
-/// much for each part for each item.
-const COHESION: f32 = 0.26;
-const ENTROPY: f32 = 0.053;
-const PARTS_PER_ITEM: f32 = 0.2;
-/// Parts that keep fewer of the neighbours together than this lose what they fall short, times
-/// `SHORTFALL`.
-const MIN_COHESION: f32 = 0.7;
-const SHORTFALL: f32 = 1.1;
-/// Where the user asks for a count, even parts are worth more.
-const ASKED_COHESION: f32 = 1.0;
+/// A count's score is its silhouette, plus so much of its cohesion and of its entropy. The clearer the
+/// parts are, the more it is worth to have many. Studied.
+const COHESION: f32 = 2.2;
+const ENTROPY: f32 = 0.28;
+const CLEAR_ENTROPY: f32 = 0.2;
+/// Tuning makes even slight parts clear, so there the entropy is worth only this. Studied.
+const TUNED_ENTROPY: f32 = 0.21;
+/// Below this, cohesion counts twice. Studied.
+const LOW_COHESION: f32 = 0.58;
+/// The worth of even parts where the user asks for a count. Studied.
 const ASKED_ENTROPY: f32 = 0.3;
 /// The more items an average part has, the less likely is one too small for the drafts to show. So
-/// fewer parts must lead by this much for each of those items.
+/// fewer parts must lead by this much for each of those items. Studied.
 const LEAD_PER_ITEM: f32 = 5e-4;
-/// How much the other classes' scores count for a class with a silhouette of 0. With 1 they do not.
+/// How much the other classes' scores count for a class with a silhouette of 0. With 1 they do not. Studied.
 const POOLING: f32 = 3.0;
 /// What a count loses for the squared logarithm of its ratio to the one that is aimed at.
-const AIM: f32 = 0.5;
+const AIM: f32 = 1.0;
 /// A count whose score is so near the best is nearly as good.
-const NEARLY: f32 = 0.015;
+const NEARLY: f32 = 0.02;
 const MAX_ALTERNATIVES: usize = 3;
 
 /// The drafts' mean quality and its score, with 1, 2, 3 and more parts.
@@ -35,10 +35,10 @@ pub struct Counts {
 }
 
 impl Counts {
-    pub fn new(drafts: &[Draft], most: usize, items: usize) -> Self {
-        let quality = |count| {
+    pub fn new(drafts: &[Draft], items: usize, is_tuned: bool) -> Self {
+        let quality = |at: usize| {
             let mean = |of: fn(Quality) -> f32| {
-                drafts.iter().map(|it| of(it.quality(count))).sum::<f32>() / drafts.len() as f32
+                drafts.iter().map(|it| of(it.qualities[at])).sum::<f32>() / drafts.len() as f32
             };
             Quality {
                 silhouette: mean(|it| it.silhouette),
@@ -47,13 +47,18 @@ impl Counts {
                 entropy: mean(|it| it.entropy),
             }
         };
-        let qualities: Vec<_> = (1..=most).map(quality).collect();
-        let score = |(count, &Quality { silhouette, cohesion, entropy, .. }): (u16, _)| {
-            silhouette + COHESION * cohesion + ENTROPY * entropy
-                - PARTS_PER_ITEM * f32::from(count) / items as f32
-                - SHORTFALL * (MIN_COHESION - cohesion).max(0.0)
+        let qualities: Vec<_> = (0..drafts[0].qualities.len()).map(quality).collect();
+        let score = |&Quality { silhouette, cohesion, entropy, .. }: &Quality| {
+            let worth = if is_tuned {
+                TUNED_ENTROPY
+            } else {
+                ENTROPY + CLEAR_ENTROPY * silhouette * silhouette
+            };
+            silhouette
+                + COHESION * (cohesion - (LOW_COHESION - cohesion).max(0.0))
+                + worth * entropy
         };
-        Self { scores: (1..).zip(&qualities).map(score).collect(), qualities, items }
+        Self { scores: qualities.iter().map(score).collect(), qualities, items }
     }
 
     /// The classes of one set tend to be alike. So where a class's own scores are vague, it leans on
@@ -115,7 +120,7 @@ impl Counts {
         let asked = asked.min(self.most());
         let score = |count: usize| {
             let Quality { silhouette, cohesion, entropy, .. } = self.quality(count);
-            silhouette + ASKED_COHESION * cohesion + ASKED_ENTROPY * entropy
+            silhouette + cohesion + ASKED_ENTROPY * entropy
         };
         let (best, lead) =
             (best_of(asked, score), LEAD_PER_ITEM * self.items as f32 / asked as f32);

@@ -128,6 +128,7 @@ impl Growth<'_> {
             numbers,
             support,
             flaws: fresh.flaws.clone(),
+            witnesses: Vec::new(),
         })
     }
 

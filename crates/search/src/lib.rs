@@ -4,11 +4,14 @@
 //! [`Subclasses`]: each item's sub-class, and how far each sub-class can be trusted. Their [`Layer`] is a
 //! trained GSMax layer, which places new items.
 //!
-//! The search first learns a distance under which near neighbours come nearer still. It then splits each
-//! class on its own, in several ways and at every count, and takes the count and the split on which those
-//! agree. The layer's neurons start at the centres of the parts.
+//! The search first learns a distance under which near neighbours come nearer still. It then builds
+//! several trees of each class, and takes the count and the split on which those agree. The layer's
+//! neurons start at the centres of the parts.
+//!
+//! A constant that is marked *studied* was chosen on the scoreboard's training sets, and
+//! the study in `scripts/scoreboard` shows how much it matters. The others bound the work, or were set on the
+//! made-up clusters of the tests.
 
-mod consensus;
 mod copies;
 mod count;
 mod draft;
@@ -20,11 +23,11 @@ mod metric;
 mod neighbours;
 mod neurons;
 mod noise;
-mod parts;
 mod points;
 mod polar;
 mod polish;
 mod prepared;
+mod quality;
 mod rare;
 mod sample;
 mod screen;
@@ -36,15 +39,18 @@ mod subclasses;
 mod support;
 mod survey;
 mod training;
+mod tree;
 mod warnings;
+mod witness;
 
 pub use growth::Growth;
 pub use layer::{Layer, LayerParts};
 pub use screen::Screen;
-pub use settings::{Search, Stage};
+pub use settings::Search;
 pub use subclasses::{Flaws, Subclasses};
 pub use support::Support;
 pub use warnings::Warning;
+pub use witness::Untuned;
 
 /// Returns [`gsmax_core::Error::Invalid`] with a formatted message unless the condition holds.
 macro_rules! require {

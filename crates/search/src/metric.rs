@@ -21,15 +21,16 @@ const ITEMS_PER_AXIS: usize = 5;
 /// The items that the space is fitted on, unless there are more classes than that.
 const MAX_ITEMS: usize = 16_384;
 const POWER_ROUNDS: usize = 3;
+/// The neighbours that the metric is learnt from, and how often they are found anew. Studied.
 const NEIGHBOURS: usize = 5;
 const WHITENING_ROUNDS: usize = 2;
-/// The part of the mean variance that is added to each, so that faint axes are not blown up.
+/// The part of the mean variance that is added to each, so that faint axes are not blown up. Studied.
 const SHRINKAGE: f64 = 0.3;
-/// A direction in which neighbours agree this much, beside the mean, keeps half its variance.
+/// A direction in which neighbours agree this much, beside the mean, keeps half its variance. Studied.
 const HALF_AGREEMENT: f64 = 0.5;
 /// The neighbours whose coarse labels judge a metric.
 const JUDGES: usize = 10;
-/// The learnt metric's least weight, and the gains in like neighbours over which that grows to 1.
+/// The learnt metric's least weight, and the gains in like neighbours over which that grows to 1. Studied.
 const MIN_WEIGHT: f32 = 0.25;
 const SURE_GAIN: std::ops::Range<f32> = 0.005..0.035;
 /// The small clusters that set the unit of length: up to this many a class, of this many items or more.

@@ -4,13 +4,12 @@ use std::cmp::Reverse;
 use std::ops::Range;
 
 use gsmax_analysis::matrix::squared_length;
-use gsmax_analysis::{Halves, Rows, first_largest};
+use gsmax_analysis::{Halves, Rows, first_largest, part_count};
 use gsmax_core::rng::Rng;
 use gsmax_core::{Groups, Result};
 
 use crate::gain::gain;
 use crate::points::Points;
-use crate::polish::centres;
 use crate::sample::MixedSample;
 use crate::split::Split;
 
@@ -27,9 +26,11 @@ pub struct Neurons {
 impl Neurons {
     /// One for each part of each class.
     pub fn at_centres(splits: &[Split], mixed: &MixedSample) -> Result<Self> {
-        let sizes: Vec<_> = splits.iter().map(|split| split.stability.len()).collect();
+        let sizes: Vec<_> = splits.iter().map(|split| part_count(&split.parts)).collect();
         let groups = Groups::ragged(sizes.iter().sum(), &sizes)?;
-        let centres = Points::stacked(splits.iter().map(|it| centres(&it.points, &it.parts)));
+        let centres = Points::stacked(
+            splits.iter().zip(&sizes).map(|(it, &size)| it.points.means(&it.parts, size).0),
+        );
         let gain = gain(&centres, &groups, mixed);
         Ok(Self { offsets: vec![0.0; groups.width()], groups, centres, gain })
     }

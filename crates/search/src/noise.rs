@@ -10,10 +10,14 @@ use gsmax_core::rng::Rng;
 use rayon::prelude::*;
 
 use crate::count::Counts;
-use crate::draft::Draft;
+use crate::draft::{Draft, Scale};
 use crate::factorisations::covariance_factor;
 use crate::points::Points;
+use crate::polar::Polar;
+use crate::survey::Survey;
 
+/// In a smaller class there is no telling.
+const MIN_ITEMS: usize = 12;
 /// The clouds of each kind. Small classes vary more, and their clouds are cheap.
 const CLOUDS: RangeInclusive<usize> = 2..=5;
 const CLOUD_POINTS: usize = 1500;
@@ -29,15 +33,21 @@ enum Kind {
 }
 
 /// The drafts of the clouds of each kind.
-pub struct Noise([Vec<Draft>; 3]);
+struct Noise([Vec<Draft>; 3]);
+
+/// The evidence that a surveyed class, whose points lie so on the axes, has parts. It is 0 or less if
+/// the clouds do as well, and 1 where it is just enough. A class that is too small has none either way.
+pub fn evidence(survey: &Survey, projected: &Points, polar: Polar, rng: Rng) -> Option<f32> {
+    let noise = || Noise::like(projected, polar, survey.scale, rng);
+    (projected.len() >= MIN_ITEMS).then(|| noise().lead_of(&survey.counts))
+}
 
 impl Noise {
-    /// `points` lie on the axes, and `draft` treats such points as the class's own were.
-    pub fn like(points: &Points, draft: impl Fn(&Points, Rng) -> Draft + Sync, rng: Rng) -> Self {
+    fn like(points: &Points, polar: Polar, scale: Scale, rng: Rng) -> Self {
         let mean = points.mean();
         let centred = points.centred();
         let factor = covariance_factor(&second_moments(&centred.values, points.width));
-        let clouds = (CLOUD_POINTS / points.len()).clamp(*CLOUDS.start(), *CLOUDS.end());
+        let clouds = (CLOUD_POINTS / scale.taken).clamp(*CLOUDS.start(), *CLOUDS.end());
         let squares: Vec<_> = centred.rows().map(squared_length).collect();
         let usual = (squares.iter().sum::<f32>() / squares.len() as f32).max(f32::MIN_POSITIVE);
         let cloud = |kind: Kind, number| {
@@ -49,14 +59,14 @@ impl Noise {
                     rng.normal(at) as f32 * (squares[at as usize / points.width] / usual).sqrt()
                 }
             };
-            let values = (0..points.values.len() as u32).map(value).collect();
+            let values = (0..(scale.taken * points.width) as u32).map(value).collect();
             let mut cloud = Points { values, ..*points }.times(&factor);
             cloud
                 .values
                 .iter_mut()
                 .zip(mean.values.iter().cycle())
                 .for_each(|(it, mean)| *it += mean);
-            draft(&cloud, rng.fork(0))
+            Draft::new(&polar.apply(&cloud), scale, rng.fork(0))
         };
         Self(
             [Kind::Gaussian, Kind::Box, Kind::Tailed]
@@ -64,18 +74,17 @@ impl Noise {
         )
     }
 
-    /// The evidence that a class with these `counts` has parts. It is 0 or less if the clouds do as
-    /// well, and 1 where it is just enough. A few clear parts show at their own count, and many faint
-    /// ones at all counts.
-    pub fn evidence(&self, counts: &Counts) -> f32 {
+    /// A few clear parts show at their own count, and many faint ones at all counts.
+    fn lead_of(&self, counts: &Counts) -> f32 {
         let at = |range: RangeInclusive<usize>| {
             let crispness = |separation: &dyn Fn(usize) -> f32| {
                 mean(range.clone().map(|count| -(1.0 - separation(count)).max(1e-4).ln()))
             };
             let (mut best, mut squares) = (f32::MIN, 0.0);
             for drafts in &self.0 {
-                let values =
-                    || drafts.iter().map(|it| crispness(&|count| it.quality(count).separation));
+                let values = || {
+                    drafts.iter().map(|it| crispness(&|count| it.qualities[count - 1].separation))
+                };
                 let centre = mean(values());
                 best = best.max(centre);
                 squares += values().map(|value| (value - centre).powi(2)).sum::<f32>();

@@ -105,6 +105,16 @@ impl Points {
         }
     }
 
+    /// The squared distance of each point from each.
+    pub fn distances(&self) -> Vec<Vec<f32>> {
+        let mut rows = Vec::with_capacity(self.len());
+        self.for_each_distances(self, |at, distances| {
+            rows.push(Vec::from_iter(distances.iter().map(|it| it.max(0.0))));
+            rows[at][at] = 0.0;
+        });
+        rows
+    }
+
     /// The index of the centre that is nearest to each point.
     pub fn nearest(&self, centres: &Self) -> Vec<usize> {
         let mut parts = Vec::with_capacity(self.len());

@@ -1,33 +1,20 @@
 //! The last touches to a partition of polar points.
 
-use gsmax_analysis::matrix::{dot_products, squared_length};
 use gsmax_analysis::{first_largest, part_count};
 
 use crate::neighbours::Neighbours;
 use crate::points::Points;
 
+/// Studied.
 const ROUNDS: usize = 10;
-/// A part that surrounds the origin has no direction, and must not be given one.
-const MAX_STRETCH: f32 = 1.5;
-const VOTERS: usize = 10;
-/// What the votes of all its neighbours are worth to a point, in mean squared distances from a centre.
+/// The neighbours that vote on a point's part.
+pub const VOTERS: usize = 10;
+/// What all their votes are worth, in mean squared distances from a centre. Studied.
 const VOTES: f32 = 0.5;
 /// A new part starts from one of the worst placed points: one in this many, or this many at least.
 const WORST: usize = 10;
-/// How much that point's own misfit counts, beside what the others gain by joining it.
+/// How much that point's own misfit counts, beside what the others gain by joining it. Studied.
 const OWN_MISFIT: f32 = 0.2;
-
-/// The centre of each part.
-pub fn centres(points: &Points, parts: &[usize]) -> Points {
-    let (mut centres, _) = points.means(parts, part_count(parts));
-    let usual = usual_length(&centres);
-    for centre in centres.values.chunks_exact_mut(points.width) {
-        let direction = &mut centre[..points.width - 1];
-        let stretch = stretch(squared_length(direction), usual);
-        direction.iter_mut().for_each(|value| *value *= stretch);
-    }
-    centres
-}
 
 /// Moves each point to the part that its centre and its neighbours favour. No part is emptied.
 pub fn polished(points: &Points, mut parts: Vec<usize>, neighbours: &Neighbours) -> Vec<usize> {
@@ -38,7 +25,7 @@ pub fn polished(points: &Points, mut parts: Vec<usize>, neighbours: &Neighbours)
         let vote = VOTES * owns.sum::<f32>() / (VOTERS * parts.len()) as f32;
         let earlier = parts.clone();
         for (point, costs) in distances.iter_mut().enumerate() {
-            neighbours.of(point, VOTERS).iter().for_each(|&other| costs[earlier[other]] -= vote);
+            neighbours.0[point].iter().for_each(|&other| costs[earlier[other]] -= vote);
             let best = first_largest(costs.iter().map(|cost| -cost));
             if best != parts[point] && sizes[parts[point]] > 1 {
                 sizes[parts[point]] -= 1;
@@ -85,40 +72,15 @@ pub fn with_small_parts(points: &Points, mut parts: Vec<usize>, wanted: usize) -
 /// Each point's squared distance from each centre, and the parts' sizes. Its own centre is taken
 /// without it: with many axes, a point is near a centre just for being a share of it.
 fn distances(points: &Points, parts: &[usize]) -> (Vec<Vec<f32>>, Vec<usize>) {
-    let ((means, sizes), last) = (points.means(parts, part_count(parts)), points.width - 1);
-    let usual = usual_length(&means);
-    let squares: Vec<_> = means.rows().map(|mean| squared_length(&mean[..last])).collect();
-    let products = dot_products(&points.values, &means.values, points.width);
-    let of_point = |((point, products), &own): ((&[f32], &[f32]), &usize)| {
-        let distance = |part: usize| {
-            let (size, log_length) = (sizes[part] as f32, means.row(part)[last]);
-            let (mut square, mut gap) = (squares[part], point[last] - log_length);
-            let mut product = products[part] - point[last] * log_length;
-            if part == own {
-                let rest = size - 1.0;
-                square = (size * (size * square - 2.0 * product) + 1.0) / (rest * rest);
-                (product, gap) = ((size * product - 1.0) / rest, gap * size / rest);
-            }
-            let stretch = stretch(square, usual);
-            let distance = 1.0 - stretch * (2.0 * product - stretch * square) + gap * gap;
-            if distance.is_finite() { distance } else { f32::INFINITY }
+    let (means, sizes) = points.means(parts, part_count(parts));
+    let mut table = Vec::with_capacity(points.len());
+    points.for_each_distances(&means, |point, distances| {
+        let (mut row, own) = (distances.to_vec(), parts[point]);
+        row[own] = match sizes[own] as f32 {
+            1.0 => f32::INFINITY,
+            size => row[own] * (size / (size - 1.0)).powi(2),
         };
-        (0..sizes.len()).map(distance).collect()
-    };
-    (
-        points.rows().zip(products.chunks_exact(sizes.len())).zip(parts).map(of_point).collect(),
-        sizes,
-    )
-}
-
-/// The mean length of the parts' mean directions.
-fn usual_length(means: &Points) -> f32 {
-    let lengths = means.rows().map(|mean| squared_length(&mean[..means.width - 1]).sqrt());
-    lengths.sum::<f32>() / means.len() as f32
-}
-
-/// What brings a mean direction toward the usual length. A loose part's is short, which puts it
-/// near everything, and it would swallow its neighbours' edges.
-fn stretch(square: f32, usual: f32) -> f32 {
-    (usual / square.max(f32::MIN_POSITIVE).sqrt()).clamp(MAX_STRETCH.recip(), MAX_STRETCH)
+        table.push(row);
+    });
+    (table, sizes)
 }

@@ -7,14 +7,13 @@ use gsmax_observe::Observer;
 use rayon::prelude::*;
 
 use crate::metric::fit_space;
-use crate::points::Points;
 use crate::rare::rare_groups;
 use crate::sample::{MixedSample, Sample};
 use crate::space::{Centring, Space};
 use crate::{Flaws, Screen, go_on};
 
 pub struct Prepared<'a> {
-    features: Rows<'a>,
+    pub features: Rows<'a>,
     /// The items of each class that have no wild cell.
     classes: Vec<Vec<u32>>,
     samples: Vec<Sample>,
@@ -56,21 +55,25 @@ impl<'a> Prepared<'a> {
         Ok(Self { features, classes, samples, space, mixed, flaws })
     }
 
-    /// The projected points that a class's drafts are made of, and its rare groups in polar form.
-    /// Items that lie deep among other classes are in neither.
-    pub fn sorted_out(&self, class: usize) -> (Points, Vec<Points>) {
+    /// The items of each of a class's rare groups.
+    pub fn rare_groups(&self, class: usize) -> Vec<Vec<u32>> {
+        let Self { features, space, mixed, .. } = self;
+        let mut groups =
+            rare_groups(*features, space, &self.classes[class], &self.samples[class].items);
+        groups.retain(|group| {
+            let crowding = mixed.crowding(class as u32, &space.place(*features, group), 1.0);
+            quantile(crowding.into_iter(), 0.5) <= 1.0
+        });
+        groups
+    }
+
+    /// The items that a class's drafts are made of: neither `rare`, nor deep among other classes.
+    pub fn common(&self, class: usize, rare: &[Vec<u32>]) -> Vec<u32> {
         let (Self { features, space, mixed, .. }, sample) = (self, &self.samples[class]);
-        let rare = rare_groups(*features, space, &self.classes[class], &sample.items);
-        let natives =
-            sample.without_strays(class as u32, &space.place(*features, &sample.items), mixed);
+        let points = space.place(*features, &sample.items);
+        let natives = sample.without_strays(class as u32, &points, mixed).into_iter();
         let is_common = |item: &u32| rare.iter().all(|group| !group.contains(item));
-        let common: Vec<_> =
-            natives.into_iter().map(|at| sample.items[at]).filter(is_common).collect();
-        let is_native = |group: &Points| {
-            quantile(mixed.crowding(class as u32, group, 1.0).into_iter(), 0.5) <= 1.0
-        };
-        let rare = rare.iter().map(|group| space.place(*features, group)).filter(is_native);
-        (space.project(*features, &common), rare.collect())
+        natives.map(|at| sample.items[at]).filter(is_common).collect()
     }
 }
 

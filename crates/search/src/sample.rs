@@ -15,7 +15,7 @@ const COMPARED_ITEMS: usize = 8192;
 const MIXED_ITEMS: usize = 4096;
 /// An item's surroundings reach to this many of its own class.
 pub const SURROUNDING: usize = 5;
-/// It is a stray if other classes are this many times as dense there as its own.
+/// It is a stray if other classes are this many times as dense there as its own. Studied.
 const OUTNUMBERED: f64 = 8.0;
 /// However mixed the classes are, no more than one item in this many is left out.
 const STRAY_ONE_IN: usize = 8;

@@ -8,12 +8,13 @@ use rayon::prelude::*;
 
 use crate::count::Counts;
 use crate::neurons::Neurons;
-use crate::points::Points;
+use crate::noise::evidence;
 use crate::prepared::Prepared;
 use crate::split::Split;
 use crate::survey::Survey;
 use crate::training::train;
-use crate::{Layer, Search, Stage, Subclasses, go_on, require};
+use crate::witness::Witness;
+use crate::{Layer, Search, Subclasses, Untuned, go_on, require};
 
 /// Keeps these draws apart from any others that are made from the same seed.
 const STREAM: u64 = u64::from_le_bytes(*b"subclass");
@@ -35,20 +36,46 @@ impl Search {
         labels: &[u32],
         observer: &dyn Observer,
     ) -> Result<Subclasses> {
+        self.search(device, features, labels, None, observer)
+    }
+
+    /// As [`run_observed`](Self::run_observed), for features that were tuned on what an earlier search
+    /// found. That one still judges whether a class has parts at all, and how stable they are.
+    pub fn run_tuned(
+        &self,
+        device: &Device,
+        features: Rows,
+        labels: &[u32],
+        untuned: Untuned,
+        observer: &dyn Observer,
+    ) -> Result<Subclasses> {
+        let Untuned { found, rows } = untuned;
+        let fits = found.placements.len() == rows.len()
+            && rows.iter().all(|&row| (row as usize) < labels.len());
+        require!(fits, "the earlier search has other items");
+        self.search(device, features, labels, Some(untuned), observer)
+    }
+
+    fn search(
+        &self,
+        device: &Device,
+        features: Rows,
+        labels: &[u32],
+        untuned: Option<Untuned>,
+        observer: &dyn Observer,
+    ) -> Result<Subclasses> {
         let classes = self.check(features, labels)?;
         let counts = self.counts_for(classes.len())?;
         let [sampling, splitting, training, halving] =
             [0, 1, 2, 3].map(|it| Rng::new(self.seed).fork(STREAM).fork(it));
-        let learns_metric = self.has(Stage::Metric);
-        let prepared = Prepared::new(features, classes, learns_metric, sampling, observer)?;
-        let splits = self.splits(&prepared, &counts, splitting, observer)?;
+        // Tuning has done what a metric would.
+        let prepared = Prepared::new(features, classes, untuned.is_none(), sampling, observer)?;
+        let earlier = |class| untuned?.witness(class, labels);
+        let (splits, witnesses) = self.splits(&prepared, &counts, &earlier, splitting, observer)?;
 
         let Prepared { space, mixed, flaws, .. } = prepared;
-        let mut neurons = Neurons::at_centres(&splits, &mixed)?;
-        if self.has(Stage::Training) {
-            neurons =
-                train(device, &neurons, &splits, self.has(Stage::Groups), training, observer)?;
-        }
+        let start = Neurons::at_centres(&splits, &mixed)?;
+        let mut neurons = train(device, &start, &splits, training, observer)?;
         neurons.revive(&splits);
         let order = neurons.sort_by_size(&splits);
         let halve = |(class, split): (usize, &Split)| neurons.halves(class, &split.points, halving);
@@ -62,11 +89,21 @@ impl Search {
             placements
                 .extend(layer.place(rows, &Vec::from_iter(labels.iter().copied().map(Some)))?);
         }
-        let unsorted: Vec<_> = splits.iter().flat_map(|split| &split.stability).collect();
-        let stability = order.iter().map(|&old| *unsorted[old]).collect();
+        let mut unsorted = Vec::new();
+        for ((range, split), witness) in layer.groups().ranges().zip(&splits).zip(&witnesses) {
+            let part = |item: u32| order[placements[item as usize].subclass as usize] - range.start;
+            let hides_rare_groups = range.len() == 1 && !witness.rare.is_empty();
+            match hides_rare_groups {
+                true => unsorted.push(0.0),
+                false => unsorted.extend(witness.stability(split.common, part)),
+            }
+            // A rare group stands apart beyond doubt.
+            unsorted.resize(range.end, 1.0);
+        }
+        let stability = order.iter().map(|&old| unsorted[old]).collect();
         let support = splits.into_iter().map(|split| split.support).collect();
         let numbers = (0..order.len() as u32).collect();
-        Ok(Subclasses { layer, placements, stability, numbers, support, flaws })
+        Ok(Subclasses { layer, placements, stability, numbers, support, flaws, witnesses })
     }
 
     /// All the classes are surveyed before any is split, since each one's count leans on the others'.
@@ -74,23 +111,43 @@ impl Search {
         &self,
         prepared: &Prepared,
         counts: &[Option<usize>],
+        earlier: &(dyn Fn(usize) -> Option<Witness> + Sync),
         rng: Rng,
         observer: &dyn Observer,
-    ) -> Result<Vec<Split>> {
+    ) -> Result<(Vec<Split>, Vec<Witness>)> {
+        let Prepared { features, space, .. } = prepared;
         let survey = |(class, &asked)| {
             go_on(observer)?;
-            let ((common, rare), rng) =
-                (prepared.sorted_out(class), rng.fork(0).fork(class as u64));
-            Ok((Survey::new(&common, prepared.space.polar, self, asked, rng), rare))
+            let (earlier, rng) = (earlier(class), rng.fork(class as u64));
+            let rare =
+                earlier.as_ref().map_or_else(|| prepared.rare_groups(class), |it| it.rare.clone());
+            let items = prepared.common(class, &rare);
+            let projected = space.project(*features, &items);
+            let survey = Survey::new(
+                space.polar.apply(&projected),
+                self.granularity,
+                asked,
+                earlier.is_some(),
+                rng,
+            );
+            let witness = earlier.unwrap_or_else(|| Witness {
+                evidence: evidence(&survey, &projected, space.polar, rng.fork(u64::MAX)),
+                rare,
+                items,
+                drafts: survey.drafts.clone(),
+                is_untuned: false,
+            });
+            Ok((survey, witness))
         };
         let mut surveys = counts.par_iter().enumerate().map(survey).collect::<Result<Vec<_>>>()?;
-        let telling = surveys.iter_mut().filter(|it| it.0.evidence.is_some_and(|it| it >= 1.0));
+        let telling = surveys.iter_mut().filter(|it| it.1.evidence.is_some_and(|it| it >= 1.0));
         Counts::pool(telling.map(|it| &mut it.0.counts).collect());
-        let split = |(class, (survey, rare)): (usize, (Survey, Vec<Points>))| {
+        let split = |((survey, witness), &asked): ((Survey, Witness), _)| {
             go_on(observer)?;
-            Ok(Split::new(survey, &rare, self, counts[class], rng.fork(1).fork(class as u64)))
+            let rare: Vec<_> = witness.rare.iter().map(|it| space.place(*features, it)).collect();
+            Ok((Split::new(survey, witness.evidence, &rare, self.granularity, asked), witness))
         };
-        surveys.into_par_iter().enumerate().map(split).collect()
+        surveys.into_par_iter().zip(counts).map(split).collect()
     }
 
     /// Refuses what cannot be searched, and gives the items of each class.

@@ -26,7 +26,6 @@ pub struct Search {
     counts: Counts,
     pub(crate) granularity: f32,
     pub(crate) seed: u64,
-    left_out: Vec<Stage>,
 }
 
 #[derive(Debug, Clone)]
@@ -35,27 +34,9 @@ enum Counts {
     PerClass(Vec<Option<usize>>),
 }
 
-/// A step of the search that can be [left out](Search::without), to measure what it adds.
-#[derive(Debug, Clone, Copy, PartialEq, Eq)]
-#[non_exhaustive]
-pub enum Stage {
-    /// Learning a metric. Without it, the principal axes are used as they are.
-    Metric,
-    /// Averaging each item with its neighbours before a draft.
-    Smoothing,
-    /// Combining several drafts with runs of k-means. Without it, there is one draft.
-    Consensus,
-    /// Moving each item to its nearest part.
-    Polish,
-    /// Training the layer. Without it, the layer keeps the parts' centres.
-    Training,
-    /// GSMax's groups in that training. Without them, one softmax over all neurons learns the parts.
-    Groups,
-}
-
 impl Default for Search {
     fn default() -> Self {
-        Self { counts: Counts::Each(None), granularity: 1.0, seed: 0, left_out: Vec::new() }
+        Self { counts: Counts::Each(None), granularity: 1.0, seed: 0 }
     }
 }
 
@@ -91,17 +72,6 @@ impl Search {
     #[must_use]
     pub fn seed(self, seed: u64) -> Self {
         Self { seed, ..self }
-    }
-
-    /// Leaves a stage out.
-    #[must_use]
-    pub fn without(mut self, stage: Stage) -> Self {
-        self.left_out.push(stage);
-        self
-    }
-
-    pub(crate) fn has(&self, stage: Stage) -> bool {
-        !self.left_out.contains(&stage)
     }
 
     /// The count that each of so many classes is to have, if any.

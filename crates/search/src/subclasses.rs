@@ -2,6 +2,7 @@
 
 use gsmax_analysis::{Choices, Placement};
 
+use crate::witness::Witness;
 use crate::{Layer, Support};
 
 /// What a [`Search`](crate::Search) found.
@@ -22,6 +23,8 @@ pub struct Subclasses {
     pub support: Vec<Support>,
     /// What was wrong with the features.
     pub flaws: Flaws,
+    /// For each class.
+    pub(crate) witnesses: Vec<Witness>,
 }
 
 /// What the search has set aside. Every row is still placed.

@@ -1,7 +1,7 @@
 //! Which counts of sub-classes fit a class.
 
 use crate::Search;
-use crate::survey::Survey;
+use crate::count::Counts;
 
 /// Evidence in this range could as well have gone the other way.
 const DOUBTFUL: std::ops::Range<f32> = 0.5..1.5;
@@ -26,19 +26,24 @@ impl Support {
 }
 
 /// The parts that a class has besides its `rare` groups, and what it supports with them.
-pub(crate) fn support(survey: &Survey, rare: usize, granularity: f32) -> (usize, Support) {
-    let Some(evidence) = survey.evidence.map(|it| it * granularity.clamp(0.5, 1.5)) else {
+pub(crate) fn support(
+    counts: &Counts,
+    evidence: Option<f32>,
+    rare: usize,
+    granularity: f32,
+) -> (usize, Support) {
+    let Some(evidence) = evidence.map(|it| it * granularity.clamp(0.5, 1.5)) else {
         return (1, Support::default());
     };
-    let best = survey.counts.best();
+    let best = counts.best();
     let (common, mut others) =
-        if evidence >= 1.0 { (best, survey.counts.alternatives()) } else { (1, Vec::new()) };
+        if evidence >= 1.0 { (best, counts.alternatives()) } else { (1, Vec::new()) };
     if DOUBTFUL.contains(&evidence) {
         others.push(if common == 1 { best } else { 1 });
     }
     let count = (common + rare).min(Search::MAX_COUNT);
     let is_at_limit =
-        count == Search::MAX_COUNT || (common > 2 && 10 * common >= 9 * survey.ceiling);
+        count == Search::MAX_COUNT || (common > 2 && 10 * common >= 9 * counts.most());
     (
         common,
         Support { count, alternatives: others.iter().map(|it| it + rare).collect(), is_at_limit },

@@ -1,73 +1,62 @@
-//! Drafts a class, and weighs the evidence that it has parts at all.
+//! Drafts a class, at a scale that suits the size of its parts.
 
 use gsmax_core::rng::Rng;
 use rayon::prelude::*;
 
+use crate::Search;
 use crate::count::Counts;
-use crate::draft::Draft;
-use crate::neighbours::Neighbours;
-use crate::noise::Noise;
+use crate::draft::{Draft, Scale};
 use crate::points::Points;
-use crate::polar::Polar;
-use crate::{Search, Stage};
 
+/// Studied.
 const DRAFTS: u64 = 8;
-/// In a smaller class there is no telling.
-const MIN_ITEMS: usize = 12;
-/// A draft starts from this many parts, or from more if the count comes near it.
-const FIRST_PARTS: usize = 50;
-/// Its parts have no fewer items than this on average, unless more parts are asked for.
-const PART_ITEMS: usize = 6;
+/// The share of a class that a draft takes at most, so that drafts differ. Studied.
+const TAKEN: f32 = 0.8;
+/// More items show ever finer parts. So a draft takes only so many, or so many for each part that is
+/// plain to see, and the count holds as a class grows. Studied.
+const ENOUGH: usize = 380;
+const ENOUGH_FOR_A_PART: usize = 28;
+/// A point has so many neighbours, or in a small class one point in so many. Studied.
+const NEIGHBOURS: usize = 10;
+const NEIGHBOUR_ONE_IN: usize = 16;
+/// A class's parts have no fewer items than this on average, unless more parts are asked for.
+pub const PART_ITEMS: usize = 6;
 
 pub struct Survey {
     /// In polar form.
     pub points: Points,
-    pub neighbours: Neighbours,
+    pub scale: Scale,
     pub drafts: Vec<Draft>,
     pub counts: Counts,
-    /// That the class has parts; from 1 up it has. A class that is too small has none either way.
-    pub evidence: Option<f32>,
-    /// The most parts that the drafts could have shown.
-    pub ceiling: usize,
 }
 
 impl Survey {
-    /// `projected` has one point or more.
+    /// Of one point or more.
     pub fn new(
-        projected: &Points,
-        polar: Polar,
-        search: &Search,
+        points: Points,
+        granularity: f32,
         asked: Option<usize>,
+        is_tuned: bool,
         rng: Rng,
     ) -> Self {
-        let (points, smooths) = (polar.apply(projected), search.has(Stage::Smoothing));
-        let (neighbours, len, asked) = (Neighbours::new(&points), points.len(), asked.unwrap_or(2));
-        let ceiling = (len / PART_ITEMS).min(2 * Search::MAX_COUNT).max(asked).min(len);
-        let mut most = FIRST_PARTS.max(2 * asked).min(ceiling);
-        let (drafts, counts) = loop {
-            let draft = |number| Draft::new(&points, &neighbours, most, smooths, rng.fork(number));
-            let number = if search.has(Stage::Consensus) { DRAFTS } else { 1 };
-            let drafts: Vec<_> = (0..number).into_par_iter().map(draft).collect();
-            let counts = Counts::new(&drafts, most.min(Search::MAX_COUNT), len);
-            let wanted = counts.best() as f32 * search.granularity.max(1.0);
-            if most == ceiling || wanted < 0.8 * most as f32 {
-                break (drafts, counts);
+        let (len, least) = (points.len(), asked.unwrap_or(2).min(points.len()));
+        let scale_of = |taken: usize| Scale {
+            taken,
+            neighbours: (taken / NEIGHBOUR_ONE_IN).clamp(3, NEIGHBOURS),
+            most: (len / PART_ITEMS).min(taken / 4).clamp(least, Search::MAX_COUNT),
+        };
+        let all = scale_of(((TAKEN * len as f32).ceil() as usize).max(least));
+        let plain = asked.unwrap_or_else(|| {
+            if all.taken <= ENOUGH {
+                return 1;
             }
-            most = (3 * most).min(ceiling);
-        };
-        let draft = |cloud: &Points, rng| {
-            let points = polar.apply(cloud);
-            Draft::new(&points, &Neighbours::new(&points), most, smooths, rng)
-        };
-        let evidence = (len >= MIN_ITEMS)
-            .then(|| Noise::like(projected, draft, rng.fork(u64::MAX)).evidence(&counts));
-        Self {
-            points,
-            neighbours,
-            drafts,
-            counts,
-            evidence,
-            ceiling: ceiling.min(Search::MAX_COUNT),
-        }
+            let seen = Draft::new(&points, all, rng.fork(DRAFTS)).plain_count();
+            (seen as f32 * granularity.max(1.0)) as usize
+        });
+        let scale = scale_of(all.taken.min(ENOUGH.max(ENOUGH_FOR_A_PART * plain)));
+
+        let draft = |number| Draft::new(&points, scale, rng.fork(number));
+        let drafts: Vec<_> = (0..DRAFTS).into_par_iter().map(draft).collect();
+        Self { counts: Counts::new(&drafts, len, is_tuned), points, scale, drafts }
     }
 }

@@ -5,36 +5,37 @@ use gsmax_autograd::{Layout, Linear, Parameters, Sgd, Tape, Tensor};
 use gsmax_core::ops::share_penalties;
 use gsmax_core::rng::Rng;
 use gsmax_core::{Buffer, DType, Device, Result};
-use gsmax_nn::{Head, HeadKind, HeadSettings};
+use gsmax_nn::{Head, HeadSettings};
 use gsmax_observe::Observer;
 
 use crate::go_on;
 use crate::neurons::Neurons;
 use crate::points::Points;
+use crate::polish::VOTERS;
 use crate::sample::shuffled;
 use crate::split::Split;
 
 const BATCH: usize = 1024;
-const STEPS: usize = 200;
+/// Studied.
+const STEPS: usize = 50;
 /// With more neurons than this there are fewer steps, so that the time stays the same.
 const FULL_NEURONS: usize = 1024;
 /// Under plain SGD a neuron moves in proportion to its share of the items. That is wanted: a large
-/// sub-class has the items to learn its shape from, and a small one would only fit their noise.
+/// sub-class has the items to learn its shape from, and a small one would only fit their noise. Studied.
 const RATE: f32 = 10.0;
 const SGD: Sgd = Sgd { momentum: 0.9, nesterov: true, weight_decay: 0.0 };
-const NEAREST: usize = 10;
 const DRAWS: usize = 5;
+/// The weight of the term that keeps the sub-classes at their sizes. Studied.
 const BALANCE: f64 = 3.0;
 /// A point whose class starts so many logits behind another is likely to be wrongly labelled. It
-/// would drag the neurons far, so it is not trained on.
+/// would drag the neurons far, so it is not trained on. Studied.
 const DOUBTED: f32 = 4.0;
 
-/// `start` after training. Unless `is_grouped`, one plain softmax learns the parts instead.
+/// `start` after training.
 pub fn train(
     device: &Device,
     start: &Neurons,
     splits: &[Split],
-    is_grouped: bool,
     rng: Rng,
     observer: &dyn Observer,
 ) -> Result<Neurons> {
@@ -55,13 +56,10 @@ pub fn train(
     values[biases.clone()].copy_from_slice(&first.1);
     let mut parameters = Parameters::new(device, &layout, &values, DType::F32)?;
 
-    let kind = if is_grouped { HeadKind::Discover } else { HeadKind::Supervised };
-    let settings =
-        HeadSettings { kind, temperature: Some(1.0), balance: BALANCE, ..Default::default() };
+    let settings = HeadSettings { temperature: Some(1.0), balance: BALANCE, ..Default::default() };
     let aim = device.upload(&examples.sizes(count))?;
     let head = Head::new(&settings, start.groups.clone())?.balancing_toward(aim);
-    let labels = if is_grouped { &examples.classes } else { &examples.neurons };
-    let batches = examples.batches(device, labels, steps, rng.fork(0))?;
+    let batches = examples.batches(device, steps, rng.fork(0))?;
     let rate = |step| RATE * (1.0 - step as f32 / steps as f32);
     let rates = device.upload(&Vec::from_iter((0..=steps).map(rate)))?;
     let counters = device.upload(&Vec::from_iter(0..=steps as u32))?;
@@ -72,17 +70,17 @@ pub fn train(
         let step = counters.view().slice(number..number + 1);
         let mut tape = Tape::training(device, &mut parameters, rng.fork(1), step);
         let logits = tape.linear(&batch.points, linear)?;
-        let neighbours = is_grouped.then(|| share_penalties::Neighbours {
+        let neighbours = share_penalties::Neighbours {
             weight: 1.0,
             draws: DRAWS,
-            nearest: NEAREST,
+            nearest: VOTERS,
             rng: rng.fork(2),
             step,
             items: batch.items.view(),
             table: table.view(),
             memory: memory.view_mut(),
-        });
-        let loss = head.loss(device, logits.view(), batch.labels.view(), neighbours)?;
+        };
+        let loss = head.loss(device, logits.view(), batch.labels.view(), Some(neighbours))?;
         tape.backward(logits, loss.dlogits)?;
         parameters.update(device, SGD, rates.view(), step)?;
     }
@@ -100,7 +98,7 @@ struct Examples {
     trusted: Vec<u32>,
     classes: Vec<u32>,
     neurons: Vec<u32>,
-    /// [`NEAREST`] neighbours for each.
+    /// [`VOTERS`] neighbours for each.
     table: Vec<u32>,
     /// What the neighbours remember at first: a row as long as the largest group, with 1 for its part.
     shares: Vec<f32>,
@@ -129,7 +127,7 @@ impl Examples {
                 neurons.push((groups.range(class).start + part) as u32);
                 trusted.extend((leads[point] > -DOUBTED).then_some((first + point) as u32));
                 let near = neighbours.0[point].iter().chain([&point]).map(|it| (first + it) as u32);
-                table.extend(near.cycle().take(NEAREST));
+                table.extend(near.cycle().take(VOTERS));
             }
         }
         Self {
@@ -154,13 +152,7 @@ impl Examples {
     }
 
     /// Up to `most`. All have one size, so that a GPU tunes one product; the last wraps around.
-    fn batches(
-        &self,
-        device: &Device,
-        labels: &[u32],
-        most: usize,
-        rng: Rng,
-    ) -> Result<Vec<Batch>> {
+    fn batches(&self, device: &Device, most: usize, rng: Rng) -> Result<Vec<Batch>> {
         let (len, count) = (self.trusted.len(), self.trusted.len().div_ceil(BATCH));
         let (order, size) = (shuffled(&self.trusted, len, rng), len.div_ceil(count));
         let batch = |number: usize| {
@@ -170,7 +162,7 @@ impl Examples {
             Ok(Batch {
                 points: Tensor::new(device.upload(&points.values)?, &[size, points.width])?,
                 labels: device
-                    .upload(&Vec::from_iter(items.iter().map(|&it| labels[it as usize])))?,
+                    .upload(&Vec::from_iter(items.iter().map(|&it| self.classes[it as usize])))?,
                 items: device.upload(&items)?,
             })
         };

@@ -10,8 +10,8 @@ use gsmax_core::ops::cast;
 use gsmax_core::rng::Rng;
 use gsmax_core::{Buffer, DType, Device, Error, Groups, Result, Sequences};
 use gsmax_nn::{
-    Bert, BertShape, BlockShape, Builder, Head, HeadSettings, Hidden, Module, Scheme, Texts, Vit,
-    VitShape,
+    Bert, BertShape, BlockShape, Builder, Head, HeadSettings, Hidden, Module, Scheme, Texts,
+    Transformer, Vit, VitShape,
 };
 
 const WORDS: usize = 30_522;

@@ -3,9 +3,9 @@
 use std::fs;
 use std::path::{Path, PathBuf};
 
-const CRATES: [&str; 12] = [
+const CRATES: [&str; 13] = [
     "analysis", "autograd", "data", "datasets", "discover", "encode", "hub", "nn", "observe",
-    "report", "run", "train",
+    "report", "run", "train", "tune",
 ];
 
 fn sources(folder: &Path) -> Vec<PathBuf> {

@@ -5,6 +5,7 @@ mod normaliser;
 mod published;
 mod settings;
 mod tokeniser;
+mod tunable;
 
 use gsmax_core::Device;
 use gsmax_data::{Items, TextRules};
@@ -18,7 +19,7 @@ pub(crate) use self::settings::Settings;
 use self::tokeniser::Tokeniser;
 use crate::request::Request;
 use crate::transformer::Loader;
-use crate::{Batch, Encoder, Error, Export, Input, Result, Signature, StoredEncoder};
+use crate::{Batch, Encoder, Error, Export, Input, Result, Signature, StoredEncoder, Tunable};
 
 pub(crate) const FAMILY: &str = "bert";
 
@@ -29,6 +30,7 @@ const TOKENISER: &str = "tokenizer.json";
 const UNKNOWN: f64 = 0.25;
 
 struct Bert {
+    device: Device,
     settings: Settings,
     tensors: Tensors,
     fingerprint: String,
@@ -43,7 +45,7 @@ pub(crate) fn import(request: &Request) -> Result<Box<dyn Encoder>> {
     let json = normaliser::overruled(json, &request.source.config("tokenizer_config.json")?)?;
     let mut tensors = request.source.weights()?;
     tensors.add(TOKENISER, &[json.len()], json.as_bytes());
-    Bert::boxed(request.device, settings, &tensors)
+    Ok(Box::new(Bert::new(request.device, settings, &tensors)?))
 }
 
 pub(crate) fn restore(
@@ -51,7 +53,8 @@ pub(crate) fn restore(
     settings: &Value,
     tensors: &Tensors,
 ) -> Result<Box<dyn Encoder>> {
-    Bert::boxed(device, Settings::deserialize(settings).map_err(Error::unfit)?, tensors)
+    let settings = Settings::deserialize(settings).map_err(Error::unfit)?;
+    Ok(Box::new(Bert::new(device, settings, tensors)?))
 }
 
 /// What turns texts into the tokens of a stored text encoder, without its network.
@@ -70,14 +73,43 @@ impl StoredTokeniser {
 }
 
 impl Bert {
-    fn boxed(device: &Device, settings: Settings, tensors: &Tensors) -> Result<Box<dyn Encoder>> {
+    fn new(device: &Device, settings: Settings, tensors: &Tensors) -> Result<Self> {
         let tokeniser =
             Tokeniser::new(&tensors.values(TOKENISER).map_err(Error::unfit)?, &settings)?;
         let mut loader = Loader::new(Some(tensors));
         let network = Network::new(device, &mut loader, &settings)?;
         loader.taken.share(TOKENISER, tensors, TOKENISER);
         let fingerprint = loader.fingerprint(device, &settings);
-        Ok(Box::new(Self { settings, tensors: loader.taken, fingerprint, tokeniser, network }))
+        let (device, tensors) = (device.clone(), loader.taken);
+        Ok(Self { device, settings, tensors, fingerprint, tokeniser, network })
+    }
+
+    /// The pieces of all the texts, and how many each text has.
+    fn pieces(&self, batch: Batch) -> Result<(Vec<Vec<u32>>, Vec<usize>)> {
+        let tokeniser = &self.tokeniser;
+        let texts: Vec<_> =
+            batch.texts()?.par_iter().map(|it| tokeniser.pieces(it)).collect::<Result<_>>()?;
+        let counts = texts.iter().map(Vec::len).collect();
+        Ok((texts.into_iter().flatten().collect(), counts))
+    }
+
+    /// Each text's features, from the `rows` of so many pieces.
+    fn pooled(&self, rows: &[f32], counts: &[usize]) -> Vec<f32> {
+        let (width, mut features) =
+            (self.settings.shape.width, Vec::with_capacity(counts.len() * self.width()));
+        let mut rows = rows.chunks(width);
+        for &count in counts {
+            let mut sum = vec![0.0; width];
+            for row in rows.by_ref().take(count) {
+                sum.iter_mut().zip(row).for_each(|(sum, value)| *sum += value);
+            }
+            let divisor = match self.settings.normalises {
+                true => sum.iter().map(|it| it * it).sum::<f32>().sqrt().max(1e-12),
+                false => count as f32,
+            };
+            features.extend(sum[..self.width()].iter().map(|it| it / divisor));
+        }
+        features
     }
 }
 
@@ -91,27 +123,9 @@ impl Encoder for Bert {
     }
 
     fn encode(&mut self, batch: Batch) -> Result<Vec<f32>> {
-        let tokeniser = &self.tokeniser;
-        let texts: Vec<_> =
-            batch.texts()?.par_iter().map(|it| tokeniser.pieces(it)).collect::<Result<_>>()?;
-        let counts: Vec<_> = texts.iter().map(Vec::len).collect();
-        let rows = self.network.features(&Vec::from_iter(texts.into_iter().flatten()))?;
-
-        let (width, mut features) =
-            (self.settings.shape.width, Vec::with_capacity(counts.len() * self.width()));
-        let mut rows = rows.chunks(width);
-        for count in counts {
-            let mut sum = vec![0.0; width];
-            for row in rows.by_ref().take(count) {
-                sum.iter_mut().zip(row).for_each(|(sum, value)| *sum += value);
-            }
-            let divisor = match self.settings.normalises {
-                true => sum.iter().map(|it| it * it).sum::<f32>().sqrt().max(1e-12),
-                false => count as f32,
-            };
-            features.extend(sum[..self.width()].iter().map(|it| it / divisor));
-        }
-        Ok(features)
+        let (pieces, counts) = self.pieces(batch)?;
+        let rows = self.network.features(&pieces)?;
+        Ok(self.pooled(&rows, &counts))
     }
 
     fn signature(&self) -> Option<Signature> {
@@ -139,6 +153,10 @@ impl Encoder for Bert {
 
     fn export(&mut self) -> Result<Option<Export>> {
         self.network.export(&mut Loader::new(Some(&self.tensors))).map(Some)
+    }
+
+    fn tunable(&mut self) -> Option<&mut dyn Tunable> {
+        Some(self)
     }
 
     fn store(&self) -> Result<Option<(StoredEncoder, Tensors)>> {

@@ -2,12 +2,12 @@
 
 use gsmax_autograd::Tensor;
 use gsmax_core::Device;
-use gsmax_nn::{Bert, Builder, Hidden, Module, Scheme, Texts};
+use gsmax_nn::{Bert, Builder, Hidden, Module, Scheme, Texts, Transformer};
 
 use super::published;
 use super::settings::Settings;
-use crate::transformer::{Loader, Runner, arithmetic, download, pass_tokens};
-use crate::{Error, Export, Result};
+use crate::transformer::{Loader, Runner, arithmetic, download, download_tokens, pass_tokens};
+use crate::{Error, Export, Result, Tapped};
 
 pub(crate) struct Network {
     bert: Bert,
@@ -40,19 +40,32 @@ impl Network {
         self.bert.forward(&mut self.runner.tape(), texts)
     }
 
-    /// A row for each piece of a text, in as many passes as that takes.
-    pub fn features(&mut self, mut left: &[Vec<u32>]) -> Result<Vec<f32>> {
-        let mut features = Vec::with_capacity(left.len() * self.bert.width());
-        while !left.is_empty() {
-            let fitting = left.iter().scan(self.room, |room, text| {
-                room.checked_sub(text.len()).map(|rest| *room = rest)
-            });
-            let pass;
-            (pass, left) = left.split_at(fitting.count());
+    /// A row for each piece of a text.
+    pub fn features(&mut self, pieces: &[Vec<u32>]) -> Result<Vec<f32>> {
+        let mut features = Vec::with_capacity(pieces.len() * self.bert.width());
+        for pass in passes(pieces, self.room) {
             let rows = self.forward(Texts::upload(&self.runner.device, pass)?)?;
             features.extend(download(&self.runner.device, rows.view())?);
         }
         Ok(features)
+    }
+
+    /// The same, with each piece's tokens as they enter the block with the number `first`.
+    pub fn tap(&mut self, pieces: &[Vec<u32>], first: usize) -> Result<Tapped> {
+        let mut tapped = Tapped::default();
+        for pass in passes(pieces, self.room) {
+            let mut tape = self.runner.tape();
+            let texts = Texts::upload(tape.device(), pass)?;
+            let tokens = self.bert.forward_to(&mut tape, first, &texts)?;
+            tapped.tokens.extend(download_tokens(
+                tape.device(),
+                &tokens,
+                pass.iter().map(Vec::len),
+            )?);
+            let rows = self.bert.forward_from(&mut tape, first, tokens, &texts.sequences)?;
+            tapped.features.extend(download(tape.device(), rows.view())?);
+        }
+        Ok(tapped)
     }
 
     pub fn export(&mut self, loader: &mut Loader) -> Result<Export> {
@@ -63,4 +76,14 @@ impl Network {
         })?;
         Export::new(trace, self.runner.layout(), |region| published::read(loader, region))
     }
+}
+
+/// Runs of `pieces` that have no more tokens than there is `room` for.
+fn passes(mut pieces: &[Vec<u32>], room: usize) -> impl Iterator<Item = &[Vec<u32>]> {
+    std::iter::from_fn(move || {
+        let fitting = pieces
+            .iter()
+            .scan(room, |room, piece| room.checked_sub(piece.len()).map(|rest| *room = rest));
+        pieces.split_off(..fitting.count()).filter(|pass| !pass.is_empty())
+    })
 }

@@ -14,6 +14,9 @@ const NAMES: Names = Names {
 const KINDS: &str = "embeddings.token_type_embeddings.weight";
 
 pub(super) fn read(loader: &mut Loader, region: &Region) -> Result<Vec<f32>> {
+    if let Some(values) = loader.tuned(region) {
+        return values;
+    }
     let shape = &region.shape;
     match &*region.name {
         "words.weight" => loader.floats("embeddings.word_embeddings.weight", shape),

@@ -1,5 +1,6 @@
 //! Takes a model's published weights by name.
 
+use gsmax_autograd::Region;
 use gsmax_core::Device;
 use gsmax_core::rng::Rng;
 use gsmax_nn::Tensors;
@@ -10,6 +11,15 @@ use crate::{Error, Result};
 
 /// A model with a head keeps its body's weights under one of these.
 const PREFIXES: [&str; 4] = ["", "vit.", "dinov2.", "bert."];
+/// A model file has this before the name of a parameter that was tuned, and lacks its published form.
+const TUNED: &str = "tuned.";
+
+/// The `published` tensors, with some parameters `tuned`.
+pub(crate) fn with_tuned(published: &Tensors, tuned: &Tensors) -> Tensors {
+    let mut all = published.clone();
+    tuned.views().for_each(|(name, _)| all.share(&format!("{TUNED}{name}"), tuned, name));
+    all
+}
 
 pub(crate) struct Loader<'a> {
     /// `None` gives noise, for benchmarks.
@@ -42,6 +52,12 @@ impl<'a> Loader<'a> {
         let published = self.published(name);
         self.taken.share(name, source, &published);
         source.floats(&published, shape).map_err(Error::unfit)
+    }
+
+    /// The values of a parameter, if it was tuned.
+    pub fn tuned(&mut self, region: &Region) -> Option<Result<Vec<f32>>> {
+        let name = format!("{TUNED}{}", region.name);
+        self.shape(&name).map(|_| self.floats(&name, &region.shape))
     }
 
     /// A layer's `weight`, or its `bias`, which it need not have.

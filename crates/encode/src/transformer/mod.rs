@@ -5,5 +5,5 @@ mod loader;
 mod runner;
 
 pub(crate) use blocks::{Names, read_shape};
-pub(crate) use loader::Loader;
-pub(crate) use runner::{Runner, arithmetic, download, finite, pass_tokens};
+pub(crate) use loader::{Loader, with_tuned};
+pub(crate) use runner::{Runner, arithmetic, download, download_tokens, finite, pass_tokens};

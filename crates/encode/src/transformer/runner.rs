@@ -1,7 +1,8 @@
 //! Runs a transformer that does not train, with packed weights and in one block of memory.
 
-use gsmax_autograd::{Arithmetic, Layout, Parameters, Region, Role, Tape};
+use gsmax_autograd::{Arithmetic, Layout, Parameters, Region, Role, Tape, Tensor};
 use gsmax_core::{DType, Device, Float, Location, View, bf16, f16};
+use half::vec::HalfFloatVecExt;
 
 use crate::{Error, Precision, Result};
 
@@ -73,6 +74,20 @@ pub(crate) fn download(device: &Device, results: View) -> Result<Vec<f32>> {
         _ => device.download(results)?,
     };
     finite(values, results.dtype())
+}
+
+/// Tokens on the host, in half the room of `f32`, cut into sequences of these `lengths`.
+pub(crate) fn download_tokens(
+    device: &Device,
+    tokens: &Tensor,
+    lengths: impl Iterator<Item = usize>,
+) -> Result<Vec<Vec<bf16>>> {
+    let all = download(device, tokens.view())?;
+    let mut rest = &all[..];
+    let take = |count: usize| {
+        Vec::from_f32_slice(rest.split_off(..count * tokens.channels()).unwrap_or_default())
+    };
+    Ok(lengths.map(take).collect())
 }
 
 /// The results of a network that computed in this dtype, unless it overflowed.

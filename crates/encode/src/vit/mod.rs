@@ -3,6 +3,7 @@
 mod positions;
 mod published;
 mod settings;
+mod tunable;
 
 use gsmax_core::{Device, Location};
 use gsmax_nn::{Builder, Hidden, Module, Scheme, Tensors};
@@ -12,11 +13,14 @@ use serde_json::Value;
 pub(crate) use self::settings::Settings;
 use crate::request::Request;
 use crate::transformer::{Loader, Runner, arithmetic, finite, pass_tokens};
-use crate::{Batch, Encoder, Error, Export, Input, Result, Signature, StoredEncoder, input_layer};
+use crate::{
+    Batch, Encoder, Error, Export, Input, Result, Signature, StoredEncoder, Tunable, input_layer,
+};
 
 pub(crate) const FAMILY: &str = "vit";
 
 pub(crate) struct Vit {
+    device: Device,
     settings: Settings,
     tensors: Tensors,
     fingerprint: String,
@@ -62,7 +66,16 @@ impl Vit {
             })?;
         }
         let fingerprint = loader.fingerprint(device, &settings);
-        Ok(Self { settings, tensors: loader.taken, fingerprint, network, runner, room })
+        let (device, tensors) = (device.clone(), loader.taken);
+        Ok(Self { device, settings, tensors, fingerprint, network, runner, room })
+    }
+
+    /// Those of a batch of pictures of its size.
+    fn pixels<'a>(&self, batch: Batch<'a>) -> Result<&'a [u8]> {
+        match batch.pictures()? {
+            images if Input::Pictures(images.shape()) == self.input() => Ok(images.pixels()),
+            _ => Err(Error::WrongInput(format!("images of {} pixels", self.settings.pixels))),
+        }
     }
 }
 
@@ -81,11 +94,8 @@ impl Encoder for Vit {
 
     fn layers(&mut self, batch: Batch) -> Result<Vec<Vec<f32>>> {
         let (images, dtype) = (batch.pictures()?, self.runner.dtype);
-        if Input::Pictures(images.shape()) != self.input() {
-            return Err(Error::WrongInput(format!("images of {} pixels", self.settings.pixels)));
-        }
         let mut layers = vec![Vec::new(); self.network.marked_layers()];
-        for pixels in images.pixels().chunks(self.room) {
+        for pixels in self.pixels(batch)?.chunks(self.room) {
             let pictures = self.network.upload(&self.runner.device, pixels)?;
             let mut tape = self.runner.tape().watching();
             self.network.forward(&mut tape, pictures)?;
@@ -119,6 +129,10 @@ impl Encoder for Vit {
         let mut loader = Loader::new(Some(&self.tensors));
         let values = |region: &_| published::read(&mut loader, &self.settings, region);
         Export::new(trace, self.runner.layout(), values).map(Some)
+    }
+
+    fn tunable(&mut self) -> Option<&mut dyn Tunable> {
+        Some(self)
     }
 
     fn store(&self) -> Result<Option<(StoredEncoder, Tensors)>> {

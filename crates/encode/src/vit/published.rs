@@ -23,6 +23,9 @@ const VIT: Names = Names {
 const POSITIONS: &str = "embeddings.position_embeddings";
 
 pub(super) fn read(loader: &mut Loader, settings: &Settings, region: &Region) -> Result<Vec<f32>> {
+    if let Some(values) = loader.tuned(region) {
+        return values;
+    }
     match &*region.name {
         "embed.weight" => Ok(embedding(loader, settings)?.0),
         "embed.bias" => Ok(embedding(loader, settings)?.1),

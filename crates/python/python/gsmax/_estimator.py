@@ -8,7 +8,7 @@ import os
 import re
 import tempfile
 from collections.abc import Callable, Iterable, Mapping, Sequence
-from typing import Any
+from typing import Any, Literal
 
 import numpy as np
 import pandas as pd
@@ -29,7 +29,9 @@ class Discoverer(ClusterMixin, BaseEstimator):  # type: ignore[misc]
 
     `subclasses` is "auto", a count for every class, a list in the order of the sorted labels, or a
     dictionary for some of them. `granularity` scales what "auto" finds. `backbone` and `pixels`
-    turn pictures or texts into features. The columns are needed only where a table leaves a doubt.
+    turn pictures or texts into features. `tune` is "on", "off" or "auto", and says whether the
+    backbone is trained further on the items; "auto" does that for texts.
+    The columns are needed only where a table leaves a doubt.
     `show_columns` puts each item's values of those columns, or of "all", on the page that is saved.
     `progress` shows a line always, never, or by default only for work that takes a while.
 
@@ -47,6 +49,7 @@ class Discoverer(ClusterMixin, BaseEstimator):  # type: ignore[misc]
         *,
         backbone: str | os.PathLike[str] | None = None,
         pixels: int | None = None,
+        tune: Literal["auto", "on", "off"] | bool = "auto",
         text_column: str | None = None,
         path_column: str | None = None,
         embedding_column: str | None = None,
@@ -57,7 +60,7 @@ class Discoverer(ClusterMixin, BaseEstimator):  # type: ignore[misc]
         progress: bool | None = None,
     ) -> None:
         self.subclasses, self.granularity, self.seed = subclasses, granularity, seed
-        self.backbone, self.pixels = backbone, pixels
+        self.backbone, self.pixels, self.tune = backbone, pixels, tune
         self.text_column, self.path_column = text_column, path_column
         self.embedding_column, self.id_column = embedding_column, id_column
         self.feature_columns, self.show_columns = feature_columns, show_columns
@@ -88,6 +91,7 @@ class Discoverer(ClusterMixin, BaseEstimator):  # type: ignore[misc]
         backbone = None if self.backbone is None else os.fspath(self.backbone)
         settings: dict[str, Any] = {"subclasses": self.subclasses, "granularity": self.granularity}
         settings |= {"seed": self.seed, "backbone": backbone, "pixels": self.pixels}
+        settings["tune"] = _search.tuning_of(self.tune)
         settings["show_columns"] = self._shown()
         if isinstance(predictions, os.PathLike):
             settings["predictions"], predictions = os.fspath(predictions), None

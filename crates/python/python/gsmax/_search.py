@@ -95,6 +95,14 @@ class Found:
         return np.array([part["stability"] for part in parts], np.float32)
 
 
+def tuning_of(tune: object) -> str:
+    if isinstance(tune, bool | np.bool_):
+        return "on" if tune else "off"
+    if tune not in ("auto", "on", "off"):
+        raise ValueError(f'tune is {tune!r}, but it must be "auto", "on" or "off"')
+    return str(tune)
+
+
 def search(
     items: Items,
     settings: dict[str, Any],

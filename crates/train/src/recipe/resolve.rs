@@ -44,6 +44,11 @@ impl Recipe {
         self.data.format == Format::Images
     }
 
+    /// Its passes over the items.
+    pub fn epochs(&self) -> usize {
+        self.epochs
+    }
+
     /// The pretrained network that it starts from.
     pub fn pretrained(&self) -> Option<&str> {
         self.network.pretrained.as_deref()

@@ -1,36 +1,23 @@
-//! Runs the search without some of its stages, for `scripts/scoreboard`.
+//! Runs the search alone, for the study of its constants in `scripts/scoreboard`.
 //!
-//! The arguments are the width, the seed, the counts (a list, or `auto`) and the stages to leave
-//! out. The input has each item's class as a `u32`, and then its features. The output has its sub-class.
+//! The arguments are the width, the seed, and the counts (a list, or `auto`). The input has each
+//! item's class as a `u32`, and then its features. The output has its sub-class.
 
 use std::error::Error;
 use std::io::{Read, Write, stdin, stdout};
 
 use gsmax_analysis::Rows;
-use gsmax_search::{Search, Stage};
-
-const STAGES: [Stage; 6] = [
-    Stage::Metric,
-    Stage::Smoothing,
-    Stage::Consensus,
-    Stage::Polish,
-    Stage::Training,
-    Stage::Groups,
-];
+use gsmax_search::Search;
 
 fn main() -> Result<(), Box<dyn Error>> {
     let arguments: Vec<_> = std::env::args().skip(1).collect();
-    let [width, seed, counts, left_out @ ..] = &arguments[..] else {
+    let [width, seed, counts] = &arguments[..] else {
         return Err("expected a width, a seed and the counts".into());
     };
     let (width, mut search): (usize, _) = (width.parse()?, Search::default().seed(seed.parse()?));
     if counts != "auto" {
         search =
             search.counts(&counts.split(',').map(str::parse).collect::<Result<Vec<usize>, _>>()?);
-    }
-    for name in left_out {
-        let stage = STAGES.into_iter().find(|stage| format!("{stage:?}") == *name);
-        search = search.without(stage.ok_or_else(|| format!("there is no stage {name}"))?);
     }
 
     let mut bytes = Vec::new();
