@@ -27,8 +27,8 @@ def peer_score(name: str, peer: Peer, data: Set, seed: int, cache: Path) -> Scor
 class Board:
     """For each method and set, a score for each seed."""
 
-    def __init__(self, title: str) -> None:
-        self.title = title
+    def __init__(self, title: str, shows_counts: bool = False) -> None:
+        self.title, self.shows_counts = title, shows_counts
         self.scores: dict[str, dict[str, list[Score]]] = defaultdict(lambda: defaultdict(list))
 
     def add(self, method: str, data: Set, result: Score) -> None:
@@ -36,14 +36,19 @@ class Board:
 
     def markdown(self) -> str:
         sets = list(self.scores)
-        methods = list(self.scores[sets[0]])
+        methods = list(dict.fromkeys(method for name in sets for method in self.scores[name]))
+
+        def cell(method: str, names: list[str], value: Callable[[Score], float]) -> str:
+            runs = [self.scores[name].get(method, []) for name in names]
+            return f"{np.mean([value(it) for own in runs for it in own]):.1f}" if all(runs) else ""
 
         def row(title: str, names: list[str], value: Callable[[Score], float]) -> list[str]:
-            runs = [[it for name in names for it in self.scores[name][by]] for by in methods]
-            return [title, *(f"{np.mean([value(it) for it in column]):.1f}" for column in runs)]
+            return [title, *(cell(method, names, value) for method in methods)]
 
         rows = [[self.title, *methods], ["---", *["---:"] * len(methods)]]
         rows += [row(name, [name], lambda it: it.masked_match) for name in sets]
+        if self.shows_counts:
+            rows += [row(f"{name}: parts", [name], lambda it: it.count) for name in sets]
         rows += [row("mean", sets, lambda it: it.masked_match)]
         rows += [row("mean adjusted Rand index", sets, lambda it: it.rand_index)]
         return "".join(f"| {' | '.join(cells)} |\n" for cells in rows)

@@ -3,6 +3,7 @@
 import warnings
 from collections.abc import Callable
 
+import evoc
 import igraph
 import leidenalg
 import numpy as np
@@ -12,7 +13,7 @@ from sklearn.neighbors import NearestNeighbors, kneighbors_graph
 
 from .sources import Array
 
-warnings.filterwarnings("ignore", module="sklearn|umap")
+warnings.filterwarnings("ignore", module="evoc|sklearn|umap")
 
 
 def kmeans(points: Array, count: int, seed: int) -> Array:
@@ -47,14 +48,26 @@ def leiden(points: Array, _count: int, seed: int) -> Array:
     return np.array(found.membership)
 
 
-def umap_hdbscan(points: Array, _count: int, seed: int) -> Array:
-    """An item that HDBSCAN calls noise joins its nearest neighbour that is not."""
-    points = laid_out(points, 5, seed)
-    parts = np.asarray(HDBSCAN(min(10, len(points)), copy=True).fit_predict(points))
+def without_noise(points: Array, parts: Array) -> Array:
+    """An item that a method calls noise joins its nearest neighbour that is not."""
     if (placed := parts >= 0).any():
         nearest = NearestNeighbors(n_neighbors=1).fit(points[placed]).kneighbors(points)[1]
         return np.asarray(parts[placed][nearest[:, 0]])
     return parts
+
+
+def umap_hdbscan(points: Array, _count: int, seed: int) -> Array:
+    points = laid_out(points, 5, seed)
+    method = HDBSCAN(min(10, len(points)), copy=True)
+    return without_noise(points, np.asarray(method.fit_predict(points)))
+
+
+def evoc_layers(points: Array, _count: int, seed: int) -> Array:
+    """It needs more items than the 15 neighbours that it looks at."""
+    if len(points) <= 16:
+        return np.zeros(len(points), int)
+    parts = evoc.EVoC(random_state=seed).fit_predict(points.astype(np.float32))
+    return without_noise(points, np.asarray(parts))
 
 
 Peer = Callable[[Array, int, int], Array]
@@ -63,4 +76,8 @@ WITH_COUNTS: dict[str, Peer] = {
     "spectral": spectral,
     "UMAP, k-means": umap_kmeans,
 }
-WITHOUT_COUNTS: dict[str, Peer] = {"Leiden": leiden, "UMAP, HDBSCAN": umap_hdbscan}
+WITHOUT_COUNTS: dict[str, Peer] = {
+    "Leiden": leiden,
+    "UMAP, HDBSCAN": umap_hdbscan,
+    "EVoC": evoc_layers,
+}

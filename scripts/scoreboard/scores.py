@@ -17,6 +17,8 @@ class Score(NamedTuple):
     masked_match: float
     rand_index: float
     """Adjusted, within each class, as a mean over the classes."""
+    count: float
+    """The parts of all the classes."""
 
 
 def matched(fine: Array, parts: Array) -> int:
@@ -29,4 +31,8 @@ def score(data: Set, parts: list[Array]) -> Score:
     pairs = [(data.fine[items], it) for items, it in zip(data.classes(), parts, strict=True)]
     right = sum(matched(*pair) for pair in pairs)
     rand_index = np.mean([adjusted_rand_score(*pair) for pair in pairs])
-    return Score(100 * right / len(data.fine), 100 * float(rand_index))
+    return Score(
+        100 * right / len(data.fine),
+        100 * float(rand_index),
+        sum(len(np.unique(it)) for it in parts),
+    )

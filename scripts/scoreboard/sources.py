@@ -2,6 +2,7 @@
 
 import csv
 import gzip
+from collections import defaultdict
 from collections.abc import Callable
 from dataclasses import dataclass
 from pathlib import Path
@@ -52,7 +53,7 @@ def omniglot(data: Path, _split: str) -> Source:
 
 def clinc(data: Path, split: str) -> Source:
     with (data / "clinc150.csv").open(newline="") as file:
-        rows = [row for row in csv.DictReader(file) if row["split"] == split]
+        rows = [row for row in csv.DictReader(file) if split in (row["split"], "all")]
     if split == "train":
         rows = rows[::3]
     return Source(*(np.array([row[key] for row in rows]) for key in ("text", "domain", "intent")))
@@ -68,10 +69,23 @@ def trec(data: Path, split: str) -> Source:
     return Source(texts, np.array([label.split(":")[0] for label in fine]), fine)
 
 
+def reuters(data: Path, split: str) -> Source:
+    """Up to 100 news stories on each topic that has 15 to itself. They are all of one class."""
+    stories, folder = defaultdict(list), {"train": "training", "test": "test"}[split]
+    for line in (data / "reuters/cats.txt").read_text().splitlines():
+        name, *topics = line.split()
+        if name.startswith(folder) and len(topics) == 1:
+            stories[topics[0]].append((data / "reuters" / name).read_text("latin-1"))
+    kept = [(text, topic) for topic, own in stories.items() if len(own) >= 15 for text in own[:100]]
+    texts, fine = (np.array(column) for column in zip(*kept, strict=True))
+    return Source(texts, np.zeros(len(fine), int), fine)
+
+
 # Each source, with the backbones that make features of it.
 SOURCES: dict[str, tuple[Callable[[Path, str], Source], list[str]]] = {
     "CLINC150": (clinc, ["minilm", "intfloat/e5-small-v2"]),
     "TREC": (trec, ["minilm"]),
+    "Reuters": (reuters, ["minilm"]),
     "Fashion-MNIST": (fashion, ["pixels", "resnet18"]),
     "Omniglot": (omniglot, ["resnet18", "dinov2-small"]),
     "CIFAR-100": (cifar, ["resnet18", "dinov2-small"]),
