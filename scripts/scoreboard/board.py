@@ -48,7 +48,7 @@ class Board:
         rows = [[self.title, *methods], ["---", *["---:"] * len(methods)]]
         rows += [row(name, [name], lambda it: it.masked_match) for name in sets]
         if self.shows_counts:
-            rows += [row(f"{name}: parts", [name], lambda it: it.count) for name in sets]
+            rows += [row(f"{name}: parts", [name], lambda it: it.parts) for name in sets]
         rows += [row("mean", sets, lambda it: it.masked_match)]
         rows += [row("mean adjusted Rand index", sets, lambda it: it.rand_index)]
         return "".join(f"| {' | '.join(cells)} |\n" for cells in rows)

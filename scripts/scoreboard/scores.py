@@ -17,8 +17,8 @@ class Score(NamedTuple):
     masked_match: float
     rand_index: float
     """Adjusted, within each class, as a mean over the classes."""
-    count: float
-    """The parts of all the classes."""
+    parts: int
+    """Of all the classes."""
 
 
 def matched(fine: Array, parts: Array) -> int:

@@ -58,6 +58,7 @@ mod slices;
 mod subclass;
 mod subjects;
 mod tune;
+mod tuning;
 
 pub use changes::Changes;
 pub use count::Count;

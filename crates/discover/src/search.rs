@@ -18,7 +18,7 @@ use crate::intake::Intake;
 use crate::own_network::Place;
 use crate::record::Record;
 use crate::subclass::Listing;
-use crate::{Discover, Discovery, Findings, Result, accuracy, input, slices, tune};
+use crate::{Discover, Discovery, Findings, Result, accuracy, input, slices, tuning};
 
 impl Discover {
     /// Finds the sub-classes among `items`. Pictures and texts go through the
@@ -102,9 +102,9 @@ impl Discover {
         let ids = classes.labels().ids().to_vec();
         let (mut found, coarse_accuracy) = match &encoded.first {
             Some(first) => {
-                let places = tune::places(first, &items, &labelled)?;
+                let places = tuning::places(first, &items, &labelled)?;
                 let untuned = Untuned { found: &first.found, rows: &places };
-                let accuracy = tune::untuned_accuracy(first, &places, &ids, self.seed)?;
+                let accuracy = tuning::untuned_accuracy(first, &places, &ids, self.seed)?;
                 (search.run_tuned(device, rows, &ids, untuned, observer)?, accuracy)
             }
             None => {

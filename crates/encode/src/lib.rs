@@ -50,7 +50,6 @@ mod source;
 mod throughput;
 mod thumbnails;
 mod transformer;
-mod tunable;
 mod vit;
 
 pub use batches::for_each_batch;
@@ -60,7 +59,7 @@ pub use classifier::{
     Classifier, ClassifierSettings, Drawn, Evaluation, Feed, Precision, Preprocessing,
     Standardisation, WhiteningSettings,
 };
-pub use encoder::{Batch, Encoder, Input, Signature, StoredEncoder};
+pub use encoder::{Batch, Encoder, Input, Signature, StoredEncoder, Tapped, Tunable};
 pub use error::{Error, Result};
 pub use export::Export;
 pub use families::{full_name, is_transformer, pretrained, restore};
@@ -70,4 +69,3 @@ pub use resnet::PretrainedResnet;
 pub use scaler::Scaler;
 pub use throughput::{TIMED_NETWORKS, Throughput, throughput};
 pub use thumbnails::thumbnails;
-pub use tunable::{Tapped, Tunable};

@@ -40,6 +40,7 @@ mod support;
 mod survey;
 mod training;
 mod tree;
+mod untuned;
 mod warnings;
 mod witness;
 
@@ -49,8 +50,8 @@ pub use screen::Screen;
 pub use settings::Search;
 pub use subclasses::{Flaws, Subclasses};
 pub use support::Support;
+pub use untuned::Untuned;
 pub use warnings::Warning;
-pub use witness::Untuned;
 
 /// Returns [`gsmax_core::Error::Invalid`] with a formatted message unless the condition holds.
 macro_rules! require {

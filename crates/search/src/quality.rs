@@ -1,8 +1,10 @@
 //! How good each cut of a tree is.
 
 use crate::neighbours::Neighbours;
-use crate::survey::PART_ITEMS;
 use crate::tree::Tree;
+
+/// A class's parts have no fewer items than this on average, unless more parts are asked for.
+pub const PART_ITEMS: usize = 6;
 
 #[derive(Debug, Clone, Copy, Default, PartialEq)]
 pub struct Quality {

@@ -7,6 +7,7 @@ use crate::Search;
 use crate::count::Counts;
 use crate::draft::{Draft, Scale};
 use crate::points::Points;
+use crate::quality::PART_ITEMS;
 
 /// Studied.
 const DRAFTS: u64 = 8;
@@ -19,8 +20,6 @@ const ENOUGH_FOR_A_PART: usize = 28;
 /// A point has so many neighbours, or in a small class one point in so many. Studied.
 const NEIGHBOURS: usize = 10;
 const NEIGHBOUR_ONE_IN: usize = 16;
-/// A class's parts have no fewer items than this on average, unless more parts are asked for.
-pub const PART_ITEMS: usize = 6;
 
 pub struct Survey {
     /// In polar form.

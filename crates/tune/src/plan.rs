@@ -11,14 +11,16 @@ const SEEN: f32 = 0.5;
 pub const MOST_SEEN: usize = 64;
 /// Studied.
 const TEXT_ROUNDS: usize = 8;
-const TEXT_RATE: f32 = 3e-4;
+const TEXT_RATE: f32 = 5e-4;
 const PICTURE_ROUNDS: usize = 4;
-const PICTURE_RATE: f32 = 1.5e-4;
+const PICTURE_RATE: f32 = 2.5e-4;
 /// The most neighbours of an item. Those of a picture soon stop being of its kind.
 const TEXT_NEIGHBOURS: usize = 256;
 const PICTURE_NEIGHBOURS: usize = 12;
 /// A larger set gets fewer rounds, down to this many, and then trains on a sample.
 const FEWEST_ROUNDS: usize = 4;
+/// With fewer steps the rate is lower, since a small set would be learnt by heart. Studied.
+const FULL_RATE_STEPS: f32 = 560.0;
 /// The share of the steps in which the rate rises.
 const WARM_UP: f32 = 0.1;
 /// The most work of all the steps, as tokens times trained weights. With 16-bit products, two cores
@@ -81,9 +83,10 @@ impl Plan {
 
     /// The learning rate of each step: it rises, and then falls in a line.
     pub fn rates(&self, steps: usize) -> Vec<f32> {
+        let peak = self.rate * (steps as f32 / FULL_RATE_STEPS).sqrt().min(1.0);
         let rate = |step: usize| {
             let [done, left] = [step + 1, steps - step].map(|it| it as f32 / steps as f32);
-            self.rate * (done / WARM_UP).min(left / (1.0 - WARM_UP)).min(1.0)
+            peak * (done / WARM_UP).min(left / (1.0 - WARM_UP)).min(1.0)
         };
         (0..steps).map(rate).collect()
     }
