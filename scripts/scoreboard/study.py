@@ -41,7 +41,8 @@ def constant(file: str, name: str, value: str, title: str = "") -> Change:
 STAGES = [
     Change("no metric", "search/src/search.rs", r"untuned\.is_none\(\)", "false"),
     constant("search/src/draft.rs", "SMOOTHINGS", "0", "no smoothing"),
-    constant("search/src/survey.rs", "DRAFTS", "1", "no consensus"),
+    constant("search/src/survey.rs", "DRAFTS", "1", "one draft"),
+    constant("search/src/consensus.rs", "TIE_TREES", "0", "no trees of ties"),
     constant("search/src/survey.rs", "ENOUGH", "9999", "no thinning"),
     constant("search/src/count.rs", "POOLING", "0.0", "no pooling"),
     constant("search/src/count.rs", "LEAD_PER_ITEM", "1e3", "no small parts"),
@@ -74,6 +75,7 @@ VALUES = {
         "ASKED_ENTROPY": "0.2 0.4",
         "LEAD_PER_ITEM": "0.0",
     },
+    "search/src/consensus.rs": {"TAKEN": "400"},
     "search/src/draft.rs": {"SMOOTHINGS": "1 3", "NEARLY_AS_FAR": "0.05 0.2"},
     "search/src/survey.rs": {
         "TAKEN": "0.9",

@@ -4,7 +4,6 @@
 //! of those averages gives the partitions.
 
 use gsmax_analysis::matrix::squared_length;
-use gsmax_analysis::part_count;
 use gsmax_core::rng::Rng;
 
 use crate::neighbours::Neighbours;
@@ -48,7 +47,7 @@ impl Draft {
             points = smoothed(&points, &neighbours);
         }
         let distances = points.centred().distances();
-        let tree = Tree::new(&distances);
+        let tree = Tree::ward(&distances);
         let qualities = Quality::of_cuts(&tree, distances, &neighbours, scale.most);
         Self { taken, tree, qualities }
     }
@@ -59,28 +58,6 @@ impl Draft {
         let bar = silhouettes().fold(0.0, f32::max) - NEARLY_AS_FAR;
         1 + silhouettes().position(|it| it >= bar).unwrap_or(0)
     }
-
-    /// The part of each of the class's `points`, among `count`. One that was not taken goes to the
-    /// nearest centre.
-    pub fn parts(&self, points: &Points, count: usize) -> Vec<usize> {
-        let (own, taken) = (self.tree.cut(count), points.select(self.taken.iter().copied()));
-        let mut parts = points.nearest(&taken.means(&own, part_count(&own)).0);
-        self.taken.iter().zip(own).for_each(|(&point, part)| parts[point] = part);
-        parts
-    }
-}
-
-/// The partition into `count` parts that some others agree on: the tree of how often they part two points.
-pub fn consensus(partitions: &[Vec<usize>], count: usize) -> Vec<usize> {
-    let len = partitions[0].len();
-    let mut apart = vec![vec![0.0; len]; len];
-    for parts in partitions {
-        let parts: Vec<_> = parts.iter().map(|&part| part as u32).collect();
-        for (row, own) in apart.iter_mut().zip(&parts) {
-            row.iter_mut().zip(&parts).for_each(|(sum, part)| *sum += f32::from(part != own));
-        }
-    }
-    Tree::new(&apart).cut(count)
 }
 
 /// Each polar point half way to the mean of its neighbours, with a direction of length 1 again.

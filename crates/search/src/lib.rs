@@ -12,6 +12,7 @@
 //! the study in `scripts/scoreboard` shows how much it matters. The others bound the work, or were set on the
 //! made-up clusters of the tests.
 
+mod consensus;
 mod copies;
 mod count;
 mod draft;

@@ -142,12 +142,16 @@ impl Search {
         let mut surveys = counts.par_iter().enumerate().map(survey).collect::<Result<Vec<_>>>()?;
         let telling = surveys.iter_mut().filter(|it| it.1.evidence.is_some_and(|it| it >= 1.0));
         Counts::pool(telling.map(|it| &mut it.0.counts).collect());
-        let split = |((survey, witness), &asked): ((Survey, Witness), _)| {
+        let split = |(class, (survey, witness)): (usize, (Survey, Witness))| {
             go_on(observer)?;
+            let rng = rng.fork(u64::MAX).fork(class as u64);
             let rare: Vec<_> = witness.rare.iter().map(|it| space.place(*features, it)).collect();
-            Ok((Split::new(survey, witness.evidence, &rare, self.granularity, asked), witness))
+            Ok((
+                Split::new(survey, witness.evidence, &rare, self.granularity, counts[class], rng),
+                witness,
+            ))
         };
-        surveys.into_par_iter().zip(counts).map(split).collect()
+        surveys.into_par_iter().enumerate().map(split).collect()
     }
 
     /// Refuses what cannot be searched, and gives the items of each class.

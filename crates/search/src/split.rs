@@ -1,8 +1,9 @@
 //! From a class's survey to its sub-classes.
 
 use gsmax_analysis::part_count;
+use gsmax_core::rng::Rng;
 
-use crate::draft::consensus;
+use crate::consensus::consensus;
 use crate::neighbours::Neighbours;
 use crate::points::Points;
 use crate::polish::{VOTERS, polished, with_small_parts};
@@ -25,13 +26,15 @@ pub struct Split {
 impl Split {
     /// Each of the `rare` groups becomes a part, unless the count that is `asked` leaves no room.
     pub fn new(
-        Survey { points, drafts, counts, .. }: Survey,
+        survey: Survey,
         evidence: Option<f32>,
         rare: &[Points],
         granularity: f32,
         asked: Option<usize>,
+        rng: Rng,
     ) -> Self {
-        let (supported, support) = support(&counts, evidence, rare.len(), granularity);
+        let counts = &survey.counts;
+        let (supported, support) = support(counts, evidence, rare.len(), granularity);
         // The drafts give so many parts, the rare groups so many, and badly placed points the rest.
         let (drafted, rare_count, count) = match asked {
             Some(asked) => {
@@ -45,8 +48,8 @@ impl Split {
                 (drafted, rare_count, drafted + rare_count)
             }
         };
-        let votes: Vec<_> = drafts.iter().map(|draft| draft.parts(&points, drafted)).collect();
-        let parts = with_small_parts(&points, consensus(&votes, drafted), count - rare_count);
+        let (agreed, points) = (consensus(&survey, drafted, rng), survey.points);
+        let parts = with_small_parts(&points, agreed, count - rare_count);
         let neighbours = Neighbours::new(&points, VOTERS);
         let parts = polished(&points, parts, &neighbours);
         let mut split = Self { common: part_count(&parts), points, parts, neighbours, support };

@@ -1,4 +1,6 @@
-//! Ward's tree: from single points to one part, by the merges that add the least variance (Ward, 1963).
+//! A tree of merges, from single points to one part.
+
+use kodama::Method;
 
 /// The merges of some points, in order.
 #[derive(Debug, Clone, PartialEq)]
@@ -8,12 +10,22 @@ pub struct Tree {
 }
 
 impl Tree {
-    /// From the squared distance of each of one point or more from each.
-    pub fn new(distances: &[Vec<f32>]) -> Self {
-        let later = distances.iter().enumerate().flat_map(|(at, row)| &row[at + 1..]);
-        let mut pairs: Vec<_> = later.map(|square| square.max(0.0).sqrt()).collect();
-        let tree = kodama::linkage(&mut pairs, distances.len(), kodama::Method::Ward);
-        let (mut names, mut merges) = (Vec::from_iter(0..distances.len()), Vec::new());
+    /// By the merges that add the least variance (Ward, 1963), from the squared distance of each of one
+    /// point or more from each.
+    pub fn ward(distances: &[Vec<f32>]) -> Self {
+        Self::linked(distances.len(), Method::Ward, |a, b| distances[a][b].max(0.0).sqrt().into())
+    }
+
+    /// By the merges of the least mean `gap` between the two parts' points.
+    pub fn average(len: usize, gap: impl Fn(usize, usize) -> f64) -> Self {
+        Self::linked(len, Method::Average, gap)
+    }
+
+    fn linked(len: usize, method: Method, gap: impl Fn(usize, usize) -> f64) -> Self {
+        let mut gaps = Vec::with_capacity(len * len / 2);
+        (0..len).for_each(|a| gaps.extend((a + 1..len).map(|b| gap(a, b))));
+        let tree = kodama::linkage(&mut gaps, len, method);
+        let (mut names, mut merges) = (Vec::from_iter(0..len), Vec::new());
         for step in tree.steps() {
             merges.push([names[step.cluster1], names[step.cluster2]]);
             names.push(names[step.cluster1]);
