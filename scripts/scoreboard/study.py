@@ -82,7 +82,7 @@ VALUES = {
         "ENOUGH": "300 500",
         "ENOUGH_FOR_A_PART": "16 40",
         "NEIGHBOURS": "7 14",
-        "NEIGHBOUR_ONE_IN": "10 24",
+        "NEIGHBOUR_GROWTH": "0.6 1.1",
     },
     "search/src/polish.rs": {"VOTES": "0.0 1.0", "OWN_MISFIT": "0.0 0.5"},
     "search/src/training.rs": {"STEPS": "200", "RATE": "3.0", "BALANCE": "0.0", "DOUBTED": "1e9"},

@@ -17,9 +17,9 @@ const TAKEN: f32 = 0.8;
 /// plain to see, and the count holds as a class grows. Studied.
 const ENOUGH: usize = 380;
 const ENOUGH_FOR_A_PART: usize = 28;
-/// A point has so many neighbours, or in a small class one point in so many. Studied.
+/// A point has so many neighbours, or in a small class this times the root of its size. Studied.
 const NEIGHBOURS: usize = 10;
-const NEIGHBOUR_ONE_IN: usize = 16;
+const NEIGHBOUR_GROWTH: f32 = 0.85;
 
 pub struct Survey {
     /// In polar form.
@@ -41,7 +41,7 @@ impl Survey {
         let (len, least) = (points.len(), asked.unwrap_or(2).min(points.len()));
         let scale_of = |taken: usize| Scale {
             taken,
-            neighbours: (taken / NEIGHBOUR_ONE_IN).clamp(3, NEIGHBOURS),
+            neighbours: ((NEIGHBOUR_GROWTH * (taken as f32).sqrt()) as usize).clamp(3, NEIGHBOURS),
             most: (len / PART_ITEMS).min(taken / 4).clamp(least, Search::MAX_COUNT),
         };
         let all = scale_of(((TAKEN * len as f32).ceil() as usize).max(least));
