@@ -19,7 +19,8 @@ const TEXT_NEIGHBOURS: usize = 256;
 const PICTURE_NEIGHBOURS: usize = 12;
 /// A larger set gets fewer rounds, down to this many, and then trains on a sample.
 const FEWEST_ROUNDS: usize = 4;
-/// With fewer steps the rate is lower, since a small set would be learnt by heart. Studied.
+/// With fewer steps the rate is lower, since a small set would be learnt by heart. With more it is
+/// lower too, so that the weights move about as far. Studied.
 const FULL_RATE_STEPS: f32 = 560.0;
 /// The share of the steps in which the rate rises.
 const WARM_UP: f32 = 0.1;
@@ -83,7 +84,8 @@ impl Plan {
 
     /// The learning rate of each step: it rises, and then falls in a line.
     pub fn rates(&self, steps: usize) -> Vec<f32> {
-        let peak = self.rate * (steps as f32 / FULL_RATE_STEPS).sqrt().min(1.0);
+        let length = steps as f32 / FULL_RATE_STEPS;
+        let peak = self.rate * length.min(length.recip()).sqrt();
         let rate = |step: usize| {
             let [done, left] = [step + 1, steps - step].map(|it| it as f32 / steps as f32);
             peak * (done / WARM_UP).min(left / (1.0 - WARM_UP)).min(1.0)
