@@ -95,7 +95,12 @@ VALUES = {
     },
     "search/src/neighbours.rs": {"REACH": "1e9"},
     "search/src/sample.rs": {"OUTNUMBERED": "1e9"},
-    "tune/src/plan.rs": {"SEEN": "0.35 1.0", "TEXT_ROUNDS": "4", "TEXT_RATE": "2.5e-4 1e-3", "FULL_RATE_STEPS": "280.0"},
+    "tune/src/plan.rs": {
+        "SEEN": "0.35 1.0",
+        "TEXT_ROUNDS": "4",
+        "TEXT_RATE": "2.5e-4 1e-3",
+        "FULL_RATE_STEPS": "280.0",
+    },
     "tune/src/start.rs": {"REACH": "0.55 0.9", "FOUND_TOO_FINE": "1.0", "ASKED_TOO_FINE": "1.0"},
     "tune/src/goal.rs": {"FALL": "2.0 20.0"},
     "tune/src/rounds.rs": {"REMEMBERED": "0.4"},
