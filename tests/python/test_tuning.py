@@ -53,7 +53,8 @@ def test_texts_are_tuned_unless_that_is_turned_off(desk, discover, tiny_bert):
     tuned, frozen = (np.load(desk / it / "features.npy") for it in ("run", "frozen"))
     assert spread_within_topics(tuned) < 0.7 * spread_within_topics(frozen)
     tuned_score, frozen_score = (desk.json(f"{it}/metrics.json") for it in ("run", "frozen"))
-    assert tuned_score["fine"]["masked_match"] >= frozen_score["fine"]["masked_match"] > 0.8
+    # Counts of letters leave tuning nothing to gain, so this only shows that the topics survive it.
+    assert tuned_score["neurons"] == 6 and tuned_score["fine"]["masked_match"] > 0.99
     assert tuned_score["coarse_accuracy"] == pytest.approx(
         frozen_score["coarse_accuracy"], abs=0.01
     )
