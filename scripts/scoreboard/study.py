@@ -146,7 +146,8 @@ def means(program: Path, tunes: bool, trials: list[tuple[Set, int]]) -> dict[str
             return score(data, ours.discover(program, data, are_given, seed, True)).masked_match
         return score(data, ours.search(program, data, are_given, seed)).masked_match
 
-    jobs, columns = list(product([True, False], trials)), defaultdict(list)
+    jobs = list(product([True, False], trials))
+    columns: dict[str, list[float]] = defaultdict(list, {"true counts": [], "`auto`": []})
     with ThreadPoolExecutor(1 if tunes else os.cpu_count()) as pool:
         for (are_given, (data, _)), match in zip(jobs, pool.map(one, jobs), strict=True):
             for column in ("true counts" if are_given else "`auto`", data.name.split(",")[0]):
