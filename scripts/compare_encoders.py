@@ -1,4 +1,6 @@
-"""Times `gsmax embed` on the CPU beside PyTorch and ONNX Runtime, from files to features.
+"""Times `gsmax embed` on the CPU beside its peers, from files to features.
+
+It needs the packages `openvino` and `nncf` too.
 
 The peers' times leave out starting Python and loading the model; ours includes everything.
 The peers resize with Pillow, so the cosines are near 1 only for pictures of 224 pixels.
@@ -16,17 +18,22 @@ from concurrent.futures import ThreadPoolExecutor
 from functools import partial
 from pathlib import Path
 
+import nncf
 import numpy as np
 import onnxruntime
+import openvino
 import torch
 import transformers
+from onnxruntime.quantization import quantize_dynamic
 from onnxruntime.transformers import optimizer
 from PIL import Image
 
-from hub_models import IMAGENET, Array, agreement
+from hub_models import IMAGENET, Array
 
 PICTURES, TEXTS = "facebook/dinov2-small", "sentence-transformers/all-MiniLM-L6-v2"
-PICTURE_BATCH, TEXT_BATCH, THREADS = 4, 64, len(os.sched_getaffinity(0))
+# A peer counts as accurate if its features have this mean cosine with PyTorch's in f32.
+ACCURATE = 0.999
+PICTURE_BATCH, BATCH_TOKENS, THREADS = 4, 1024, len(os.sched_getaffinity(0))
 Inputs = dict[str, torch.Tensor]
 Network = Callable[[Inputs], torch.Tensor]
 
@@ -50,27 +57,57 @@ def in_pytorch(name: str, example: Inputs, dtype: torch.dtype) -> Network:
     ).float()
 
 
-def in_onnx(name: str, example: Inputs, folder: Path, fused: bool) -> Network:
-    """`fused` adds ONNX Runtime's own rewriting for transformers to its usual optimisations."""
-    path, model = str(folder / "model.onnx"), Tokens(name, list(example)).eval()
+def exported(name: str, example: Inputs, folder: Path) -> dict[str, str]:
+    """ONNX files: plain, with ONNX Runtime's rewriting for transformers, and that in 8 bits."""
+    paths = {it: str(folder / f"{it}.onnx") for it in ("plain", "fused", "int8")}
+    model = Tokens(name, list(example)).eval()
     axes = {0: "batch"} if name == PICTURES else {0: "batch", 1: "length"}
     torch.onnx.export(
         model,
         tuple(example.values()),
-        path,
+        paths["plain"],
         input_names=list(example),
         dynamic_axes=dict.fromkeys(example, axes),
         dynamo=False,
     )
-    if fused:
-        heads, kind = model.model.config.num_attention_heads, "vit" if name == PICTURES else "bert"
-        optimizer.optimize_model(path, kind, heads, 384).save_model_to_file(path)
+    heads, kind = model.model.config.num_attention_heads, "vit" if name == PICTURES else "bert"
+    optimizer.optimize_model(paths["plain"], kind, heads, 384).save_model_to_file(paths["fused"])
+    options = {"op_types_to_quantize": ["MatMul", "Attention"], "per_channel": True}
+    floats = {"DefaultTensorType": 1}
+    quantize_dynamic(paths["fused"], paths["int8"], extra_options=floats, **options)
+    return paths
+
+
+def in_onnx(path: str) -> Network:
     options = onnxruntime.SessionOptions()
     options.intra_op_num_threads = THREADS
     session = onnxruntime.InferenceSession(path, options)
     return lambda inputs: torch.from_numpy(
         session.run(None, {key: it.numpy() for key, it in inputs.items()})[0]
     )
+
+
+def in_openvino(model: openvino.Model) -> Network:
+    """What is not in 8 bits is in bf16, where the processor has that."""
+    request = openvino.compile_model(model, "CPU", {"INFERENCE_NUM_THREADS": THREADS})
+    return lambda inputs: torch.from_numpy(request(as_arrays(inputs))[0])
+
+
+def as_arrays(inputs: Inputs) -> dict[str, Array]:
+    return {key: it.numpy() for key, it in inputs.items()}
+
+
+def quantised(model: openvino.Model, embed: Callable[[Network], Array], network: Network) -> Network:
+    """In 8 bits, with scales from some of the very batches that `embed` will give it."""
+    batches = []
+
+    def noting(inputs: Inputs) -> torch.Tensor:
+        batches.append(as_arrays(inputs))
+        return network(inputs)
+
+    embed(noting)
+    sample = nncf.Dataset(batches[:: max(1, len(batches) // 8)])
+    return in_openvino(nncf.quantize(model, sample, model_type=nncf.ModelType.TRANSFORMER))
 
 
 def embed_pictures(folder: Path, network: Network) -> Array:
@@ -98,7 +135,7 @@ def embed_texts(table: Path, tokenizer: Callable[..., Inputs], network: Network)
     )
     lengths = torch.tensor([len(it) for it in ids])
     for length in lengths.unique():
-        for items in (lengths == length).nonzero()[:, 0].split(TEXT_BATCH):
+        for items in (lengths == length).nonzero()[:, 0].split(max(1, BATCH_TOKENS // int(length))):
             batch = torch.tensor([ids[it] for it in items.tolist()])
             rows[items] = network(
                 {"input_ids": batch, "attention_mask": torch.ones_like(batch)}
@@ -137,15 +174,18 @@ def main() -> None:
         peers = {"PyTorch, f32": in_pytorch(name, example, torch.float32)}
         if not arguments.no_bf16:
             peers["PyTorch, bf16"] = in_pytorch(name, example, torch.bfloat16)
-        peers["ONNX Runtime"] = in_onnx(name, example, Path(scratch), fused=False)
-        peers["ONNX Runtime, fused"] = in_onnx(name, example, Path(scratch), fused=True)
+        paths = exported(name, example, Path(scratch))
+        peers |= {f"ONNX Runtime, {form}": in_onnx(path) for form, path in paths.items()}
+        model = openvino.convert_model(paths["plain"])
+        peers["OpenVINO, bf16"] = in_openvino(model)
+        peers["OpenVINO, int8"] = quantised(model, embed, peers["OpenVINO, bf16"])
         for network in peers.values():
             network(example)
         gsmax = partial(ours, arguments.binary, source, Path(scratch))
         sides: dict[str, Callable[[], Array]] = {
             peer: partial(embed, it) for peer, it in peers.items()
         }
-        sides |= {"gsmax": gsmax, "gsmax --precision f32": partial(gsmax, "--precision", "f32")}
+        sides |= {"gsmax": gsmax, "gsmax, 16": partial(gsmax, "--precision", "16")}
         rates, results = {side: list[float]() for side in sides}, {}
         # They take turns, so that a change in the machine's load hits them all.
         for side in [*sides] * arguments.rounds:
@@ -153,18 +193,14 @@ def main() -> None:
             results[side] = sides[side]()
             rates[side].append(len(results[side]) / (time.perf_counter() - start))
 
-    best = max(statistics.median(rates[peer]) for peer in peers)
-    print(
-        "| | items/s | of the fastest peer | least cosine to PyTorch in f32 |\n"
-        + "| --- " * 4
-        + "|"
-    )
-    for side, own in rates.items():
-        rate, (_, cosine) = (
-            statistics.median(own),
-            agreement(results[side], results["PyTorch, f32"]),
-        )
-        print(f"| {side} | {rate:,.1f} | {rate / best:.2f} | {cosine:.6f} |")
+    units = {side: torch.nn.functional.normalize(torch.tensor(it)) for side, it in results.items()}
+    cosines = {side: (it * units["PyTorch, f32"]).sum(1) for side, it in units.items()}
+    best = max(statistics.median(rates[it]) for it in peers if cosines[it].mean() >= ACCURATE)
+    print("| | items/s | of the fastest accurate peer | mean cosine | least |")
+    print("| --- " * 5 + "|")
+    for side, own in cosines.items():
+        rate = statistics.median(rates[side])
+        print(f"| {side} | {rate:,.1f} | {rate / best:.2f} | {own.mean():.5f} | {own.min():.4f} |")
 
 
 if __name__ == "__main__":

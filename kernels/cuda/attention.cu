@@ -1,6 +1,6 @@
 // Self-attention within each sequence. The scores never reach memory: a query keeps the largest
 // score so far, and scales down what it has summed when a larger one comes.
-#include "divisor.cuh"
+#include "distances.cuh"
 #include "fragment.cuh"
 #include "team.cuh"
 
@@ -16,20 +16,25 @@ struct Heads {
     u32 depth;
     // Turns a product of a query and a key into a power of two.
     float scale;
+    Distances distances;
 
     struct Job {
         // The first token's query and result. Its key and value follow at `width` and twice that.
         const T* tokens;
         T* y;
-        u32 width, length, run;
+        u32 width, length, run, head;
     };
 
     DEVICE Job job() const {
         const auto [rest, run] = runs.divide(blockIdx.x);
         const auto [sequence, head] = count.divide(rest);
         const u32 start = starts[sequence], width = count.value * depth;
-        return {qkv + start * 3 * width + head * depth, y + start * width + head * depth, width,
-                starts[sequence + 1] - start, run};
+        return {qkv + start * 3 * width + head * depth,
+                y + start * width + head * depth,
+                width,
+                starts[sequence + 1] - start,
+                run,
+                head};
     }
 };
 
@@ -42,7 +47,7 @@ struct Plain {
     Heads<T> heads;
 
     DEVICE void run() const {
-        const auto [tokens, y, width, length, run] = heads.job();
+        const auto [tokens, y, width, length, run, head] = heads.job();
         const WarpTeam warp{32};
         const u32 query = warp.of(run * THREADS + threadIdx.x), channel = warp.lane() * N;
         const int available = heads.depth - channel;
@@ -55,8 +60,8 @@ struct Plain {
             const T* other = tokens + key * 3 * width + channel;
             const Floats<N> k = load<N>(other + width, available);
             const Floats<N> v = load<N>(other + 2 * width, available);
-            const float score =
-                warp.reduce(q[0] * k[0] + q[1] * k[1] + q[2] * k[2] + q[3] * k[3], Sum{});
+            float score = warp.reduce(q[0] * k[0] + q[1] * k[1] + q[2] * k[2] + q[3] * k[3], Sum{});
+            if (heads.distances.bias) score += heads.distances.of(head, query, key);
             const float next = fmaxf(top, score),
                         kept = approximate_exp2((top - next) * heads.scale);
             const float weight = approximate_exp2((score - next) * heads.scale);
@@ -72,7 +77,7 @@ struct Plain {
 // For 16-bit heads of a usual depth, on the tensor cores. A warp has two strips of 16 queries, so
 // that each key that it reads from shared memory is used twice. Three warps and a last step of 16
 // keys waste little on the 257 tokens of a picture, or on the dozen of a short text.
-template <class T, u32 DEPTH>
+template <class T, u32 DEPTH, bool BIASED>
 struct Tiled {
     static constexpr u32 THREADS = 96, STRIPS = 2, QUERIES = THREADS / 32 * STRIPS * 16, KEYS = 64;
     using Job = typename Heads<T>::Job;
@@ -93,6 +98,11 @@ struct Tiled {
         float sums[DEPTH / 8][4], tops[2], totals[2];
     };
 
+    // The head, the first query and the first key of a step.
+    struct Corner {
+        u32 head, query, key;
+    };
+
     DEVICE void run() const {
         const Job job = heads.job();
         if (job.run * QUERIES >= job.length) return;
@@ -109,13 +119,14 @@ struct Tiled {
             const u32 left = job.length - key, turn = key / KEYS % 2;
             if (left > KEYS) fetch(job, key + KEYS, tiles.at[1 - turn]);
             if (first >= job.length) continue;
-            if (left >= KEYS) {
-                step<KEYS>(strips, tiles.at[turn], 0, KEYS);
+            // A whole tile's biases would not fit in the registers.
+            if (left >= KEYS && !BIASED) {
+                step<KEYS>(strips, tiles.at[turn], 0, KEYS, {job.head, first, key});
                 continue;
             }
             NO_UNROLL
-            for (u32 row = 0; row < left; row += 16)
-                step<16>(strips, tiles.at[turn], row, left - row);
+            for (u32 row = 0; row < (BIASED ? min(left, KEYS) : left); row += 16)
+                step<16>(strips, tiles.at[turn], row, left - row, {job.head, first, key + row});
         }
         UNROLL
         for (u32 s = 0; s < STRIPS; s++) write(job, first + 16 * s, strips[s]);
@@ -151,7 +162,8 @@ struct Tiled {
 
     // Attends to COUNT keys from `row` on, of which only `real` exist.
     template <u32 COUNT>
-    DEVICE void step(Strip (&strips)[STRIPS], const Tile& tile, u32 row, u32 real) const {
+    DEVICE void step(Strip (&strips)[STRIPS], const Tile& tile, u32 row, u32 real,
+                     Corner corner) const {
         const u32 lane = threadIdx.x % 32;
         float scores[STRIPS][COUNT / 8][4] = {};
         u32 pairs[4];
@@ -164,6 +176,15 @@ struct Tiled {
             for (u32 j = 0; j < 2 * STRIPS; j++) {
                 add_product(T{}, scores[j / 2][2 * k + j % 2], strips[j / 2].queries[d],
                             pairs + j % 2 * 2);
+            }
+        }
+        if constexpr (BIASED) {
+            UNROLL
+            for (u32 i = 0; i < STRIPS * COUNT / 2; i++) {
+                const u32 strip = i / (COUNT / 2), octet = i % (COUNT / 2) / 4;
+                scores[strip][octet][i % 4] += heads.distances.of(
+                    corner.head, corner.query + 16 * strip + i % 4 / 2 * 8 + lane / 4,
+                    corner.key + 8 * octet + lane % 4 * 2 + i % 2);
             }
         }
         u32 weights[STRIPS][COUNT / 16][4];
@@ -233,10 +254,12 @@ struct Tiled {
 #define KERNELS(T) KERNEL(attention_plain_##T, Plain<T>)
 FOR_EACH_FLOAT(KERNELS)
 #if __CUDA_ARCH__ >= 800
-KERNEL(attention_32_f16, Tiled<f16, 32>)
-KERNEL(attention_64_f16, Tiled<f16, 64>)
-KERNEL(attention_32_bf16, Tiled<bf16, 32>)
-KERNEL(attention_64_bf16, Tiled<bf16, 64>)
+#define TILED(T)                                  \
+    KERNEL(attention_32_##T, Tiled<T, 32, false>) \
+    KERNEL(attention_64_##T, Tiled<T, 64, false>) \
+    KERNEL(attention_64_biased_##T, Tiled<T, 64, true>)
+TILED(f16)
+TILED(bf16)
 #endif
 
 }  // namespace attention

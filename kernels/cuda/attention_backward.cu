@@ -1,6 +1,6 @@
 // The gradient of self-attention, in three passes that each compute the scores again. So nothing is
 // kept from the forward pass, and every sum has one owner and a fixed order.
-#include "divisor.cuh"
+#include "distances.cuh"
 #include "fragment.cuh"
 #include "team.cuh"
 
@@ -43,13 +43,14 @@ struct Heads {
     u32 depth;
     // These turn a product of a query and a key into a score, and into a power of two.
     float inverse_root, scale;
+    Distances distances;
 
     struct Job {
         // The first token's. Its key and value follow its query at `width` and twice that.
         const T *tokens, *dy;
         T* results;
         Softmax* softmaxes;
-        u32 width, length, run;
+        u32 width, length, run, head;
 
         // A token's query and its result's gradient, or its key and its value.
         template <bool AS_KEY>
@@ -68,7 +69,13 @@ struct Heads {
         return {qkv + first,  dy + start * width + head * depth,
                 dqkv + first, softmaxes + start * count.value + head * length,
                 width,        length,
-                run};
+                run,          head};
+    }
+
+    template <bool AS_KEY>
+    DEVICE float bias(const Job& job, u32 token, u32 other) const {
+        if (!distances.bias) return 0;
+        return distances.of(job.head, AS_KEY ? other : token, AS_KEY ? token : other);
     }
 
     DEVICE float weight(float score, const Softmax& softmax) const {
@@ -103,7 +110,9 @@ struct Plain {
         for (u32 other = 0; other < job.length; other++) {
             const Floats<N> theirs[2] = {read(job.template operand<!IS_KEY>(other, 0)),
                                          read(job.template operand<!IS_KEY>(other, 1))};
-            const float score = dot(own[0], theirs[0]), dweight = dot(own[1], theirs[1]);
+            const float score =
+                dot(own[0], theirs[0]) + heads.template bias<IS_KEY>(job, token, other);
+            const float dweight = dot(own[1], theirs[1]);
             if constexpr (PASS == Pass::SOFTMAX) {
                 tally.raise(score, heads.scale);
                 tally.add(score, dweight, heads.scale);
@@ -170,7 +179,9 @@ struct Tiled {
             if (first >= job.length) continue;
             NO_UNROLL
             for (u32 row = 0; row < min(left, OTHERS); row += 16)
-                step(strip, tiles.at[turn], row, left - row);
+                step(strip, tiles.at[turn], row, left - row, [&](u32 own, u32 theirs) {
+                    return heads.template bias<IS_KEY>(job, first + own, other + row + theirs);
+                });
         }
         if (first < job.length) write(job, first, strip);
     }
@@ -209,7 +220,8 @@ struct Tiled {
     }
 
     // Meets the 16 tokens from `row` on, of which only `real` exist.
-    DEVICE void step(Strip& strip, const Tile& tile, u32 row, u32 real) const {
+    template <class Bias>
+    DEVICE void step(Strip& strip, const Tile& tile, u32 row, u32 real, Bias bias) const {
         const u32 lane = threadIdx.x % 32;
         // The scores, and the gradients of their weights.
         float products[2][2][4] = {};
@@ -228,7 +240,9 @@ struct Tiled {
         for (u32 half = 0; half < 2; half++) {
             const auto column = [&](int i) { return i / 2 * 8 + lane % 4 * 2 + i % 2; };
             const Floats<4> scores = each<4>([&](int i) {
-                return column(i) < real ? products[0][i / 2][2 * half + i % 2] : -infinity();
+                const float score =
+                    products[0][i / 2][2 * half + i % 2] + bias(8 * half + lane / 4, column(i));
+                return column(i) < real ? score : -infinity();
             });
             const Floats<4> dweights =
                 each<4>([&](int i) { return products[1][i / 2][2 * half + i % 2]; });

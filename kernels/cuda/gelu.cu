@@ -4,7 +4,7 @@
 
 namespace gelu_op {
 
-template <class T>
+template <class T, bool TANH>
 struct Forward {
     static constexpr u32 THREADS = 256;
     static constexpr int N = VECTOR<T>;
@@ -16,11 +16,11 @@ struct Forward {
     DEVICE void run() const {
         const Run<N> run(THREADS, length);
         const Floats<N> values = run.read(x);
-        run.write(y, each<N>([&](int i) { return gelu(values[i]); }));
+        run.write(y, each<N>([&](int i) { return TANH ? tanh_gelu(values[i]) : gelu(values[i]); }));
     }
 };
 
-template <class T>
+template <class T, bool TANH>
 struct Backward {
     static constexpr u32 THREADS = 256;
     static constexpr int N = VECTOR<T>;
@@ -32,11 +32,18 @@ struct Backward {
     DEVICE void run() const {
         const Run<N> run(THREADS, length);
         const Floats<N> values = run.read(x), gradients = run.read(dy);
-        run.write(dx, each<N>([&](int i) { return gradients[i] * gelu_slope(values[i]); }));
+        run.write(dx, each<N>([&](int i) {
+                      return gradients[i] *
+                             (TANH ? tanh_gelu_slope(values[i]) : gelu_slope(values[i]));
+                  }));
     }
 };
 
-#define KERNELS(T) KERNEL(gelu_forward_##T, Forward<T>) KERNEL(gelu_backward_##T, Backward<T>)
+#define KERNELS(T)                                       \
+    KERNEL(gelu_forward_normal_##T, Forward<T, false>)   \
+    KERNEL(gelu_forward_tanh_##T, Forward<T, true>)      \
+    KERNEL(gelu_backward_normal_##T, Backward<T, false>) \
+    KERNEL(gelu_backward_tanh_##T, Backward<T, true>)
 FOR_EACH_FLOAT(KERNELS)
 
 }  // namespace gelu_op

@@ -22,3 +22,23 @@ DEVICE float gelu_slope(float x) {
         normal_tail(t) - t * PEAK_DENSITY * approximate_exp2(-HALF_LOG2_E * t * t);
     return x < 0 ? below_zero : 1 - below_zero;
 }
+
+// Some networks have a hyperbolic tangent in the place of Φ. Doubled like this, its terms are those
+// of a logistic function.
+constexpr float TANH_LINEAR = 1.5957691f, TANH_CUBIC = 0.071354816f;
+
+DEVICE float tanh_tail(float t) {
+    return approximate_reciprocal(
+        1 + approximate_exp2(1.442695f * t * (TANH_LINEAR + TANH_CUBIC * t * t)));
+}
+
+DEVICE float tanh_gelu(float x) {
+    const float t = fabsf(x);
+    return fmaxf(x, 0) - t * tanh_tail(t);
+}
+
+DEVICE float tanh_gelu_slope(float x) {
+    const float t = fabsf(x), tail = tanh_tail(t);
+    const float below_zero = tail - t * tail * (1 - tail) * (TANH_LINEAR + 3 * TANH_CUBIC * t * t);
+    return x < 0 ? below_zero : 1 - below_zero;
+}

@@ -14,17 +14,19 @@ struct Forward {
     // A run is the bytes of one row of pixels in one patch.
     Divisor tokens, across, run_bytes;
     u32 patch;
+    // The rows before a picture's patches.
+    u32 classes;
     float centre;
 
     DEVICE void run() const {
         const auto place = outputs.place(thread_in_grid(THREADS));
         const Division token = tokens.divide(place.pixel),
-                       at = across.divide(max(token.remainder, 1u) - 1);
+                       at = across.divide(max(token.remainder, classes) - classes);
         const u32 top = (token.quotient * across.value + at.quotient) * patch;
         store(y + place.pixel * outputs.channels + place.channel, place.available,
               each<N>([&](int i) {
                   const auto [row, byte] = run_bytes.divide(place.channel + i);
-                  if (token.remainder == 0 || row >= patch) return 0.0f;
+                  if (token.remainder < classes || row >= patch) return 0.0f;
                   return pixels[((top + row) * across.value + at.remainder) * run_bytes.value +
                                 byte] -
                          centre;

@@ -34,9 +34,11 @@ def pictures(desk, side):
 
 def assert_agrees(desk, line, theirs):
     gap, _ = agreement(desk.embed(f"{line} --precision f32")[0], theirs)
-    _, cosine = agreement(desk.embed(line)[0], theirs)
-    print(f"within {gap:.1e} in f32; a cosine of {cosine:.6f} by default")
-    assert gap < 1e-3 and cosine >= 0.999
+    usual = desk.embed(line)[0]
+    cosine = np.mean([agreement(a[None], b[None])[1] for a, b in zip(usual, theirs, strict=True)])
+    _, in_16 = agreement(desk.embed(f"{line} --precision 16")[0], theirs)
+    print(f"within {gap:.1e} in f32; cosines of {in_16:.6f} in 16 bits and {cosine:.6f} by default")
+    assert gap < 1e-4 and in_16 >= 0.9999 and cosine >= 0.999 and agreement(usual, theirs)[1] >= 0.99
 
 
 def from_the_hub(name):
@@ -72,6 +74,46 @@ def test_a_random_text_model(desk, pooling):
     assert_agrees(
         desk, "t.csv --backbone model", hub_models.text_features(model, texts, 50, pooling)
     )
+
+
+@pytest.mark.parametrize("kind", hub_models.KINDS)
+def test_a_random_model_of_a_later_kind(desk, kind):
+    # The pieces are longer than MPNet tells distances apart, and than ModernBERT's window.
+    model = hub_models.later_model(desk / "model", kind, 200)
+    desk.table("t.csv", ["text"], *([it] for it in TEXTS))
+    assert_agrees(desk, "t.csv --backbone model", hub_models.text_features(model, TEXTS, 200))
+
+
+@pytest.mark.parametrize("side", [48, 80])
+def test_both_towers_of_a_random_siglip(desk, side):
+    model = hub_models.siglip_model(desk / "model", 48, 40)
+    theirs = hub_models.picture_features(model, pictures(desk, side))
+    assert_agrees(desk, f"photos --backbone model --pixels {side}", theirs)
+    desk.table("t.csv", ["text"], *([it] for it in TEXTS[:5]))
+    assert_agrees(desk, "t.csv --backbone model", hub_models.siglip_text_features(model, TEXTS[:5]))
+
+
+def test_in_8_bits_a_text_s_features_do_not_depend_on_the_others(desk, tiny_bert):
+    texts = [f"{at} " + "word " * at for at in range(40)]
+    found = []
+    for some in (texts, texts[::-3]):
+        desk.table("t.csv", ["text"], *([it] for it in some))
+        line = f"t.csv --backbone {tiny_bert} --precision int8"
+        found.append(desk.embed(line, GSMAX_CACHE_MB="0")[0])
+    assert (found[0][::-3] == found[1]).all()
+    assert agreement(found[0], hub_models.text_features(tiny_bert, texts, 60))[1] > 0.999
+
+
+def test_joined_backbones_give_their_features_side_by_side(desk, tiny_dinov2, tiny_bert):
+    pictures(desk, 56)
+    shutil.copytree(tiny_dinov2, desk / "c++")
+    hub_models.siglip_model(desk / "siglip+", 48, 40)
+    each = [desk.embed(f"photos --backbone {it} --pixels 56")[0] for it in ("c++", "siglip+")]
+    joined, _ = desk.embed("photos --backbone c+++siglip+ --pixels 56")
+    units = [it / np.linalg.norm(it, axis=1, keepdims=True) for it in each]
+    np.testing.assert_allclose(joined, np.hstack(units), atol=1e-6)
+    for flags, cause in [("siglip+ --pixels 42", "42 and of 40"), (tiny_bert, "another texts")]:
+        assert cause in desk.run(f"embed photos --backbone c+++{flags} --out y.npy", 1).stderr
 
 
 def timm_features(model, files, mean, std):
@@ -116,8 +158,11 @@ def test_a_real_vision_transformer(desk, name):
     ],
 )
 def test_a_real_text_model(desk, name, longest, unit):
-    theirs = hub_models.text_features(from_the_hub(name), TEXTS, longest, unit=unit)
-    desk.table("t.csv", ["text"], *([it] for it in TEXTS))
+    # E5 needs a prefix, so gsmax adds it where a text has none.
+    texts = [*TEXTS[:5], "passage: its own"] if "e5" in name else TEXTS
+    given = [f"query: {it}" for it in texts[:5]] + texts[5:] if "e5" in name else texts
+    theirs = hub_models.text_features(from_the_hub(name), given, longest, unit=unit)
+    desk.table("t.csv", ["text"], *([it] for it in texts))
     assert_agrees(desk, f"t.csv --backbone {name}", theirs)
 
 
@@ -166,7 +211,7 @@ def test_what_is_not_implemented_is_refused_by_name(desk, request, family, file,
     message = desk.run(
         f"embed {'t.csv' if family == 'bert' else 'photos'} --backbone model --out x.npy", 1
     ).stderr
-    assert named in message and str(desk / "model") in message
+    assert named in message and str(desk / "model") in message and "x.npy --labels" in message
 
 
 def test_weights_of_16_bits_under_a_head_s_prefix(desk, tiny_bert):

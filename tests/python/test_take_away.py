@@ -7,8 +7,10 @@ import onnxruntime
 import pytest
 import torch
 from PIL import Image
+from safetensors.numpy import load_file
 
 import gsmax.torch
+import hub_models
 
 OWN = "train images --data photos --subclasses 2 --epochs 1"
 TRAIN = "train trained/recipe.toml --data data --epochs 1"
@@ -17,6 +19,7 @@ NEW = {
     "fine-tuned": OWN + " --backbone {resnet} --pixels 32",
     "transformer": "discover photos --backbone {dinov2} --pixels 42 --precision f32",
     "tuned": "discover photos --backbone {dinov2} --pixels 42 --precision f32 --tune on",
+    "joined": "discover photos --backbone {dinov2}+tower --pixels 56 --precision f32 --tune on",
     "from-scratch": OWN + " --backbone none --pixels 16",
     "whitened": TRAIN + " --set data.whitening.bias=1 --set augment.flip_scored=true",
     "wide": TRAIN + " --set network.widths= --set network.name=wrn-10-1 --head paper",
@@ -48,6 +51,8 @@ def assert_agrees(desk, run, source, items, free_axes=(0,)):
 
 @pytest.mark.parametrize("run", ["backbone", "own-network", "trained", *NEW])
 def test_a_run_on_pictures(stored, tiny_resnet, tiny_dinov2, run):
+    if run == "joined":
+        hub_models.siglip_model(stored / "tower", 48, 40)
     if run in NEW:
         line = NEW[run].replace("{resnet}", str(tiny_resnet)).replace("{dinov2}", str(tiny_dinov2))
         stored.run(f"{line} --out {run}")
@@ -62,7 +67,13 @@ def test_a_run_on_pictures(stored, tiny_resnet, tiny_dinov2, run):
     assert_agrees(stored, run, "sized", torch.tensor(np.stack(pictures)).permute(0, 3, 1, 2) / 255)
 
 
-def test_a_run_on_texts_of_one_piece_and_of_several(desk, tiny_bert):
+@pytest.mark.parametrize("kinds", [["bert"], ["modernbert", "mpnet", "siglip"]])
+def test_a_run_on_texts_of_one_piece_and_of_several(desk, tiny_bert, kinds):
+    makers = {"bert": lambda: tiny_bert, "siglip": lambda: hub_models.siglip_model(desk / "s", 8, 40)}
+    backbone = "+".join(
+        str(makers[it]() if it in makers else hub_models.later_model(desk / it, it, 60))
+        for it in kinds
+    )
     random = np.random.default_rng(0)
     digits = [["01", "23"], ["45", "67"]]
     rows = [
@@ -72,12 +83,13 @@ def test_a_run_on_texts_of_one_piece_and_of_several(desk, tiny_bert):
         for own in kinds
     ]
     (desk / "t.csv").write_text("text,label\n" + "".join(f"{a},c{b}\n" for a, b in rows))
-    desk.run(f"discover t.csv --backbone {tiny_bert} --precision f32 --subclasses 2 --out run")
-    assert any("are tuned" in line for line in desk.json("run/metrics.json")["choices"])
+    desk.run(f"discover t.csv --backbone {backbone} --precision f32 --subclasses 2 --out run")
+    stored = load_file(desk / "run/model.safetensors")
+    assert len({name.split("tuned.")[0] for name in stored if "tuned." in name}) == len(kinds)
     (desk / "new-texts.csv").write_text("text\n" + "".join(f"{text}\n" for text, _ in rows))
     ids = pickle.loads(pickle.dumps(gsmax.torch.load(desk / "run"))).tokenise(a for a, _ in rows)
-    assert ids.shape[1] > 1
-    assert_agrees(desk, "run", "new-texts.csv", ids, free_axes=(0, 1, 2))
+    assert ids.shape[-2] > 1
+    assert_agrees(desk, "run", "new-texts.csv", ids, free_axes=(0, ids.dim() - 2, ids.dim() - 1))
 
 
 def test_a_search_in_embeddings(stored):

@@ -79,3 +79,9 @@ pub fn part_means(
     let mean = |(at, sum): (usize, f64)| (sum / sizes[at / width].max(1) as f64) as f32;
     (sums.into_iter().enumerate().map(mean).collect(), sizes)
 }
+
+/// A row of zeros stays as it is.
+pub fn scale_to_unit_length(row: &mut [f32]) {
+    let length = squared_length(row).sqrt().max(f32::MIN_POSITIVE);
+    row.iter_mut().for_each(|value| *value /= length);
+}

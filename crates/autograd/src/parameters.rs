@@ -2,7 +2,7 @@
 
 use std::ops::Range;
 
-use gsmax_core::ops::linear::{Layer, Pack};
+use gsmax_core::ops::linear::{Layer, Pack, Rounding};
 use gsmax_core::ops::{bias, cast, multiply};
 use gsmax_core::{Buffer, DType, Device, Error, Result, View, ViewMut};
 
@@ -28,13 +28,14 @@ pub enum Role {
 pub struct Arithmetic {
     /// The type of its activations.
     pub dtype: DType,
-    /// Whether a CPU may round the operands of a [fixed](Role::Fixed) linear layer to 16-bit integers.
-    pub rounded: bool,
+    /// What a CPU may round the operands of a [fixed](Role::Fixed) linear layer to. With 8 bits for those,
+    /// attention has 16.
+    pub rounding: Rounding,
 }
 
 impl From<DType> for Arithmetic {
     fn from(dtype: DType) -> Self {
-        Self { dtype, rounded: false }
+        Self { dtype, rounding: Rounding::None }
     }
 }
 
@@ -46,6 +47,7 @@ pub struct Parameters {
     statistics: Buffer,
     /// One `f32` of 1, from which constants are made without a transfer.
     one: Buffer,
+    pub(crate) rounding: Rounding,
 }
 
 /// Where one parameter lies.
@@ -138,6 +140,7 @@ impl Parameters {
         device.trim();
         let trained = Trained::new(device, regions, arithmetic.dtype)?;
         let mut parameters = Self::around(device, layout, homes, trained)?;
+        parameters.rounding = arithmetic.rounding;
         parameters.set_values(device, &flat)?;
         Ok(parameters)
     }
@@ -153,7 +156,14 @@ impl Parameters {
             statistics[range.start + range.len() / 2..range.end].fill(1.0);
         }
         let (statistics, one) = (device.upload(&statistics)?, device.upload(&[1f32])?);
-        Ok(Self { layout: layout.clone(), homes, trained, statistics, one })
+        Ok(Self {
+            layout: layout.clone(),
+            homes,
+            trained,
+            statistics,
+            one,
+            rounding: Rounding::None,
+        })
     }
 
     /// Overwrites the [`values`](Self::values).
@@ -312,8 +322,8 @@ fn room_to_pack(
     shape: &[usize],
     arithmetic: Arithmetic,
 ) -> Result<(Layer, Buffer)> {
-    let Arithmetic { dtype, rounded } = arithmetic;
-    let layer = Layer { inputs: shape[1], outputs: shape[0], dtype, rounded };
+    let Arithmetic { dtype, rounding } = arithmetic;
+    let layer = Layer { inputs: shape[1], outputs: shape[0], dtype, rounding };
     Ok((layer, device.allocate(DType::U32, layer.packed_len())?))
 }
 

@@ -23,7 +23,7 @@ pub(crate) enum Step {
     Add,
     Multiply,
     Relu,
-    Gelu,
+    Gelu { by_tanh: bool },
     Dropout { rate: f32 },
     Gsmax { sizes: Vec<usize>, temperature: f32 },
     GroupMax { sizes: Vec<usize> },
@@ -34,8 +34,9 @@ pub(crate) enum Step {
     MaxPool { window: usize, stride: usize, padding: usize, round_up: bool },
     AveragePool,
     Embedding { words: String, places: String },
-    Patches { patch: usize, width: usize, centre: f32 },
-    Attention { heads: usize },
+    Patches { patch: usize, width: usize, centre: f32, has_class: bool },
+    Attention { heads: usize, bias: Option<String> },
+    Rotate { heads: usize, angles: String },
     TokenPool { takes_first: bool },
 }
 

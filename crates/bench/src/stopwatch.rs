@@ -75,7 +75,7 @@ impl<'a> Stopwatch<'a> {
         if let Some(peak) = self.device.backend().peak_operations(factors) {
             return Ok(peak);
         }
-        let (Factors::Floats(dtype) | Factors::Rounded(dtype) | Factors::Convolution(dtype, _)) =
+        let (Factors::Floats(dtype) | Factors::Rounded(dtype, _) | Factors::Convolution(dtype, _)) =
             factors;
         if !self.fastest_products.contains_key(&dtype) {
             self.fastest_products.insert(dtype, self.fastest_product(dtype)?);

@@ -26,6 +26,9 @@ fn for_discover(error: &Discover) -> Option<String> {
             "give a copy of its files as --backbone FOLDER, or a ResNet's weights as --backbone FILE; for images, \
              there are also the smaller --backbone resnet18, and --backbone none to train from scratch"
         }
+        Discover::Encode(Encode::Backbone { .. }) => {
+            "save them as x.npy, and run gsmax discover x.npy --labels FILE"
+        }
         Discover::Encode(Encode::Overflow(_)) => "make them with --precision f32",
         Discover::Data(Data::WhichColumn { fields, .. }) => {
             let flag = |field: &&str| match *field {

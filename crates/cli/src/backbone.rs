@@ -8,9 +8,9 @@ use crate::console::Console;
 
 #[derive(Args)]
 pub struct Backbone {
-    /// dinov2-small, dinov2-base, resnet18, resnet50, minilm or multilingual; a model's name on the
-    /// Hugging Face hub, or its folder or file; or, for discover, none to train on the images from
-    /// scratch [default: dinov2-small for images, minilm for English, multilingual for other texts]
+    /// dinov2-small, dinov2-base, siglip, resnet18, resnet50, minilm, multilingual, mpnet or modernbert; a
+    /// model's name on the Hugging Face hub, or its folder or file; A+B to join two; or, for discover, none
+    /// to train on the images from scratch [default: dinov2-small for images, minilm for English, multilingual for other texts]
     #[arg(long, value_name = "NAME|PATH|none")]
     backbone: Option<String>,
 
@@ -19,16 +19,19 @@ pub struct Backbone {
     #[arg(long, value_name = "N")]
     pixels: Option<usize>,
 
-    /// A transformer's arithmetic: auto, which has 16 bits, or f32, which is slower [default: auto]
-    #[arg(long, value_name = "auto|f32", value_parser = precision)]
+    /// A transformer's arithmetic: the more bits, the slower. auto takes int8 where that is known to keep
+    /// the features, and otherwise 16 [default: auto]
+    #[arg(long, value_name = "auto|int8|16|f32", value_parser = precision)]
     precision: Option<Precision>,
 }
 
 pub fn precision(text: &str) -> Result<Precision, &'static str> {
     match text {
         "auto" => Ok(Precision::Auto),
+        "int8" => Ok(Precision::Int8),
+        "16" => Ok(Precision::Bits16),
         "f32" => Ok(Precision::F32),
-        _ => Err("expected auto or f32"),
+        _ => Err("expected auto, int8, 16 or f32"),
     }
 }
 

@@ -39,6 +39,14 @@ pub struct SearchFlags {
     #[arg(long, value_name = "NAME")]
     prediction_column: Option<String>,
 
+    /// Suggest names for the sub-classes and slices of images; downloads SigLIP, of 813 MB
+    #[arg(long)]
+    describe: bool,
+
+    /// Suggest them from this file, which has a phrase on each line
+    #[arg(long, value_name = "FILE")]
+    vocabulary: Option<PathBuf>,
+
     /// Put each item's values of these columns on the page, where they can be searched
     #[arg(long, value_name = "A,B|all", value_delimiter = ',')]
     show_columns: Vec<String>,
@@ -52,7 +60,8 @@ impl From<SearchFlags> for Discover {
         let mut columns = gsmax_data::Columns::from(flags.columns);
         (columns.truth, columns.prediction) = (flags.truth_column, flags.prediction_column);
         let mut settings = Self::default().columns(columns).subclasses(flags.subclasses);
-        settings = settings.show_columns(flags.show_columns);
+        settings = settings.show_columns(flags.show_columns).describe(flags.describe);
+        settings = flags.vocabulary.into_iter().fold(settings, Self::vocabulary);
         settings = flags.granularity.into_iter().fold(settings, Self::granularity);
         settings = flags.labels.into_iter().fold(settings, Self::labels);
         settings = flags.predictions.into_iter().fold(settings, Self::predictions);

@@ -99,6 +99,9 @@ impl Display for Classes<'_> {
             let percent = 100.0 * accuracy;
             write!(f, "\nThe items most like an item tell its class {percent:.0}% of the time.")?;
         }
+        if self.0.can_be_described {
+            write!(f, "\nAdd --describe to have names suggested; it downloads a model of 813 MB.")?;
+        }
         for sentence in self.0.changes.iter().flat_map(|it| it.sentences()) {
             write!(f, "\n{}", printable(&sentence))?;
         }
@@ -141,6 +144,9 @@ fn write_slices(
             "\n{number:5}{:9}{rate:8.0}%{low:9.0}%{usual:8.0}%  {label}, most often taken for {other}",
             slice.items
         )?;
+        if !slice.name.is_empty() {
+            write!(f, "  [{}]", printable(&slice.name))?;
+        }
     }
     Ok(())
 }

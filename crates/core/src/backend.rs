@@ -6,7 +6,7 @@ pub use crate::memory::Allocation;
 use crate::ops::{
     adamw, add, attention, average_pool, batch_norm, bias, cast, conv, copy, crop_flip,
     cross_entropy, dropout, embedding, end_step, family, gather, gelu, group_max, layer_norm,
-    linear, matmul, max_pool, multiply, patches, relu, sgd, share_penalties, token_pool,
+    linear, matmul, max_pool, multiply, patches, relu, rotate, sgd, share_penalties, token_pool,
     unit_length, warp,
 };
 use crate::{DType, Location, Result, View, ViewMut};
@@ -48,8 +48,8 @@ pub trait Recording {
 pub enum Factors {
     /// Values of this dtype.
     Floats(DType),
-    /// The same, which a device may round to 16-bit integers.
-    Rounded(DType),
+    /// The same, which a device may round to integers.
+    Rounded(DType, linear::Rounding),
     /// Those of a convolution, for which a device may have a way with fewer products.
     Convolution(DType, conv::Shape),
 }
@@ -91,6 +91,7 @@ kernels! {
     multiply::{Forward},
     patches::{Forward},
     relu::{Forward, Backward},
+    rotate::{Forward},
     sgd::{Update},
     share_penalties::{Loss},
     token_pool::{Forward, Backward},
@@ -132,6 +133,11 @@ pub unsafe trait Backend: Kernels {
     /// Whether a plain matrix product, and so a transformer, is faster in `bf16`.
     fn multiplies_bf16(&self) -> bool {
         self.favours_bf16()
+    }
+
+    /// Whether a linear layer is faster in [8 bits](linear::Rounding::Bits8) than in 16.
+    fn multiplies_bytes(&self) -> bool {
+        false
     }
 
     /// One line on how to make this device faster, if there is a way.

@@ -42,6 +42,10 @@ unsafe impl<V: Vector> Backend for Cpu<V> {
         V::multiplies_pairs()
     }
 
+    fn multiplies_bytes(&self) -> bool {
+        V::multiplies_bytes()
+    }
+
     fn peak_operations(&self, factors: Factors) -> Option<f64> {
         Some(crate::peak::operations::<V>(factors))
     }

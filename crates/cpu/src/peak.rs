@@ -5,6 +5,7 @@ use std::time::Instant;
 
 use gsmax_core::DType;
 use gsmax_core::backend::Factors;
+use gsmax_core::ops::linear::Rounding;
 
 use crate::ops::conv::winograd;
 use crate::simd::{Vector, inlined, vectorized};
@@ -21,11 +22,15 @@ pub(crate) fn operations<V: Vector>(factors: Factors) -> f64 {
             winograd::SAVING * operations::<V>(Factors::Floats(DType::F32))
         }
         Factors::Convolution(dtype, _) => operations::<V>(Factors::Floats(dtype)),
-        Factors::Rounded(_) if V::fuses_integer_pairs() => {
+        Factors::Rounded(_, Rounding::Bits8) if V::multiplies_bytes() => {
+            // SAFETY: the processor has the instruction.
+            4.0 * rate(inlined!(|a: V, b, sum| unsafe { a.mul_add_bytes(b, sum) }))
+        }
+        Factors::Rounded(..) if V::fuses_integer_pairs() => {
             // SAFETY: the processor has the instruction.
             2.0 * rate(inlined!(|a: V, b, sum| unsafe { a.mul_add_integer_pairs::<true>(b, sum) }))
         }
-        Factors::Rounded(_) if V::HAS_INTEGER_PAIRS => {
+        Factors::Rounded(..) if V::HAS_INTEGER_PAIRS => {
             // SAFETY: this form needs no more than the vector. The sum is a factor too, or the
             // compiler would multiply only once.
             2.0 * rate(inlined!(|a: V, _, sum| unsafe {

@@ -31,7 +31,14 @@ pub(crate) enum Terms {
     Singles,
     /// Two `bf16`s, if the vector [multiplies pairs](Vector::multiplies_pairs).
     Pairs,
+    /// Two 16-bit integers, if it [fuses those](Vector::fuses_integer_pairs). The results are floats.
+    Integers,
 }
+
+/// The same, as a kernel's constant.
+const SINGLES: u8 = Terms::Singles as u8;
+const PAIRS: u8 = Terms::Pairs as u8;
+const INTEGERS: u8 = Terms::Integers as u8;
 
 /// Neighbouring columns of the dense operand, which one register tile spans.
 #[derive(Clone)]
@@ -43,7 +50,11 @@ pub(crate) struct Panel {
 }
 
 pub(crate) fn panels<V: Vector>(columns: usize, terms: Terms) -> Vec<Panel> {
-    assert!(terms == Terms::Singles || V::multiplies_pairs());
+    assert!(match terms {
+        Terms::Singles => true,
+        Terms::Pairs => V::multiplies_pairs(),
+        Terms::Integers => V::fuses_integer_pairs(),
+    });
     let widest = V::REGISTERS / 8 * V::LANES;
     let panel = |start: usize| {
         let columns = start..columns.min(start + widest);
@@ -75,13 +86,22 @@ pub(crate) fn multiply<V: Vector>(a: Gathered, panel: &Panel, b: &[f32], c: Scat
             // and a panel has pairs only if the processor multiplies them.
             unsafe {
                 match (panel.terms, width / V::LANES) {
-                    (Terms::Singles, 1) => tiles::<V, 10, 1, false>(a, b, c, columns, mode),
-                    _ if V::REGISTERS < 32 => tiles::<V, 6, 2, false>(a, b, c, columns, mode),
-                    (Terms::Singles, 4) => tiles::<V, 6, 4, false>(a, b, c, columns, mode),
-                    (Terms::Singles, _) => tiles::<V, 8, 2, false>(a, b, c, columns, mode),
-                    (Terms::Pairs, 4) => tiles::<V, 6, 4, true>(a, b, c, columns, mode),
-                    (Terms::Pairs, 1) => tiles::<V, 10, 1, true>(a, b, c, columns, mode),
-                    (Terms::Pairs, _) => tiles::<V, 8, 2, true>(a, b, c, columns, mode),
+                    (Terms::Singles, 1) => tiles::<V, 10, 1, SINGLES>(a, b, c, columns, mode),
+                    (Terms::Integers, 1) if V::HAS_INTEGER_PAIRS => {
+                        tiles::<V, 10, 1, INTEGERS>(a, b, c, columns, mode)
+                    }
+                    (Terms::Integers, 4) if V::HAS_INTEGER_PAIRS && V::REGISTERS == 32 => {
+                        tiles::<V, 6, 4, INTEGERS>(a, b, c, columns, mode)
+                    }
+                    (Terms::Integers, _) if V::HAS_INTEGER_PAIRS => {
+                        tiles::<V, 6, 2, INTEGERS>(a, b, c, columns, mode)
+                    }
+                    _ if V::REGISTERS < 32 => tiles::<V, 6, 2, SINGLES>(a, b, c, columns, mode),
+                    (Terms::Singles, 4) => tiles::<V, 6, 4, SINGLES>(a, b, c, columns, mode),
+                    (Terms::Singles, _) => tiles::<V, 8, 2, SINGLES>(a, b, c, columns, mode),
+                    (_, 4) => tiles::<V, 6, 4, PAIRS>(a, b, c, columns, mode),
+                    (_, 1) => tiles::<V, 10, 1, PAIRS>(a, b, c, columns, mode),
+                    _ => tiles::<V, 8, 2, PAIRS>(a, b, c, columns, mode),
                 }
             }
         }
@@ -97,8 +117,8 @@ fn furthest(offsets: &[usize]) -> usize {
 ///
 /// # Safety
 /// Every element of `a` must lie within its values, and `b` must hold `VECTORS` vectors per term.
-/// For `PAIRS`, the processor must multiply them.
-unsafe fn tiles<V: Vector, const ROWS: usize, const VECTORS: usize, const PAIRS: bool>(
+/// The processor must multiply these `TERMS`.
+unsafe fn tiles<V: Vector, const ROWS: usize, const VECTORS: usize, const TERMS: u8>(
     a: Gathered,
     b: &[f32],
     c: Scattered,
@@ -131,12 +151,21 @@ unsafe fn tiles<V: Vector, const ROWS: usize, const VECTORS: usize, const PAIRS:
                     // SAFETY: the caller vouches for every element of `a`.
                     let value = V::splat(unsafe { *starts[row].add(term) });
                     for (sum, factor) in sums[row].iter_mut().zip(factors) {
-                        *sum = match PAIRS {
+                        *sum = match TERMS {
                             // SAFETY: the caller vouches for the instruction.
-                            true => unsafe { value.mul_add_pairs(factor, *sum) },
-                            false => value.mul_add(factor, *sum),
+                            INTEGERS => unsafe {
+                                value.mul_add_integer_pairs::<true>(factor, *sum)
+                            },
+                            // SAFETY: the caller vouches for the instruction.
+                            PAIRS => unsafe { value.mul_add_pairs(factor, *sum) },
+                            _ => value.mul_add(factor, *sum),
                         };
                     }
+                }
+            }
+            if TERMS == INTEGERS {
+                for sum in sums.as_flattened_mut() {
+                    *sum = sum.integers_as_floats();
                 }
             }
             if targets.len() == ROWS && columns == VECTORS * V::LANES {

@@ -3,7 +3,7 @@
 use gsmax_analysis::Placement;
 use gsmax_data::{Content, Items, Numbering};
 use gsmax_edits::{Edits, Layout};
-use gsmax_report::Describer;
+use gsmax_report::{Describer, Slice};
 use gsmax_search::Subclasses;
 
 /// Words are taken from so much of a text.
@@ -33,7 +33,14 @@ pub(crate) fn describer(
 /// No edits but a suggested name for each neuron.
 pub(crate) fn suggestions(describer: &Describer, found: &Subclasses, layout: Layout) -> Edits {
     let members = Placement::members(&found.placements, found.layer.groups());
-    let name = |(items, &class): (&Vec<_>, _)| describer.describe(items, class).name();
-    let names: Vec<_> = members.iter().zip(layout.classes()).map(name).collect();
+    let siblings = found.layer.groups().ranges().enumerate();
+    let names: Vec<_> =
+        siblings.flat_map(|(class, own)| describer.names(&members[own], class)).collect();
     Edits::suggested(layout, &names)
+}
+
+pub(crate) fn name_slices(describer: &Describer, labels: &[u32], slices: &mut [Slice]) {
+    for slice in slices {
+        slice.name = describer.describe(&slice.members, labels[slice.members[0]] as usize).name();
+    }
 }

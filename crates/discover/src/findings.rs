@@ -43,6 +43,9 @@ pub struct Findings {
     /// Where the user's classifier fails, if its [predictions](crate::Discover::predictions) were given.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub classifier: Option<Slices>,
+    /// Whether the items are pictures that were not [described](crate::Discover::describe).
+    #[serde(skip)]
+    pub can_be_described: bool,
     /// What is different since any [earlier](crate::Discover::from_run) run.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub changes: Option<Changes>,
@@ -140,6 +143,7 @@ impl Findings {
             held_out: None,
             classifier: None,
             changes: None,
+            can_be_described: false,
             coarse_accuracy: None,
             neurons: listing.edits.subclasses().count(),
             neurons_alive: choices.alive(),

@@ -44,6 +44,7 @@ mod findings;
 mod hold_out;
 mod input;
 mod intake;
+mod likeness;
 mod own_network;
 mod predict;
 mod prediction_file;
@@ -59,6 +60,7 @@ mod subclass;
 mod subjects;
 mod tune;
 mod tuning;
+mod vocabulary;
 
 pub use changes::Changes;
 pub use count::Count;

@@ -46,9 +46,16 @@ impl Discover {
     pub(crate) fn to_toml(&self) -> Result<String> {
         let absolute =
             |path: &Option<PathBuf>| path.as_ref().and_then(|it| std::path::absolute(it).ok());
-        let [labels, truth, predictions, from, names] =
-            [&self.labels, &self.truth, &self.predictions, &self.from, &self.names].map(absolute);
-        let discover = Self { labels, truth, predictions, from, names, ..self.clone() };
+        let [labels, truth, predictions, from, names, vocabulary] = [
+            &self.labels,
+            &self.truth,
+            &self.predictions,
+            &self.from,
+            &self.names,
+            &self.vocabulary,
+        ]
+        .map(absolute);
+        let discover = Self { labels, truth, predictions, from, names, vocabulary, ..self.clone() };
         toml::to_string(&Versioned { version: VERSION, contents: Stored { discover } }).map_err(
             |error| Error::Recipe {
                 path: gsmax_run::files::RECIPE.into(),

@@ -2,7 +2,7 @@
 
 use gsmax_core::Device;
 use gsmax_data::{Content, Foreign, Items, Numbering, TextRules};
-use gsmax_encode::{Encoder, Input, PretrainedResnet, full_name, pretrained};
+use gsmax_encode::{Encoder, Input, PretrainedResnet, full_name, pretrained, pretrained_for_texts};
 use gsmax_observe::{Event, Observer};
 use gsmax_search::Search;
 
@@ -19,6 +19,7 @@ impl Discover {
     /// before any work.
     pub(crate) fn resolved(&self, items: &Items, observer: &dyn Observer) -> Result<Self> {
         self.check_classes(items)?;
+        self.check_describing(items)?;
         let own = [
             ("backbone", self.backbone.is_some() || self.training.is_some()),
             ("pixels", self.pixels.is_some()),
@@ -42,7 +43,8 @@ impl Discover {
 
     /// As [`resolved`](Self::resolved), where the features do not come from a backbone.
     pub(crate) fn without_backbone(&self, items: &Items) -> Result<Self> {
-        self.check_classes(items).map(|()| self.bare())
+        self.check_classes(items)?;
+        self.check_describing(items).map(|()| self.bare())
     }
 
     /// As [`resolved`](Self::resolved), whatever the labels.
@@ -105,7 +107,10 @@ impl Discover {
     ) -> Result<Box<dyn Encoder>> {
         let (name, precision) =
             (self.backbone.as_deref().unwrap_or_default(), self.precision.unwrap_or_default());
-        let encoder = pretrained(device, name, self.pixels, precision, observer)?;
+        let encoder = match items.content().is_text() {
+            true => pretrained_for_texts(device, name, precision, observer)?,
+            false => pretrained(device, name, self.pixels, precision, observer)?,
+        };
         let (takes, holds) = (encoder.input(), items.content().noun());
         match (takes == Input::Texts) == items.content().is_text() {
             true => Ok(encoder),

@@ -8,11 +8,12 @@ use gsmax_data::{Content, Items, Labelling, Numbering, TextRules};
 use gsmax_edits::{Edits, Layout};
 use gsmax_encode::{Encoder, Scaler, features};
 use gsmax_observe::{Event, Observer};
+use gsmax_report::Describer;
 use gsmax_run::Placed;
 use gsmax_search::Untuned;
 use rayon::prelude::*;
 
-use crate::describe::{describer, suggestions};
+use crate::describe::{describer, name_slices, suggestions};
 use crate::discovery::Encoded;
 use crate::intake::Intake;
 use crate::own_network::Place;
@@ -136,7 +137,24 @@ impl Discover {
         };
 
         let (labels, groups) = (classes.labels(), found.layer.groups());
-        let describer = describer(&items, &classes, &found);
+        let failures = || {
+            slices::find(
+                (rows, &found),
+                &labels,
+                &slices::guesses(&items, &classes),
+                self.seed,
+                observer,
+            )
+        };
+        let mut classifier = (!items.predictions().is_blank()).then(failures).transpose()?;
+        let slices = classifier.as_mut().map_or(&mut [][..], |it| &mut it.slices);
+        let describer = if self.describes() {
+            let likeness = self.likeness(device, &items, &classes, &found, slices, observer)?;
+            Some(Describer::of_pictures(likeness, &labels, &found.placements))
+        } else {
+            describer(&items, &classes, &found)
+        };
+        describer.iter().for_each(|describer| name_slices(describer, labels.ids(), slices));
         let layout = Layout::new(groups.ranges().map(|it| it.len()), &found.numbers);
         let suggested = match &describer {
             Some(describer) => suggestions(describer, &found, layout),
@@ -147,15 +165,6 @@ impl Discover {
             None => suggested,
         };
         let placements: Vec<_> = (0..items.len()).map(|item| placed.edited(item, &names)).collect();
-        let failures = || {
-            slices::find(
-                (rows, &found),
-                &labels,
-                &slices::guesses(&items, &classes),
-                self.seed,
-                observer,
-            )
-        };
         let earlier_columns =
             earlier.as_ref().map(|it| it.1.model.columns.clone()).unwrap_or_default();
         let listing = Listing {
@@ -172,7 +181,8 @@ impl Discover {
             coarse_accuracy,
             held_out: encoded.held_out,
             skipped: listed - items.len(),
-            classifier: (!items.predictions().is_blank()).then(failures).transpose()?,
+            classifier,
+            can_be_described: matches!(items.content(), Content::Pictures(_)) && !self.describes(),
             changes: earlier
                 .map(|(places, it)| it.changes(&placements, &places, &names, classes.names())),
             ..Findings::new(&found, &listing, rows, &encoded.feature_names(&items), self.seed)?

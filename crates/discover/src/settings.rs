@@ -29,6 +29,9 @@ pub struct Discover {
     pub(crate) tune: Option<Tune>,
     pub(crate) epochs: Option<usize>,
     pub(crate) precision: Option<Precision>,
+    #[serde(skip_serializing_if = "std::ops::Not::not")]
+    pub(crate) describe: bool,
+    pub(crate) vocabulary: Option<PathBuf>,
     #[serde(skip_serializing_if = "Columns::is_empty")]
     pub(crate) columns: Columns,
     #[serde(skip_serializing_if = "Shown::is_empty")]
@@ -128,6 +131,18 @@ impl Discover {
     #[must_use]
     pub fn tune(self, tune: Tune) -> Self {
         Self { tune: Some(tune), ..self }
+    }
+
+    /// Whether to suggest names for the sub-classes and slices of pictures. That downloads SigLIP, of 813 MB.
+    #[must_use]
+    pub fn describe(self, describe: bool) -> Self {
+        Self { describe, ..self }
+    }
+
+    /// Suggests [such names](Self::describe) from a file with a phrase on each line.
+    #[must_use]
+    pub fn vocabulary(self, file: impl Into<PathBuf>) -> Self {
+        Self { vocabulary: Some(file.into()), ..self }
     }
 
     /// The passes over the items in which a network trains. By default that is 10 to 100 with no

@@ -87,6 +87,7 @@ pub(crate) fn find(
                 high,
                 usual_rate: *usual_rate,
                 taken_for,
+                name: String::new(),
                 members: own,
             });
         }

@@ -130,9 +130,9 @@ pub trait Encoder {
         Ok(None)
     }
 
-    /// Its network, if that can be trained further.
-    fn tunable(&mut self) -> Option<&mut dyn Tunable> {
-        None
+    /// Its networks that can be trained further.
+    fn tunables(&mut self) -> Vec<&mut dyn Tunable> {
+        Vec::new()
     }
 
     /// What a model file needs to [restore](crate::restore) it. Without that, a run's model takes

@@ -11,7 +11,7 @@ pub type Result<T, E = Error> = std::result::Result<T, E>;
 pub enum Error {
     /// A name stands for no pretrained network.
     #[error(
-        "the backbone {0} is not a file, a folder or a model on the hub, nor one of dinov2-small, dinov2-base, minilm, multilingual, resnet18, resnet50 and none"
+        "the backbone {0} is not a file, a folder or a model on the hub, nor one of dinov2-small, dinov2-base, siglip, resnet18, resnet50, minilm, multilingual, mpnet, modernbert and none"
     )]
     UnknownBackbone(String),
     /// A file cannot be had from the hub.
@@ -27,7 +27,9 @@ pub enum Error {
         cause: String,
     },
     /// A pretrained model is damaged, or of a kind that gsmax does not implement.
-    #[error("the backbone {name} cannot be used: {cause}")]
+    #[error(
+        "the backbone {name} cannot be used: {cause}; any other program can make the embeddings, which gsmax takes as an array with a row for each item"
+    )]
     Backbone {
         /// Its name on the hub, or its path.
         name: String,

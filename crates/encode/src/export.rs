@@ -7,8 +7,9 @@ use crate::Result;
 
 /// The steps of a network, and the tensors that they name.
 pub struct Export {
-    /// From the network's input, after any preprocessing, to the features.
-    pub trace: Trace,
+    /// From the network's input, after any preprocessing, to the features. Joined encoders have
+    /// one each.
+    pub traces: Vec<Trace>,
     /// Its parameters and running statistics.
     pub tensors: Tensors,
 }
@@ -23,6 +24,6 @@ impl Export {
         for region in layout.parameters() {
             tensors.add(&region.name, &region.shape, &values(region)?);
         }
-        Ok(Self { trace, tensors })
+        Ok(Self { traces: vec![trace], tensors })
     }
 }

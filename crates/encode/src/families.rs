@@ -1,17 +1,17 @@
 //! The kinds of encoder that gsmax can load. A new one is a module and a line in a list here.
 
-use std::path::Path;
-
 use gsmax_core::Device;
 use gsmax_nn::Tensors;
-use gsmax_observe::Observer;
+use gsmax_observe::{Event, Observer};
 use serde_json::Value;
 
+use crate::catalogue::{full_name, is_sound_in_8_bits, parts};
 use crate::config::Config;
 use crate::request::Request;
 use crate::source::Source;
 use crate::{
-    Encoder, Error, Precision, Result, StoredEncoder, bert, classifier, resnet, scaler, vit,
+    Encoder, Error, Input, Precision, Result, StoredEncoder, classifier, joined, resnet, scaler,
+    text, vit,
 };
 
 /// Makes an encoder from what it [stored](Encoder::store).
@@ -19,42 +19,21 @@ type Restore = fn(&Device, &Value, &Tensors) -> Result<Box<dyn Encoder>>;
 /// Makes one from a published model, whose `model_type` is one of these. timm's have none.
 type Import = (&'static [&'static str], fn(&Request) -> Result<Box<dyn Encoder>>);
 
-const FAMILIES: [(&str, Restore, Option<Import>); 5] = [
-    (vit::FAMILY, vit::restore, Some((&["dinov2", "vit"], vit::import))),
-    (bert::FAMILY, bert::restore, Some((&["bert"], bert::import))),
-    (resnet::FAMILY, resnet::restore, Some((&["", "timm_wrapper"], resnet::import))),
+const RESNETS: &[&str] = &["", "timm_wrapper"];
+/// Those for pictures come before those for texts.
+const FAMILIES: [(&str, Restore, Option<Import>); 6] = [
+    (vit::FAMILY, vit::restore, Some((&["dinov2", "vit", "siglip"], vit::import))),
+    (text::FAMILY, text::restore, Some((text::TYPES, text::import))),
+    (resnet::FAMILY, resnet::restore, Some((RESNETS, resnet::import))),
     (classifier::FAMILY, classifier::restore, None),
+    (joined::FAMILY, restore_joined, None),
     (scaler::FAMILY, scaler::restore, None),
 ];
 
-/// Short names, each with the owner and the name of its model on the hub.
-const SHORT_NAMES: [[&str; 3]; 6] = [
-    ["dinov2-small", "facebook", "dinov2-small"],
-    ["dinov2-base", "facebook", "dinov2-base"],
-    ["minilm", "sentence-transformers", "all-MiniLM-L6-v2"],
-    ["multilingual", "sentence-transformers", "paraphrase-multilingual-MiniLM-L12-v2"],
-    ["resnet18", "timm", "resnet18.a1_in1k"],
-    ["resnet50", "timm", "resnet50.a1_in1k"],
-];
-
-/// The hub's name for a short one, the absolute path of a file or folder, or else `name` itself.
-pub fn full_name(name: &str) -> String {
-    match SHORT_NAMES
-        .iter()
-        .find(|[short, _, model]| [short, model].iter().any(|it| it.eq_ignore_ascii_case(name)))
-    {
-        Some([_, owner, model]) => format!("{owner}/{model}"),
-        None if Path::new(name).exists() => {
-            std::path::absolute(name).map_or(name.into(), |path| path.display().to_string())
-        }
-        None => name.into(),
-    }
-}
-
-/// A pretrained network. `name` is `dinov2-small`, `dinov2-base`, `minilm`, `multilingual`,
-/// `resnet18`, `resnet50`, a model on the Hugging Face hub, a folder in the hub's layout, or a
-/// ResNet's safetensors file. Pictures are squares of so many `pixels` a side, or else of
-/// the size that suits the network.
+/// A pretrained network. `name` is `dinov2-small`, `dinov2-base`, `siglip`, `resnet18`, `resnet50`, `minilm`,
+/// `multilingual`, `mpnet`, `modernbert`, a model on the Hugging Face hub, a folder in the hub's layout, or a
+/// ResNet's safetensors file. Names that are joined by `+` give all their features side by side. Pictures
+/// are squares of so many `pixels` a side, or else of the size that suits the first network.
 pub fn pretrained(
     device: &Device,
     name: &str,
@@ -62,28 +41,76 @@ pub fn pretrained(
     precision: Precision,
     observer: &dyn Observer,
 ) -> Result<Box<dyn Encoder>> {
-    let name = &full_name(name);
-    let import = || {
-        let source = Source::new(name, observer)?;
-        let config = config_of(&source)?;
-        let kind = config.find::<String>("model_type")?.unwrap_or_default();
-        let mut imports = FAMILIES.into_iter().filter_map(|(.., import)| import);
-        let (_, import) = imports
-            .find(|it| it.0.contains(&&*kind))
-            .ok_or_else(|| config.refusal("model_type"))?;
-        import(&Request { device, source, config, pixels, precision })
-    };
-    import().map_err(|error| match error {
-        Error::Unfit(cause) => Error::Backbone { name: name.clone(), cause },
-        error => error,
-    })
+    import(name, Wish { device, pixels, precision, for_texts: false }, observer)
 }
 
-/// Whether the [pretrained] network of this name is a transformer, which needs none of its weights.
+/// The same, but of a model with a tower for pictures and one for texts it gives the second.
+pub fn pretrained_for_texts(
+    device: &Device,
+    name: &str,
+    precision: Precision,
+    observer: &dyn Observer,
+) -> Result<Box<dyn Encoder>> {
+    import(name, Wish { device, pixels: None, precision, for_texts: true }, observer)
+}
+
+#[derive(Clone, Copy)]
+struct Wish<'a> {
+    device: &'a Device,
+    pixels: Option<usize>,
+    precision: Precision,
+    for_texts: bool,
+}
+
+fn import(name: &str, mut wish: Wish, observer: &dyn Observer) -> Result<Box<dyn Encoder>> {
+    let blame = |name: &str, error| match error {
+        Error::Unfit(cause) => Error::Backbone { name: name.into(), cause },
+        error => error,
+    };
+    let mut encoders = Vec::new();
+    for name in parts(name).map(full_name) {
+        let encoder = import_one(&name, wish, observer).map_err(|error| blame(&name, error))?;
+        if let Input::Pictures([side, ..]) = encoder.input() {
+            wish.pixels = Some(side);
+        }
+        encoders.push(encoder);
+    }
+    match encoders.len() {
+        1 => Ok(encoders.remove(0)),
+        _ => joined::of(encoders).map_err(|error| blame(name, error)),
+    }
+}
+
+fn import_one(name: &str, wish: Wish, observer: &dyn Observer) -> Result<Box<dyn Encoder>> {
+    let (Wish { device, pixels, precision, for_texts }, source) =
+        (wish, Source::new(name, observer)?);
+    let config = config_of(&source)?;
+    let kind = config.find::<String>("model_type")?.unwrap_or_default();
+    let mut imports =
+        FAMILIES.into_iter().filter_map(|(.., import)| import).filter(|it| it.0.contains(&&*kind));
+    let import = if for_texts { imports.next_back() } else { imports.next() };
+    let (_, import) = import.ok_or_else(|| config.refusal("model_type"))?;
+    let precision = match (precision, device.backend().multiplies_bytes()) {
+        (Precision::Auto, true) if is_sound_in_8_bits(name) => Precision::Int8,
+        (Precision::Int8, false) => {
+            observer.on(Event::Choice(
+                "this device has no faster product of 8 bits, so the backbone keeps 16",
+            ));
+            Precision::Bits16
+        }
+        _ => precision,
+    };
+    import(&Request { device, source, config, pixels, precision })
+}
+
+/// Whether the [pretrained] network of this name is a transformer, or all that it joins are. That needs none
+/// of their weights.
 pub fn is_transformer(name: &str, observer: &dyn Observer) -> Result<bool> {
-    Ok(config_of(&Source::new(&full_name(name), observer)?)?
-        .find::<usize>("num_attention_heads")?
-        .is_some())
+    parts(name).try_fold(true, |all, name| {
+        let kind =
+            config_of(&Source::new(&full_name(name), observer)?)?.find::<String>("model_type")?;
+        Ok(all && !RESNETS.contains(&&*kind.unwrap_or_default()))
+    })
 }
 
 fn config_of(source: &Source) -> Result<Config> {
@@ -103,4 +130,18 @@ pub fn restore(
         Some((_, restore, _)) => restore(device, settings, tensors),
         None => Err(Error::unfit(format!("its encoder is a {family:?}, which this gsmax lacks"))),
     }
+}
+
+fn restore_joined(
+    device: &Device,
+    settings: &Value,
+    tensors: &Tensors,
+) -> Result<Box<dyn Encoder>> {
+    let parts = joined::stored_parts(settings, tensors)?;
+    joined::of(
+        parts
+            .iter()
+            .map(|(stored, tensors)| restore(device, stored, tensors))
+            .collect::<Result<_>>()?,
+    )
 }

@@ -31,8 +31,8 @@
 //! ```
 
 mod batches;
-mod bert;
 mod cache;
+mod catalogue;
 mod classifier;
 mod colours;
 mod config;
@@ -43,29 +43,34 @@ mod families;
 mod features;
 mod forecast;
 mod input_layer;
+mod joined;
+mod precision;
 mod request;
 mod resnet;
 mod scaler;
 mod source;
+mod text;
 mod throughput;
 mod thumbnails;
 mod transformer;
 mod vit;
 
 pub use batches::for_each_batch;
-pub use bert::StoredTokeniser;
 pub use cache::{Cache, Key};
+pub use catalogue::full_name;
 pub use classifier::{
-    Classifier, ClassifierSettings, Drawn, Evaluation, Feed, Precision, Preprocessing,
-    Standardisation, WhiteningSettings,
+    Classifier, ClassifierSettings, Drawn, Evaluation, Feed, Preprocessing, Standardisation,
+    WhiteningSettings,
 };
 pub use encoder::{Batch, Encoder, Input, Signature, StoredEncoder, Tapped, Tunable};
 pub use error::{Error, Result};
 pub use export::Export;
-pub use families::{full_name, is_transformer, pretrained, restore};
+pub use families::{is_transformer, pretrained, pretrained_for_texts, restore};
 pub use features::{features, layers, name_layers};
 pub use forecast::Forecast;
+pub use precision::Precision;
 pub use resnet::PretrainedResnet;
 pub use scaler::Scaler;
+pub use text::StoredTokeniser;
 pub use throughput::{TIMED_NETWORKS, Throughput, throughput};
 pub use thumbnails::thumbnails;

@@ -66,7 +66,8 @@ impl<'a> Source<'a> {
         Config::parse(file, self.text(file)?.as_deref())
     }
 
-    pub fn weights(&self) -> Result<Tensors> {
+    /// Those whose names start with this `prefix`, without it.
+    pub fn weights(&self, prefix: &str) -> Result<Tensors> {
         let (mut tensors, mut bytes) = (Tensors::default(), 0);
         for file in self.weight_files()? {
             let path =
@@ -80,7 +81,7 @@ impl<'a> Source<'a> {
             let shard = SafeTensors::deserialize(&contents).map_err(|error| {
                 Error::unfit(format!("{} is not in safetensors format: {error}", path.display()))
             })?;
-            tensors.append(Tensors::from(&shard));
+            tensors.append(Tensors::from(&shard).within(prefix));
         }
         Ok(tensors)
     }

@@ -5,11 +5,11 @@ use std::time::Duration;
 use gsmax_core::backend::Work;
 use gsmax_core::rng::Rng;
 use gsmax_core::{DType, Device};
-use gsmax_nn::{BlockShape, Module, Texts};
+use gsmax_nn::{BlockShape, Pictures, Texts};
 
 use crate::colours::Colours;
-use crate::transformer::{Loader, arithmetic};
-use crate::{Error, Precision, Result, bert, vit};
+use crate::transformer::Loader;
+use crate::{Error, Precision, Result, text, vit};
 
 /// The names that [`throughput`] takes.
 pub const TIMED_NETWORKS: [&str; 3] = ["dinov2-small", "dinov2-base", "minilm"];
@@ -40,7 +40,7 @@ pub fn throughput(
     precision: Precision,
     duration: Duration,
 ) -> Result<Throughput> {
-    let (name, rng, dtype) = (network.into(), Rng::new(0), arithmetic(device, precision).dtype);
+    let (name, rng, dtype) = (network.into(), Rng::new(0), precision.arithmetic(device).dtype);
     let time = |batch, tokens, pass: Work| {
         // The first pass compiles the kernels.
         pass()?;
@@ -54,7 +54,7 @@ pub fn throughput(
         "dinov2-small" => BlockShape::DINOV2_SMALL,
         "dinov2-base" => BASE,
         "minilm" => {
-            let settings = bert::Settings {
+            let settings = text::Settings {
                 name,
                 shape: BlockShape::MINILM,
                 words: WORDS as usize,
@@ -62,13 +62,15 @@ pub fn throughput(
                 most_tokens: TEXT_TOKENS,
                 most_pieces: 1,
                 prompt: String::new(),
+                prefixes: Vec::new(),
+                kind: text::Kind::Bert,
                 kept_features: BlockShape::MINILM.width,
                 lowers_case: false,
                 takes_first: false,
                 normalises: false,
                 precision,
             };
-            let mut network = bert::Network::new(device, &mut Loader::new(None), &settings)?;
+            let mut network = text::Network::new(device, &mut Loader::new(None), &settings)?;
             let text = |at| {
                 Vec::from_iter(
                     (0..TEXT_TOKENS as u32).map(|it| rng.fork(at as u64).below(it, WORDS)),
@@ -81,12 +83,23 @@ pub fn throughput(
         _ => return Err(Error::UnknownBackbone(name)),
     };
     let colours = Colours::IMAGENET;
-    let settings =
-        vit::Settings { name, is_dinov2: true, shape, patch: 14, pixels: 224, colours, precision };
+    let settings = vit::Settings {
+        name,
+        is_dinov2: true,
+        is_siglip: false,
+        shape,
+        patch: 14,
+        pixels: 224,
+        colours,
+        precision,
+    };
     let cut = settings.patches();
     let vit::Vit { network, mut runner, room, .. } = vit::Vit::new(device, settings, None)?;
-    let pictures =
-        network.upload(device, &Vec::from_iter((0..room).map(|at| rng.bits(at as u32) as u8)))?;
+    let pictures = Pictures::upload(
+        device,
+        cut,
+        &Vec::from_iter((0..room).map(|at| rng.bits(at as u32) as u8)),
+    )?;
     time(room / cut.bytes(), cut.tokens(), &mut || {
         network.forward(&mut runner.tape().watching(), pictures.clone()).map(drop)
     })

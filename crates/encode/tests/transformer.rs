@@ -73,7 +73,7 @@ fn what_it_stores_gives_the_same_encoder() -> Result<()> {
 #[test]
 fn its_export_has_each_tensor_that_its_trace_names() -> Result<()> {
     let export = encoder(&gsmax_cpu::device(), "")?.export()?.unwrap();
-    let trace = serde_json::to_value(&export.trace).unwrap();
+    let trace = serde_json::to_value(&export.traces[0]).unwrap();
     let steps = trace.as_array().unwrap();
     let named = |key| steps.iter().filter_map(move |step| step[key].as_str());
     let names: Vec<_> = ["name", "weight", "bias", "affine"].into_iter().flat_map(named).collect();

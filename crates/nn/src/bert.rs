@@ -1,15 +1,16 @@
-//! BERT (Devlin and others, 2019), whose blocks normalise after each sum.
+//! BERT (Devlin and others, 2019), whose blocks normalise after each sum. MPNet (Song and others, 2020)
+//! is the same, with a bias on its attention.
 
 use std::ops::Range;
 use std::rc::Rc;
 
-use gsmax_autograd::{Embedding, LayerNorm, Pooling, Tape, Tensor, Then};
-use gsmax_core::{DType, Device, Result, Sequences};
+use gsmax_autograd::{Embedding, LayerNorm, Parameter, Pooling, Tape, Tensor, Then};
+use gsmax_core::{DType, Result, Sequences};
 
 use crate::transformer::{Block, BlockShape, TABLE_BOUND, keep_first};
-use crate::{Builder, Module, Transformer};
+use crate::{Builder, Module, Texts, Tower, Transformer};
 
-/// All that decides a [`Bert`].
+/// All that decides a [`Bert`], and most of what decides the other networks for texts.
 #[derive(Debug, Clone, Copy)]
 pub struct BertShape {
     /// Its blocks.
@@ -30,28 +31,7 @@ pub struct Bert {
     embedding: Embedding,
     norm: LayerNorm,
     blocks: Vec<Block>,
-}
-
-/// A batch of texts on a device. They lie end to end, so none is padded.
-#[derive(Clone)]
-pub struct Texts {
-    /// Each token's number in the vocabulary.
-    pub words: Tensor,
-    places: Tensor,
-    /// Where each text starts and ends.
-    pub sequences: Rc<Sequences>,
-}
-
-impl Texts {
-    /// From the numbers of each text's tokens.
-    pub fn upload(device: &Device, texts: &[Vec<u32>]) -> Result<Self> {
-        let column = |values: Vec<u32>| Tensor::new(device.upload(&values)?, &[values.len()]);
-        Ok(Self {
-            words: column(texts.concat())?,
-            places: column(texts.iter().flat_map(|text| 0..text.len() as u32).collect())?,
-            sequences: device.sequences(&texts.iter().map(Vec::len).collect::<Vec<_>>())?.into(),
-        })
-    }
+    distances: Option<Parameter>,
 }
 
 impl Bert {
@@ -63,14 +43,15 @@ impl Bert {
         let places = builder.table("places", &[shape.places, width], TABLE_BOUND);
         let norm = builder.layer_norm("norm", width, epsilon);
         let blocks = (0..blocks).map(|number| Block::new(builder, number, shape.blocks)).collect();
-        Ok(Self { shape, embedding: Embedding { words, places }, norm, blocks })
+        Ok(Self { shape, embedding: Embedding { words, places }, norm, blocks, distances: None })
     }
 
-    /// The tokens that enter the block with the number `end`.
-    pub fn forward_to(&self, tape: &mut Tape, end: usize, texts: &Texts) -> Result<Tensor> {
-        let mut x = tape.embed([&texts.words, &texts.places], self.embedding, self.shape.dtype)?;
-        x = tape.layer_norm(&x, self.norm)?;
-        self.through(tape, 0..end, x, &texts.sequences)
+    /// Lays MPNet out, whose bias tells distances apart up to this `reach`.
+    pub fn mpnet(builder: &mut Builder, shape: BertShape, reach: usize) -> Result<Self> {
+        let bert = Self::new(builder, shape)?;
+        let distances =
+            builder.table("distances", &[shape.blocks.heads, 2 * reach + 1], TABLE_BOUND);
+        Ok(Self { distances: Some(distances), ..bert })
     }
 
     fn through(
@@ -82,7 +63,7 @@ impl Bert {
     ) -> Result<Tensor> {
         for number in numbers {
             let block = &self.blocks[number];
-            let mut y = block.attend(tape, x.clone(), sequences)?;
+            let mut y = block.attend(tape, x.clone(), sequences, self.distances)?;
             if self.shape.pooling == Pooling::First && number + 1 == self.blocks.len() {
                 keep_first(tape, sequences, [&mut x, &mut y])?;
             }
@@ -121,5 +102,13 @@ impl Module<Texts> for Bert {
     fn forward<'a>(&'a self, tape: &mut Tape<'a>, texts: Texts) -> Result<Tensor> {
         let x = self.forward_to(tape, 0, &texts)?;
         self.forward_from(tape, 0, x, &texts.sequences)
+    }
+}
+
+impl Tower<Texts> for Bert {
+    fn forward_to(&self, tape: &mut Tape, end: usize, texts: &Texts) -> Result<Tensor> {
+        let mut x = tape.embed([&texts.words, &texts.places], self.embedding, self.shape.dtype)?;
+        x = tape.layer_norm(&x, self.norm)?;
+        self.through(tape, 0..end, x, &texts.sequences)
     }
 }

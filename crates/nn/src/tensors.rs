@@ -93,6 +93,19 @@ impl Tensors {
         self.0.extend(other.0.get(theirs).map(|entry| (name.to_owned(), entry.clone())));
     }
 
+    /// The same tensors, with `prefix` before their names.
+    pub fn under(self, prefix: &str) -> Self {
+        Self(self.0.into_iter().map(|(name, entry)| (format!("{prefix}{name}"), entry)).collect())
+    }
+
+    /// The reverse of [`under`](Self::under). It leaves the others out.
+    pub fn within(&self, prefix: &str) -> Self {
+        let own = |(name, entry): (&String, &Entry)| {
+            Some((name.strip_prefix(prefix)?.into(), entry.clone()))
+        };
+        Self(self.0.iter().filter_map(own).collect())
+    }
+
     /// Adds all the tensors of `other`.
     pub fn append(&mut self, other: Self) {
         self.0.extend(other.0);

@@ -2,15 +2,18 @@
 
 use std::rc::Rc;
 
-use gsmax_autograd::{LayerNorm, Linear, Pooling, Tape, Tensor, Then};
+use gsmax_autograd::{LayerNorm, Linear, Parameter, Pooling, Tape, Tensor, Then};
 use gsmax_core::ops::attention::MAX_HEAD_WIDTH;
 use gsmax_core::{Error, Result, Sequences};
 use serde::{Deserialize, Serialize};
 
-use crate::Builder;
+use crate::{Builder, Module};
 
 /// BERT and ViT draw their tables with a deviation of 0.02, which a uniform draw within this has too.
 pub(crate) const TABLE_BOUND: f64 = 0.035;
+
+/// A pass over pictures marks them at so many depths.
+const DEPTHS: usize = 4;
 
 /// The number and the size of a transformer's blocks.
 #[derive(Debug, Clone, Copy, Serialize, Deserialize)]
@@ -40,9 +43,15 @@ pub trait Transformer {
     ) -> Result<Tensor>;
 }
 
+/// A transformer with the layers that make tokens of its input.
+pub trait Tower<Input>: Transformer + Module<Input> {
+    /// The tokens that enter the block with the number `end`.
+    fn forward_to(&self, tape: &mut Tape, end: usize, input: &Input) -> Result<Tensor>;
+}
+
 pub(crate) struct Block {
-    heads: usize,
-    qkv: Linear,
+    pub heads: usize,
+    pub qkv: Linear,
     /// Follows attention.
     pub mix: Linear,
     pub expand: Linear,
@@ -57,6 +66,15 @@ impl BlockShape {
         Self { blocks: 12, width: 384, hidden: 1536, heads: 6, epsilon: 1e-6 };
     /// Those of MiniLM with six blocks.
     pub const MINILM: Self = Self { blocks: 6, heads: 12, epsilon: 1e-12, ..Self::DINOV2_SMALL };
+
+    /// How many layers a pass over pictures marks. The last are the features.
+    pub fn marked_layers(self) -> usize {
+        1 + (0..self.blocks).filter(|&number| self.marks_before(number)).count()
+    }
+
+    pub(crate) fn marks_before(self, block: usize) -> bool {
+        block > 0 && block.is_multiple_of(self.blocks.div_ceil(DEPTHS))
+    }
 
     /// An error, unless the kernels can run such blocks.
     pub fn validate(self) -> Result<()> {
@@ -87,10 +105,16 @@ impl Block {
     }
 
     /// What each token of `x` gathers from its sequence.
-    pub fn attend(&self, tape: &mut Tape, x: Tensor, sequences: &Rc<Sequences>) -> Result<Tensor> {
+    pub fn attend(
+        &self,
+        tape: &mut Tape,
+        x: Tensor,
+        sequences: &Rc<Sequences>,
+        bias: Option<Parameter>,
+    ) -> Result<Tensor> {
         let qkv = tape.linear(&x, self.qkv)?;
         drop(x);
-        tape.attention(&qkv, sequences, self.heads)
+        tape.attention(&qkv, sequences, self.heads, bias)
     }
 
     /// The inside of the two-layer network.
@@ -101,10 +125,10 @@ impl Block {
 
 /// Drops all but each sequence's first token. Where only that is wanted, the others can so skip most
 /// of the last block.
-pub(crate) fn keep_first(
+pub(crate) fn keep_first<const N: usize>(
     tape: &mut Tape,
     sequences: &Rc<Sequences>,
-    tensors: [&mut Tensor; 2],
+    tensors: [&mut Tensor; N],
 ) -> Result<()> {
     for tokens in tensors {
         *tokens = tape.token_pool(tokens, sequences, Pooling::First)?;

@@ -6,13 +6,10 @@ use std::rc::Rc;
 
 use gsmax_autograd::{LayerNorm, Linear, Parameter, Pooling, Tape, Tensor, Then};
 use gsmax_core::ops::patches;
-use gsmax_core::{DType, Device, Result, Sequences};
+use gsmax_core::{DType, Result, Sequences};
 
 use crate::transformer::{Block, BlockShape, TABLE_BOUND, keep_first};
-use crate::{Builder, Module, Transformer};
-
-/// A pass marks the class token at so many depths.
-const DEPTHS: usize = 4;
+use crate::{Builder, Module, Pictures, Tower, Transformer};
 
 /// All that decides a [`Vit`].
 #[derive(Debug, Clone, Copy)]
@@ -32,7 +29,11 @@ pub struct VitShape {
 impl VitShape {
     /// How a picture is cut.
     pub fn patches(self) -> patches::Shape {
-        patches::Shape { across: self.pixels / self.patch.max(1), patch: self.patch }
+        patches::Shape {
+            across: self.pixels / self.patch.max(1),
+            patch: self.patch,
+            has_class: true,
+        }
     }
 }
 
@@ -44,15 +45,6 @@ pub struct Vit {
     positions: Parameter,
     blocks: Vec<(Block, [Option<Parameter>; 2])>,
     norm: LayerNorm,
-}
-
-/// A batch of pictures on a device.
-#[derive(Clone)]
-pub struct Pictures {
-    /// Their bytes, with the colours last.
-    pub pixels: Tensor,
-    /// Where the tokens of each start and end.
-    pub sequences: Rc<Sequences>,
 }
 
 impl Vit {
@@ -81,33 +73,6 @@ impl Vit {
         })
     }
 
-    /// Puts whole pictures of its size on a device.
-    pub fn upload(&self, device: &Device, pixels: &[u8]) -> Result<Pictures> {
-        let (cut, side) = (self.shape.patches(), self.shape.pixels);
-        let count = pixels.len() / cut.bytes().max(1);
-        Ok(Pictures {
-            pixels: Tensor::new(device.upload(pixels)?, &[count, side, side, 3])?,
-            sequences: device.sequences(&vec![cut.tokens(); count])?.into(),
-        })
-    }
-
-    /// How many layers a pass marks. The last are the features.
-    pub fn marked_layers(&self) -> usize {
-        1 + (0..self.blocks.len()).filter(|&number| self.marks_before(number)).count()
-    }
-
-    fn marks_before(&self, block: usize) -> bool {
-        block > 0 && block.is_multiple_of(self.blocks.len().div_ceil(DEPTHS))
-    }
-
-    /// The tokens that enter the block with the number `end`.
-    pub fn forward_to(&self, tape: &mut Tape, end: usize, pictures: &Pictures) -> Result<Tensor> {
-        let mut x = tape.patches(&pictures.pixels, self.shape.patch, self.shape.dtype)?;
-        let positions = tape.parameter(self.positions, self.shape.dtype)?;
-        x = tape.linear_then(&x, self.embed, Then::Add(&positions))?;
-        self.through(tape, 0..end, x, &pictures.sequences)
-    }
-
     fn through(
         &self,
         tape: &mut Tape,
@@ -117,12 +82,12 @@ impl Vit {
     ) -> Result<Tensor> {
         for number in numbers {
             let (block, scales) = &self.blocks[number];
-            if tape.is_watching() && self.marks_before(number) {
+            if tape.is_watching() && self.shape.blocks.marks_before(number) {
                 let class_tokens = tape.token_pool(&x, sequences, Pooling::First)?;
                 tape.mark(&class_tokens)?;
             }
             let mut y = tape.layer_norm(&x, block.norms[0])?;
-            y = block.attend(tape, y, sequences)?;
+            y = block.attend(tape, y, sequences, None)?;
             if number + 1 == self.blocks.len() {
                 keep_first(tape, sequences, [&mut x, &mut y])?;
             }
@@ -148,6 +113,15 @@ impl Transformer for Vit {
         x = tape.layer_norm(&x, self.norm)?;
         tape.mark(&x)?;
         Ok(x)
+    }
+}
+
+impl Tower<Pictures> for Vit {
+    fn forward_to(&self, tape: &mut Tape, end: usize, pictures: &Pictures) -> Result<Tensor> {
+        let mut x = tape.patches(&pictures.pixels, self.shape.patch, true, self.shape.dtype)?;
+        let positions = tape.parameter(self.positions, self.shape.dtype)?;
+        x = tape.linear_then(&x, self.embed, Then::Add(&positions))?;
+        self.through(tape, 0..end, x, &pictures.sequences)
     }
 }
 

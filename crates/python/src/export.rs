@@ -18,7 +18,7 @@ fn failed(error: impl Into<gsmax_discover::Error>) -> PyErr {
     of_discover(error.into())
 }
 
-/// As JSON, the description of a run's model and the trace of its network, if it has one. Then the
+/// As JSON, the description of a run's model and the trace of each network that it has. Then the
 /// tensors that those name.
 #[pyfunction]
 pub(crate) fn export_model(run: PathBuf) -> PyResult<(String, Tensors)> {
@@ -26,13 +26,16 @@ pub(crate) fn export_model(run: PathBuf) -> PyResult<(String, Tensors)> {
     let export =
         |stored| gsmax_encode::restore(&gsmax_cpu::device(), stored, &model.tensors)?.export();
     let export = model.encoder.as_ref().map_or(Ok(None), export).map_err(failed)?;
-    let (trace, of_network) = export.map(|it| (it.trace, it.tensors)).unzip();
+    let (traces, of_network) = export.map(|it| (it.traces, it.tensors)).unzip();
     let mut tensors = model.tensors.clone();
     tensors.append(of_network.unwrap_or_default());
     let tensors = tensors.views().map(|(name, it)| {
         (name.into(), (it.dtype().to_string(), it.shape().into(), it.data().into()))
     });
-    Ok((serde_json::to_string(&(&model, trace)).expect("it is plain data"), tensors.collect()))
+    Ok((
+        serde_json::to_string(&(&model, traces.unwrap_or_default())).expect("it is plain data"),
+        tensors.collect(),
+    ))
 }
 
 /// Reads texts as a run does, into the tokens of its encoder.

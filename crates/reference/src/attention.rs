@@ -2,10 +2,11 @@
 
 use crate::dot;
 
-/// `Σ softmax(q · k / √d) v` for each token and head, in sequences of these `lengths`.
-pub fn forward(lengths: &[usize], heads: usize, qkv: &[f64]) -> Vec<f64> {
+/// `Σ softmax(q · k / √d + bias) v` for each token and head, in sequences of these `lengths`. The `bias`
+/// goes by how far a key lies before its query, and may be empty.
+pub fn forward(lengths: &[usize], heads: usize, bias: &[f64], qkv: &[f64]) -> Vec<f64> {
     let mut y = vec![0.0; qkv.len() / 3];
-    for_each_query(lengths, heads, qkv, |query| {
+    for_each_query(lengths, heads, bias, qkv, |query| {
         for (&value, weight) in query.values.iter().zip(&query.weights) {
             for c in 0..query.depth {
                 y[query.result + c] += weight * qkv[value + c];
@@ -16,9 +17,15 @@ pub fn forward(lengths: &[usize], heads: usize, qkv: &[f64]) -> Vec<f64> {
 }
 
 /// The gradient of `qkv`.
-pub fn backward(lengths: &[usize], heads: usize, qkv: &[f64], dy: &[f64]) -> Vec<f64> {
+pub fn backward(
+    lengths: &[usize],
+    heads: usize,
+    bias: &[f64],
+    qkv: &[f64],
+    dy: &[f64],
+) -> Vec<f64> {
     let mut dqkv = vec![0.0; qkv.len()];
-    for_each_query(lengths, heads, qkv, |query| {
+    for_each_query(lengths, heads, bias, qkv, |query| {
         let dy = &dy[query.result..][..query.depth];
         let dweights: Vec<_> = query.values.iter().map(|&value| dot(dy, &qkv[value..])).collect();
         let mean = dot(&query.weights, &dweights);
@@ -49,7 +56,13 @@ pub struct Query {
 }
 
 /// Visits every query.
-pub fn for_each_query(lengths: &[usize], heads: usize, qkv: &[f64], mut visit: impl FnMut(Query)) {
+pub fn for_each_query(
+    lengths: &[usize],
+    heads: usize,
+    bias: &[f64],
+    qkv: &[f64],
+    mut visit: impl FnMut(Query),
+) {
     let width = qkv.len() / lengths.iter().sum::<usize>() / 3;
     let (depth, mut first) = (width / heads, 0);
     for &length in lengths {
@@ -59,9 +72,13 @@ pub fn for_each_query(lengths: &[usize], heads: usize, qkv: &[f64], mut visit: i
                 let [keys, values]: [Vec<_>; 2] =
                     [1, 2].map(|part| (first..first + length).map(|it| at(it, part)).collect());
                 let (start, result) = (at(token, 0), token * width + head);
-                let score = |&key: &usize| dot(&qkv[start..][..depth], &qkv[key..]);
-                let scores: Vec<_> =
-                    keys.iter().map(|key| score(key) / (depth as f64).sqrt()).collect();
+                let score = |(&key, other): (&usize, usize)| {
+                    let own = &bias[head / depth * (bias.len() / heads)..][..bias.len() / heads];
+                    let at = (token + own.len() / 2).saturating_sub(other);
+                    dot(&qkv[start..][..depth], &qkv[key..]) / (depth as f64).sqrt()
+                        + own.get(at).or(own.last()).unwrap_or(&0.0)
+                };
+                let scores: Vec<_> = keys.iter().zip(first..).map(score).collect();
                 visit(Query { depth, start, result, keys, values, weights: softmax(&scores) });
             }
         }

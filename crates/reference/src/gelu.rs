@@ -1,6 +1,8 @@
 //! The Gaussian error linear unit.
 
-use std::f64::consts::{SQRT_2, TAU};
+use std::f64::consts::{FRAC_2_PI, SQRT_2, TAU};
+
+const CUBIC: f64 = 0.044715;
 
 /// `x Φ(x)`, where `Φ` is the normal distribution.
 pub fn forward(x: f64) -> f64 {
@@ -10,6 +12,21 @@ pub fn forward(x: f64) -> f64 {
 /// Its derivative.
 pub fn slope(x: f64) -> f64 {
     distribution(x) + x * (-x * x / 2.0).exp() / TAU.sqrt()
+}
+
+/// The same, with a hyperbolic tangent in the place of `Φ`.
+pub fn by_tanh(x: f64) -> f64 {
+    x * (1.0 + tangent(x)) / 2.0
+}
+
+/// Its derivative.
+pub fn slope_by_tanh(x: f64) -> f64 {
+    let inner_slope = FRAC_2_PI.sqrt() * (1.0 + 3.0 * CUBIC * x * x);
+    (1.0 + tangent(x) + x * (1.0 - tangent(x).powi(2)) * inner_slope) / 2.0
+}
+
+fn tangent(x: f64) -> f64 {
+    (FRAC_2_PI.sqrt() * (x + CUBIC * x.powi(3))).tanh()
 }
 
 fn distribution(x: f64) -> f64 {

@@ -54,6 +54,8 @@ pub mod patches;
 #[doc(hidden)]
 pub mod relu;
 #[doc(hidden)]
+pub mod rotate;
+#[doc(hidden)]
 pub mod sgd;
 #[doc(hidden)]
 pub mod share_penalties;

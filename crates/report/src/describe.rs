@@ -4,6 +4,7 @@ use gsmax_analysis::Placement;
 use gsmax_data::{Feature, Labels, Values};
 
 use crate::contrasts::Contrasts;
+use crate::likeness::Likeness;
 use crate::words::Words;
 
 /// So many words or columns make a name.
@@ -22,6 +23,7 @@ pub struct Describer {
 enum Source {
     Words(Words),
     Contrasts(Contrasts),
+    Likeness(Box<Likeness>),
 }
 
 /// The words or columns that mark some items, the most telling first.
@@ -30,6 +32,8 @@ pub struct Description {
     /// With any figures.
     pub phrases: Vec<String>,
     terms: Vec<String>,
+    /// Where the first term says what the items are, how well it fits.
+    fit: Option<f32>,
 }
 
 impl Describer {
@@ -60,11 +64,38 @@ impl Describer {
         }
     }
 
+    /// Describes pictures, which have these `labels` and `placements`, by their `likeness`.
+    pub fn of_pictures(likeness: Likeness, labels: &Labels, placements: &[Placement]) -> Self {
+        Self {
+            source: Source::Likeness(likeness.into()),
+            classes: trusted_classes(labels, placements),
+        }
+    }
+
+    /// A name for each of some `siblings`, which divide a class. What says best what one of them is, is left out
+    /// of the others' names.
+    pub fn names(&self, siblings: &[Vec<usize>], class: usize) -> Vec<String> {
+        let mut all: Vec<_> = siblings.iter().map(|items| self.describe(items, class)).collect();
+        let mut order: Vec<_> = (0..all.len()).filter_map(|at| Some((all[at].fit?, at))).collect();
+        order.sort_by(|a, b| b.0.total_cmp(&a.0));
+        for (_, at) in order {
+            let first = all[at].terms.first().cloned();
+            for (_, other) in all.iter_mut().enumerate().filter(|it| it.0 != at) {
+                other.terms.retain(|term| Some(term) != first.as_ref());
+            }
+        }
+        all.iter().map(Description::name).collect()
+    }
+
     /// Describes some items of a class.
     pub fn describe(&self, items: &[usize], class: usize) -> Description {
         let items: Vec<_> =
             items.iter().copied().filter(|&it| self.classes[it] as usize == class).collect();
         let (phrases, terms) = match &self.source {
+            Source::Likeness(likeness) => {
+                let (phrases, fit) = likeness.of(&items, class);
+                return Description { terms: phrases.clone(), phrases, fit: Some(fit) };
+            }
             Source::Words(words) => {
                 words.of(items, class).into_iter().map(|it| (it.clone(), it)).unzip()
             }
@@ -72,7 +103,7 @@ impl Describer {
                 contrasts.of(&items, class).into_iter().map(|it| (it.to_string(), it.name)).unzip()
             }
         };
-        Description { phrases, terms }
+        Description { phrases, terms, fit: None }
     }
 }
 

@@ -63,6 +63,9 @@ pub struct Slice {
     pub usual_rate: f64,
     /// The classes that they were taken for, with their counts, the commonest first.
     pub taken_for: Vec<(String, usize)>,
+    /// What sets them apart, in a few words; or nothing.
+    #[serde(default)]
+    pub name: String,
     /// Their places among the labelled items, the most typical first.
     #[serde(skip)]
     pub members: Vec<usize>,
@@ -79,10 +82,20 @@ impl Slices {
     /// Writes `slices.csv`.
     pub fn write_csv(&self, out: &mut dyn Write) -> io::Result<()> {
         let mut table = csv::Writer::from_writer(out);
-        table.write_record(["slice", "label", "items", "errors", "error_rate", "low", "high"])?;
+        let has_names = self.slices.iter().any(|it| !it.name.is_empty());
+        let header = ["slice", "label", "items", "errors", "error_rate", "low", "high"];
+        table.write_record(header.into_iter().chain(has_names.then_some("name")))?;
         for (number, slice) in self.slices.iter().enumerate() {
             let rates = [slice.error_rate(), slice.low, slice.high].map(|it| it as f32);
-            table.serialize((number, guarded(&slice.label), slice.items, slice.errors, rates))?;
+            let name = Vec::from_iter(has_names.then(|| guarded(&slice.name)));
+            table.serialize((
+                number,
+                guarded(&slice.label),
+                slice.items,
+                slice.errors,
+                rates,
+                name,
+            ))?;
         }
         table.flush()
     }

@@ -4,7 +4,7 @@ use gsmax_analysis::{Rows, members, nearest_among};
 use gsmax_core::rng::Rng;
 use rayon::prelude::*;
 
-/// The farthest of them weighs so many times less than the nearest. Studied.
+/// An item's farthest neighbour weighs so many times less than the nearest. Studied.
 const FALL: f32 = 5.0;
 /// An item is pushed away from so many others.
 const OTHERS: usize = 4096;

@@ -2,7 +2,7 @@
 
 use std::rc::Rc;
 
-use gsmax_analysis::matrix::squared_length;
+use gsmax_analysis::matrix::scale_to_unit_length;
 use gsmax_analysis::{Rows, members};
 use gsmax_autograd::Tensor;
 use gsmax_core::rng::Rng;
@@ -142,8 +142,8 @@ impl Sample {
         }
     }
 
-    /// The first token, which may stand for the item, and others at random. They know their places
-    /// already, so their order does not matter.
+    /// The first token, which may stand for the item, and others at random. They keep their order,
+    /// since some networks go by the distances between them.
     fn some_of<'a>(
         &self,
         tokens: &'a [bf16],
@@ -151,14 +151,11 @@ impl Sample {
         rng: Rng,
     ) -> impl Iterator<Item = &'a [bf16]> + use<'a> {
         let (width, others) = (self.width, (tokens.len() / self.width) as u32 - 1);
-        let drawn = (0..count as u32 - 1).map(move |at| 1 + rng.shuffled(at, others) as usize);
+        let mut drawn: Vec<_> =
+            (0..count as u32 - 1).map(|at| 1 + rng.shuffled(at, others) as usize).collect();
+        drawn.sort_unstable();
         [0].into_iter().chain(drawn).map(move |token| &tokens[token * width..][..width])
     }
-}
-
-pub fn scale_to_unit_length(row: &mut [f32]) {
-    let length = squared_length(row).sqrt().max(f32::MIN_POSITIVE);
-    row.iter_mut().for_each(|value| *value /= length);
 }
 
 /// The labelled items: one of each class, then a second of each, and so on.

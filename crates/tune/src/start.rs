@@ -1,11 +1,9 @@
 //! What a tuning takes from the first search.
 
 use gsmax_analysis::Rows;
-use gsmax_analysis::matrix::part_means;
+use gsmax_analysis::matrix::{part_means, scale_to_unit_length};
 use gsmax_core::Groups;
 use gsmax_search::Subclasses;
-
-use crate::sample::scale_to_unit_length;
 
 /// An item has so many neighbours for each item of its class's larger sub-classes. Studied.
 const REACH: f64 = 0.7;

@@ -66,8 +66,8 @@ impl<'a> Trainer<'a> {
                 Role::Trained
             }
             [NEURONS_NAME, ..] => Role::Trained,
-            ["norm", ..] => Role::Frozen,
-            _ => Role::Absent,
+            ["blocks" | "words" | "places" | "embed" | "positions", ..] => Role::Absent,
+            _ => Role::Frozen,
         };
         let values = |region: &Region| {
             if is_neurons(region) { Ok(directions.clone()) } else { tunable.values(region) }

@@ -46,7 +46,8 @@ pub struct FirstSearch {
 
 impl Tuning {
     /// Tunes an `encoder` on the labelled `items`. It is left as it is, and there is no result, if it is
-    /// not [tunable](Encoder::tunable) or if no class has sub-classes to start from.
+    /// not [tunable](Encoder::tunables) or if no class has sub-classes to start from. Joined encoders are
+    /// tuned one by one, and the first gives the result.
     pub fn run(
         &self,
         device: &Device,
@@ -54,7 +55,17 @@ impl Tuning {
         items: &Items,
         observer: &dyn Observer,
     ) -> Result<Option<FirstSearch>> {
-        let Some(encoder) = encoder.tunable() else { return Ok(None) };
+        let mut parts = encoder.tunables().into_iter();
+        parts.try_fold(None, |first, part| Ok(first.or(self.tune(device, part, items, observer)?)))
+    }
+
+    fn tune(
+        &self,
+        device: &Device,
+        encoder: &mut dyn Tunable,
+        items: &Items,
+        observer: &dyn Observer,
+    ) -> Result<Option<FirstSearch>> {
         let plan = Plan::new(encoder.input(), encoder.shape());
         let sample = Sample::read(encoder, items, &plan, self.rng().fork(0), observer)?;
         if sample.len() == 0 {

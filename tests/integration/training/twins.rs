@@ -5,7 +5,8 @@ use gsmax_autograd::{AdamSettings, AdamW, Group, Parameters, Pooling, Region, Ta
 use gsmax_core::rng::Rng;
 use gsmax_core::{DType, Device, Result};
 use gsmax_nn::{
-    Bert, BertShape, BlockShape, Builder, Hidden, Module, Scheme, Tensors, Texts, Vit, VitShape,
+    Bert, BertShape, BlockShape, Builder, Hidden, Module, Pictures, Scheme, Tensors, Texts, Vit,
+    VitShape,
 };
 use safetensors::SafeTensors;
 
@@ -95,6 +96,6 @@ fn a_vit_has_the_gradients_and_the_steps_of_its_twin() {
             VitShape { blocks: BLOCKS, pixels: 8, patch: 4, has_scales: true, dtype: DType::F32 };
         let vit = Vit::new(builder, shape)?;
         let pixels = Vec::from_iter(twin.values::<f32>("input")?.into_iter().map(|it| it as u8));
-        compare(device, twin, builder, &vit, vit.upload(device, &pixels)?)
+        compare(device, twin, builder, &vit, Pictures::upload(device, shape.patches(), &pixels)?)
     });
 }

@@ -22,6 +22,7 @@ mod multiply;
 mod parameter;
 mod patches;
 mod relu;
+mod rotate;
 mod sum;
 mod token_pool;
 mod unit_length;

@@ -63,14 +63,21 @@ fn relu_backward(setup: &mut Setup) -> Result<Call> {
 fn gelu_forward(setup: &mut Setup) -> Result<Call> {
     let [len] = setup.shape();
     let (x, mut y) = (setup.tensor(len)?, setup.tensor(len)?);
-    Ok(Box::new(move |device| device.run(gelu::Forward { x: x.view(), y: y.view_mut() })))
+    Ok(Box::new(move |device| {
+        device.run(gelu::Forward { curve: gelu::Curve::Normal, x: x.view(), y: y.view_mut() })
+    }))
 }
 
 fn gelu_backward(setup: &mut Setup) -> Result<Call> {
     let [len] = setup.shape();
     let (x, dy, mut dx) = (setup.tensor(len)?, setup.tensor(len)?, setup.tensor(len)?);
     Ok(Box::new(move |device| {
-        device.run(gelu::Backward { x: x.view(), dy: dy.view(), dx: dx.view_mut() })
+        device.run(gelu::Backward {
+            curve: gelu::Curve::Normal,
+            x: x.view(),
+            dy: dy.view(),
+            dx: dx.view_mut(),
+        })
     }))
 }
 

@@ -2,10 +2,11 @@
 
 use gsmax_core::DType::{BF16, F32, U32};
 use gsmax_core::backend::Factors;
+use gsmax_core::ops::linear::Rounding::{self, Bits8, Bits16};
 use gsmax_core::ops::linear::{self, Epilogue, Layer};
 use gsmax_core::ops::matmul::{self, Transposed};
 use gsmax_core::ops::token_pool::{self, Pooling};
-use gsmax_core::ops::{Op, attention, embedding, gather, layer_norm, patches, unit_length};
+use gsmax_core::ops::{Op, attention, embedding, gather, layer_norm, patches, rotate, unit_length};
 use gsmax_core::rng::Rng;
 use gsmax_core::{Error, Result};
 
@@ -47,15 +48,27 @@ pub fn all() -> Vec<Benchmark> {
     };
     vec![
         Benchmark::new(linear::Pack::NAME, WEIGHTS, pack),
-        Benchmark::new(linear::Forward::NAME, QKV, |setup| linear(setup, Then::Nothing)),
-        Benchmark::new(linear::Forward::NAME, EXPANSION, |setup| linear(setup, Then::Gelu))
+        Benchmark::new(linear::Forward::NAME, QKV, |setup| linear(setup, Then::Nothing, Bits16)),
+        Benchmark::new(linear::Forward::NAME, EXPANSION, |setup| linear(setup, Then::Gelu, Bits16))
             .with("gelu"),
-        Benchmark::new(linear::Forward::NAME, CONTRACTION, |setup| linear(setup, Then::Add))
-            .with("add"),
+        Benchmark::new(linear::Forward::NAME, CONTRACTION, |setup| {
+            linear(setup, Then::Add, Bits16)
+        })
+        .with("add"),
+        Benchmark::new(linear::Forward::NAME, EXPANSION, |setup| linear(setup, Then::Gelu, Bits8))
+            .with("gelu, int8")
+            .only_in(&[F32]),
+        Benchmark::new(linear::Forward::NAME, CONTRACTION, |setup| linear(setup, Then::Add, Bits8))
+            .with("add, int8")
+            .only_in(&[F32]),
         product(OUTPUT, |setup| matmul(setup, Transposed::Right)).with("right"),
         product(INPUT_GRADIENT, |setup| matmul(setup, Transposed::Neither)),
         product(WEIGHT_GRADIENT, |setup| matmul(setup, Transposed::Left)).with("left"),
-        Benchmark::new(attention::Forward::NAME, HEADS, attention),
+        Benchmark::new(attention::Forward::NAME, HEADS, |setup| attention(setup, false)),
+        Benchmark::new(attention::Forward::NAME, HEADS, |setup| attention(setup, true))
+            .with("rounded")
+            .only_in(&[F32]),
+        Benchmark::new(rotate::Forward::NAME, HEADS, rotate),
         Benchmark::new(attention::Backward::NAME, HEADS, attention_backward),
         Benchmark::new(layer_norm::Forward::NAME, ROWS, layer_norm),
         Benchmark::new(layer_norm::Backward::NAME, ROWS, layer_norm_backward),
@@ -72,7 +85,7 @@ pub fn all() -> Vec<Benchmark> {
 
 fn pack(setup: &mut Setup) -> Result<Call> {
     let [inputs, outputs] = setup.shape();
-    let layer = Layer { inputs, outputs, dtype: setup.dtype, rounded: true };
+    let layer = Layer { inputs, outputs, dtype: setup.dtype, rounding: Bits8 };
     let (w, mut packed) =
         (setup.tensor_of(F32, inputs * outputs)?, setup.device.allocate(U32, layer.packed_len())?);
     setup.bytes += 2 * inputs * outputs;
@@ -88,11 +101,11 @@ enum Then {
     Add,
 }
 
-fn linear(setup: &mut Setup, then: Then) -> Result<Call> {
+fn linear(setup: &mut Setup, then: Then, rounding: Rounding) -> Result<Call> {
     let [rows, inputs, outputs] = setup.shape();
-    let layer = Layer { inputs, outputs, dtype: setup.dtype, rounded: true };
+    let layer = Layer { inputs, outputs, dtype: setup.dtype, rounding };
     (setup.operations, setup.factors) =
-        (2 * rows * inputs * outputs, Factors::Rounded(setup.dtype));
+        (2 * rows * inputs * outputs, Factors::Rounded(setup.dtype, rounding));
     let (w, mut packed) =
         (setup.uncounted(F32, inputs * outputs)?, setup.device.allocate(U32, layer.packed_len())?);
     setup.device.run(linear::Pack { layer, w: w.view(), packed: packed.view_mut() })?;
@@ -126,16 +139,21 @@ fn matmul(setup: &mut Setup, transposed: Transposed) -> Result<Call> {
     }))
 }
 
-fn attention(setup: &mut Setup) -> Result<Call> {
+fn attention(setup: &mut Setup, rounded: bool) -> Result<Call> {
     let [count, tokens, heads, head_width] = setup.shape();
     let len = count * tokens * heads * head_width;
     let (qkv, mut y) = (setup.tensor(3 * len)?, setup.tensor(len)?);
     let sequences = setup.device.sequences(&vec![tokens; count])?;
     setup.operations = 4 * len * tokens;
+    if rounded {
+        setup.factors = Factors::Rounded(setup.dtype, Bits16);
+    }
     Ok(Box::new(move |device| {
         device.run(attention::Forward {
             sequences: &sequences,
             heads,
+            bias: None,
+            rounded,
             qkv: qkv.view(),
             y: y.view_mut(),
         })
@@ -150,7 +168,19 @@ fn attention_backward(setup: &mut Setup) -> Result<Call> {
     setup.operations = 10 * len * tokens;
     Ok(Box::new(move |device| {
         let (qkv, dy, dqkv) = (qkv.view(), dy.view(), dqkv.view_mut());
-        device.run(attention::Backward { sequences: &sequences, heads, qkv, dy, dqkv })
+        device.run(attention::Backward { sequences: &sequences, heads, bias: None, qkv, dy, dqkv })
+    }))
+}
+
+fn rotate(setup: &mut Setup) -> Result<Call> {
+    let [count, tokens, heads, head_width] = setup.shape();
+    let len = 3 * count * tokens * heads * head_width;
+    let (qkv, mut y) = (setup.tensor(len)?, setup.tensor(len)?);
+    let angles = setup.tensor_of(F32, tokens * head_width)?;
+    let sequences = setup.device.sequences(&vec![tokens; count])?;
+    Ok(Box::new(move |device| {
+        let (angles, qkv, y) = (angles.view(), qkv.view(), y.view_mut());
+        device.run(rotate::Forward { sequences: &sequences, heads, angles, back: false, qkv, y })
     }))
 }
 
@@ -245,7 +275,7 @@ fn patches(setup: &mut Setup) -> Result<Call> {
     if pictures * across * patch > 1 << 30 {
         return Err(Error::Invalid("the pictures have 2^31 bytes or more".into()));
     }
-    let shape = patches::Shape { across, patch };
+    let shape = patches::Shape { across, patch, has_class: true };
     let mut y = setup.tensor(pictures * shape.tokens() * shape.width())?;
     let pixels = setup.holding(pictures * shape.bytes(), |at| Rng::new(0).bits(at as u32) as u8)?;
     Ok(Box::new(move |device| {

@@ -4,7 +4,7 @@ use std::fmt;
 
 use gsmax_core::DType::{F32, U32};
 use gsmax_core::ops::Op;
-use gsmax_core::ops::linear::{Epilogue, Forward, Layer, Pack, ROUNDED_LENGTH};
+use gsmax_core::ops::linear::{Epilogue, Forward, Layer, Pack, ROUNDED_LENGTH, Rounding};
 use gsmax_reference::{cast, gelu, linear};
 
 use super::gelu::GELU_ERROR;
@@ -16,6 +16,8 @@ use crate::report::Step;
 
 /// The reference computes about this many products at most, on some of the rows.
 const PRODUCTS: usize = 20_000_000;
+/// In 8 bits the error is noise, with a deviation of about 1% of a usual sum. This is seven times that.
+const BYTE_ERROR: f64 = 0.07;
 /// GELU is nowhere steeper than this.
 const GELU_SLOPE: f64 = 1.13;
 
@@ -31,13 +33,17 @@ enum Then {
 struct Product {
     sizes: [usize; 3],
     then: Then,
-    rounded: bool,
+    rounding: Rounding,
 }
 
 impl fmt::Display for Product {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        let Self { sizes: [rows, inputs, outputs], then, rounded } = self;
-        let rounded = if *rounded { ", rounded" } else { "" };
+        let Self { sizes: [rows, inputs, outputs], then, rounding } = self;
+        let rounded = match rounding {
+            Rounding::None => "",
+            Rounding::Bits16 => ", in 16 bits",
+            Rounding::Bits8 => ", in 8 bits",
+        };
         write!(f, "{rows} rows of {inputs} to {outputs}, then {then:?}{rounded}")
     }
 }
@@ -56,36 +62,42 @@ pub(super) fn plan(plan: &mut Plan) {
     }
     for sizes in shapes {
         for then in [Then::Nothing, Then::Gelu, Then::Add(sizes[0])] {
-            plan.add(checks, &FLOATS, Product { sizes, then, rounded: false });
-            plan.add(checks, &[F32], Product { sizes, then, rounded: true });
+            plan.add(checks, &FLOATS, Product { sizes, then, rounding: Rounding::None });
+            for rounding in [Rounding::Bits16, Rounding::Bits8] {
+                plan.add(checks, &[F32], Product { sizes, then, rounding });
+            }
         }
     }
     plan.add_twice(
         checks,
         &FLOATS,
-        Product { sizes: [15, 24, 8], then: Then::Add(5), rounded: false },
+        Product { sizes: [15, 24, 8], then: Then::Add(5), rounding: Rounding::None },
     );
     // The packed layout is each device's own, so only a product can show that it is right.
-    for rounded in [false, true] {
-        let product = Product { sizes: [3, 75, 37], then: Then::Nothing, rounded };
+    for rounding in [Rounding::None, Rounding::Bits16, Rounding::Bits8] {
+        let product = Product { sizes: [3, 75, 37], then: Then::Nothing, rounding };
         plan.add(&[(Pack::NAME, forward as _)], &FLOATS, product);
     }
     // With one input, the sums are exact enough to show GELU's own error.
-    plan.add(checks, &[F32], Product { sizes: [100, 1, 50], then: Then::Gelu, rounded: false });
+    plan.add(
+        checks,
+        &[F32],
+        Product { sizes: [100, 1, 50], then: Then::Gelu, rounding: Rounding::None },
+    );
     // More tiles than an emulated GPU has blocks, and more stages than a block has room for.
     plan.add(
         checks,
         &FLOATS[1..2],
-        Product { sizes: [1200, 136, 8], then: Then::Gelu, rounded: false },
+        Product { sizes: [1200, 136, 8], then: Then::Gelu, rounding: Rounding::None },
     );
 }
 
 fn forward(
     probe: &Probe,
-    &Product { sizes: [rows, inputs, outputs], then, rounded }: &Product,
+    &Product { sizes: [rows, inputs, outputs], then, rounding }: &Product,
 ) -> Step {
     let dtype = probe.dtype;
-    let layer = Layer { inputs, outputs, dtype, rounded };
+    let layer = Layer { inputs, outputs, dtype, rounding };
     let x = probe.random(rows * inputs)?;
     let noise = probe.noise(2.0 / (inputs as f64).sqrt());
     let weights = cast::forward(dtype, &(0..outputs * inputs).map(noise).collect::<Vec<_>>());
@@ -125,10 +137,16 @@ fn forward(
         [&x, &weights].map(|rows| rows.chunks(inputs).map(norms).collect::<Vec<_>>());
     y.expect_sample(&given, &expected, |at| {
         let (x, w) = (of_x[at / outputs], of_w[at % outputs]);
-        // Each term of one row is off by half a step at most, and meets a term of the other.
-        let rounding = (x[1] * w[0] + w[1] * x[0]) * 0.51 / f64::from(ROUNDED_LENGTH);
+        let rounding = match rounding {
+            Rounding::None => 0.0,
+            Rounding::Bits8 if probe.device.backend().multiplies_bytes() => {
+                BYTE_ERROR * x[1] * w[1] / (inputs as f64).sqrt()
+            }
+            // Each term of one row is off by half a step at most, and meets a term of the other.
+            _ => (x[1] * w[0] + w[1] * x[0]) * 0.51 / f64::from(ROUNDED_LENGTH),
+        };
         let product = tolerance(dtype, sums[at] - bias_values[at % outputs]);
-        let before = product + ARITHMETIC * terms[at] + if rounded { rounding } else { 0.0 };
+        let before = product + ARITHMETIC * terms[at] + rounding;
         let before = if let Then::Gelu = then { GELU_SLOPE * before + GELU_ERROR } else { before };
         before + tolerance(dtype, expected[at])
     })

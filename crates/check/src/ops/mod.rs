@@ -34,6 +34,7 @@ mod warp;
 
 mod flat;
 pub mod grouped;
+mod rotate;
 mod sample;
 
 use crate::plan::Plan;
@@ -68,5 +69,6 @@ pub(crate) fn plan(plan: &mut Plan) {
     gelu::plan(plan);
     matmul::plan(plan);
     multiply::plan(plan);
+    rotate::plan(plan);
     unit_length::plan(plan);
 }

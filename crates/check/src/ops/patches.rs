@@ -21,8 +21,10 @@ impl fmt::Display for Pictures {
 }
 
 pub(super) fn plan(plan: &mut Plan) {
-    for (count, across, patch) in [(1, 1, 1), (3, 3, 4), (2, plan.quick_or(2, 16), 14)] {
-        let pictures = Pictures(count, Shape { across, patch });
+    for (count, across, patch, has_class) in
+        [(1, 1, 1, true), (3, 3, 4, true), (2, plan.quick_or(2, 16), 14, true), (3, 2, 4, false)]
+    {
+        let pictures = Pictures(count, Shape { across, patch, has_class });
         plan.add_twice(&[(Forward::NAME, forward)], &FLOATS, pictures);
     }
 }

@@ -40,7 +40,7 @@ impl EncoderSpeeds {
         {
             for network in TIMED_NETWORKS {
                 let Throughput { dtype, batch, tokens, items_per_second, .. } =
-                    throughput(device, network, Precision::Auto, NETWORK_TIME)?;
+                    throughput(device, network, Precision::Int8, NETWORK_TIME)?;
                 let dtype = dtype.name();
                 networks.push(NetworkSpeed {
                     network,

@@ -118,7 +118,8 @@ fn shapes() -> String {
 fn precision(text: &str) -> Result<Precision, &'static str> {
     match text {
         "bf16" => Ok(Precision::Bf16),
-        other => crate::backbone::precision(other).map_err(|_| "expected auto, f32 or bf16"),
+        "auto" | "f32" => crate::backbone::precision(text),
+        _ => Err("expected auto, f32 or bf16"),
     }
 }
 

@@ -5,9 +5,26 @@ use super::{Checker, Op};
 use crate::error::require;
 use crate::{DType, Result, View, ViewMut};
 
-/// A [rounded](Layer::rounded) row is scaled to this length. No sum of products can exceed the
+/// A row of [16 bits](Rounding::Bits16) is scaled to this length. No sum of products can exceed the
 /// product of the two lengths, so none overflows 32 bits.
 pub const ROUNDED_LENGTH: f32 = 32_700.0;
+
+/// So many inputs are mixed before they are rounded to [8 bits](Rounding::Bits8). Blocks of 32 leave
+/// DINOv2's features half as much error again.
+pub const MIXED_INPUTS: usize = 128;
+
+/// The integers to which a device may round both operands, after scaling each row.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Hash)]
+pub enum Rounding {
+    /// It may not.
+    None,
+    /// These keep more bits than `bf16` has.
+    Bits16,
+    /// A few channels of a transformer are far larger than the rest, and would use up all 8 bits. So
+    /// both operands are first turned by a Hadamard matrix, which spreads those over all channels and
+    /// leaves the product as it is (Ashkboos and others, 2024).
+    Bits8,
+}
 
 /// The size and the arithmetic of a layer.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
@@ -16,14 +33,15 @@ pub struct Layer {
     pub outputs: usize,
     /// Of the tensors that it takes and gives. The weights, and the product, may be rounded to it.
     pub dtype: DType,
-    /// Whether a device may scale each row of both operands, and round it to 16-bit integers.
-    pub rounded: bool,
+    /// A device that has no faster product of such integers keeps more bits.
+    pub rounding: Rounding,
 }
 
 impl Layer {
     /// The `u32`s that the packed weights take. Their layout is each device's own.
     pub fn packed_len(self) -> usize {
-        self.outputs.next_multiple_of(32) * (self.inputs.next_multiple_of(32) + 1)
+        let panels = self.outputs.next_multiple_of(32) * (self.inputs.next_multiple_of(32) + 2);
+        panels + self.inputs.next_multiple_of(MIXED_INPUTS)
     }
 
     fn check(self, checker: &Checker, packed: View) -> Result<()> {

@@ -16,6 +16,8 @@ pub struct Shape {
     pub across: usize,
     /// The pixels along one side of a patch.
     pub patch: usize,
+    /// Whether a picture's rows start with one of zeros, for a class token.
+    pub has_class: bool,
 }
 
 impl Shape {
@@ -24,9 +26,9 @@ impl Shape {
         (self.across * self.patch).pow(2) * 3
     }
 
-    /// The rows that a picture gives: one of zeros for the class token, then one for each patch.
+    /// The rows that a picture gives: any for the class token, then one for each patch.
     pub fn tokens(self) -> usize {
-        1 + self.across.pow(2)
+        usize::from(self.has_class) + self.across.pow(2)
     }
 
     /// The length of a row: a patch's rows, columns and channels, then zeros to keep rows aligned.
@@ -48,7 +50,7 @@ impl Op for Forward<'_> {
 
     fn check(&self, checker: &Checker) -> Result<usize> {
         let (shape, y) = (self.shape, self.y.view());
-        let Shape { across, patch } = shape;
+        let Shape { across, patch, .. } = shape;
         require!(volume(&[across, patch, across, patch, 3])? > 0, "{shape:?} has no pixels");
         let pictures = checker.rows("pixels", self.pixels, DType::U8, shape.bytes())?;
         checker.float_rows("y", y, 1)?;

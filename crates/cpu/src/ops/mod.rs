@@ -25,6 +25,7 @@ mod max_pool;
 mod multiply;
 mod patches;
 mod relu;
+mod rotate;
 mod sgd;
 mod share_penalties;
 mod token_pool;

@@ -3,7 +3,7 @@
 use std::arch::x86_64::*;
 use std::ops::Not;
 
-use super::intrinsics::{operators, supported};
+use super::intrinsics::{dot, operators, supported};
 use super::math::{EXP2, ROUGH_EXP2, exp2_by_polynomial};
 use super::{MAX_LANES, Vector};
 
@@ -159,6 +159,12 @@ impl Vector for Avx2 {
 
     #[inline(always)]
     unsafe fn mul_add_integer_pairs<const FUSED: bool>(self, factor: Self, addend: Self) -> Self {
+        if FUSED {
+            // SAFETY: the caller vouches for the instruction.
+            return unsafe {
+                dot!("avx2", ymm_reg: __m256, "{{vex}} vpdpwssd {}, {}, {}", addend, self, factor)
+            };
+        }
         let products =
             supported!(_mm256_madd_epi16(bytemuck::cast(self.0), bytemuck::cast(factor.0)));
         Self(bytemuck::cast(supported!(_mm256_add_epi32(bytemuck::cast(addend.0), products))))
@@ -167,6 +173,36 @@ impl Vector for Avx2 {
     #[inline(always)]
     fn integers_as_floats(self) -> Self {
         Self(supported!(_mm256_cvtepi32_ps(bytemuck::cast(self.0))))
+    }
+
+    fn fuses_integer_pairs() -> bool {
+        is_x86_feature_detected!("avxvnni")
+    }
+
+    fn multiplies_bytes() -> bool {
+        Self::fuses_integer_pairs()
+    }
+
+    #[inline(always)]
+    fn bytes([a, b, c, d]: [Self; 4]) -> Self {
+        supported!({
+            let low = _mm256_packs_epi32(_mm256_cvtps_epi32(a.0), _mm256_cvtps_epi32(b.0));
+            let high = _mm256_packs_epi32(_mm256_cvtps_epi32(c.0), _mm256_cvtps_epi32(d.0));
+            Self(_mm256_castsi256_ps(_mm256_packs_epi16(low, high)))
+        })
+    }
+
+    #[inline(always)]
+    fn first_factor(self) -> Self {
+        Self(supported!(_mm256_xor_ps(self.0, _mm256_castsi256_ps(_mm256_set1_epi8(i8::MIN)))))
+    }
+
+    #[inline(always)]
+    unsafe fn mul_add_bytes(self, factor: Self, addend: Self) -> Self {
+        // SAFETY: the caller vouches for the instruction.
+        unsafe {
+            dot!("avx2", ymm_reg: __m256, "{{vex}} vpdpbusd {}, {}, {}", addend, self, factor)
+        }
     }
 
     #[inline(always)]

@@ -1,9 +1,8 @@
 //! Sixteen lanes of AVX-512.
 
-use std::arch::asm;
 use std::arch::x86_64::*;
 
-use super::intrinsics::{operators, supported};
+use super::intrinsics::{dot, operators, supported};
 use super::math::polynomial;
 use super::{MAX_LANES, Vector};
 
@@ -164,22 +163,8 @@ impl Vector for Avx512 {
 
     #[inline(always)]
     unsafe fn mul_add_pairs(self, factor: Self, addend: Self) -> Self {
-        // The intrinsic would be inlined only into a second copy of every kernel.
-        #[inline]
-        #[target_feature(enable = "avx512f")]
-        unsafe fn dot(a: __m512, b: __m512, mut sum: __m512) -> __m512 {
-            // SAFETY: the caller vouches for the instruction, which touches only these registers.
-            unsafe {
-                asm!(
-                    "vdpbf16ps {}, {}, {}",
-                    inout(zmm_reg) sum, in(zmm_reg) a, in(zmm_reg) b,
-                    options(pure, nomem, nostack, preserves_flags),
-                );
-            }
-            sum
-        }
         // SAFETY: the caller vouches for the instruction.
-        Self(unsafe { dot(self.0, factor.0, addend.0) })
+        unsafe { dot!("avx512f", zmm_reg: __m512, "vdpbf16ps {}, {}, {}", addend, self, factor) }
     }
 
     const HAS_INTEGER_PAIRS: bool = true;
@@ -195,22 +180,11 @@ impl Vector for Avx512 {
 
     #[inline(always)]
     unsafe fn mul_add_integer_pairs<const FUSED: bool>(self, factor: Self, addend: Self) -> Self {
-        #[inline]
-        #[target_feature(enable = "avx512f")]
-        unsafe fn fused(a: __m512, b: __m512, mut sum: __m512) -> __m512 {
-            // SAFETY: the caller vouches for the instruction, which touches only these registers.
-            unsafe {
-                asm!(
-                    "vpdpwssd {}, {}, {}",
-                    inout(zmm_reg) sum, in(zmm_reg) a, in(zmm_reg) b,
-                    options(pure, nomem, nostack, preserves_flags),
-                );
-            }
-            sum
-        }
         if FUSED {
             // SAFETY: the caller vouches for the instruction.
-            return Self(unsafe { fused(self.0, factor.0, addend.0) });
+            return unsafe {
+                dot!("avx512f", zmm_reg: __m512, "vpdpwssd {}, {}, {}", addend, self, factor)
+            };
         }
         let products = supported!(_mm512_madd_epi16(
             _mm512_castps_si512(self.0),
@@ -229,6 +203,30 @@ impl Vector for Avx512 {
 
     fn fuses_integer_pairs() -> bool {
         is_x86_feature_detected!("avx512vnni")
+    }
+
+    fn multiplies_bytes() -> bool {
+        Self::fuses_integer_pairs()
+    }
+
+    #[inline(always)]
+    fn bytes([a, b, c, d]: [Self; 4]) -> Self {
+        supported!({
+            let low = _mm512_packs_epi32(_mm512_cvtps_epi32(a.0), _mm512_cvtps_epi32(b.0));
+            let high = _mm512_packs_epi32(_mm512_cvtps_epi32(c.0), _mm512_cvtps_epi32(d.0));
+            Self(_mm512_castsi512_ps(_mm512_packs_epi16(low, high)))
+        })
+    }
+
+    #[inline(always)]
+    fn first_factor(self) -> Self {
+        Self(supported!(_mm512_xor_ps(self.0, _mm512_castsi512_ps(_mm512_set1_epi8(i8::MIN)))))
+    }
+
+    #[inline(always)]
+    unsafe fn mul_add_bytes(self, factor: Self, addend: Self) -> Self {
+        // SAFETY: the caller vouches for the instruction.
+        unsafe { dot!("avx512f", zmm_reg: __m512, "vpdpbusd {}, {}, {}", addend, self, factor) }
     }
 
     #[inline(always)]

@@ -21,4 +21,28 @@ macro_rules! supported {
         unsafe { $call }
     };
 }
-pub(super) use {operators, supported};
+
+/// Adds products to `$sum` by an instruction that not every processor with this vector has. Its intrinsic
+/// would be inlined only into a second copy of every kernel.
+///
+/// # Safety
+/// The processor must have the instruction.
+macro_rules! dot {
+    ($feature:literal, $class:ident: $type:ty, $instruction:literal, $sum:expr, $a:expr, $b:expr) => {{
+        #[inline]
+        #[target_feature(enable = $feature)]
+        unsafe fn dot(mut sum: $type, a: $type, b: $type) -> $type {
+            // SAFETY: the caller vouches for the instruction, which touches only these registers.
+            unsafe {
+                std::arch::asm!(
+                    $instruction,
+                    inout($class) sum, in($class) a, in($class) b,
+                    options(pure, nomem, nostack, preserves_flags),
+                );
+            }
+            sum
+        }
+        Self(dot($sum.0, $a.0, $b.0))
+    }};
+}
+pub(super) use {dot, operators, supported};

@@ -94,6 +94,32 @@ pub(crate) fn gelu_slope<V: Vector>(x: V) -> V {
     V::select(x.lt(V::zero()), below_zero, V::splat(1.0) - below_zero)
 }
 
+/// [`gelu`] with a hyperbolic tangent in the place of `Φ`. A NaN passes through.
+#[inline(always)]
+pub(crate) fn tanh_gelu<V: Vector>(x: V) -> V {
+    let distance = x.abs().min(V::splat(FAR));
+    V::zero().max(x) - distance * tanh_tail(distance)
+}
+
+/// The derivative of [`tanh_gelu`]. A NaN passes through.
+#[inline(always)]
+pub(crate) fn tanh_gelu_slope<V: Vector>(x: V) -> V {
+    let (distance, one) = (V::splat(FAR).min(x.abs()), V::splat(1.0));
+    let rate = polynomial(distance * distance, [TANH_TERMS[0], 3.0 * TANH_TERMS[1]]);
+    let tail = tanh_tail(distance);
+    let below_zero = tail - distance * rate * tail * (one - tail);
+    V::select(x.lt(V::zero()), below_zero, one - below_zero)
+}
+
+/// The factors of `x` and `x³` inside the tangent, doubled, which makes it a logistic function.
+const TANH_TERMS: [f32; 2] = [1.595_769_1, 0.071_354_816];
+
+#[inline(always)]
+fn tanh_tail<V: Vector>(distance: V) -> V {
+    let inside = distance * polynomial(distance * distance, TANH_TERMS);
+    V::splat(1.0) / (V::splat(1.0) + inside.exp2_of_product(V::splat(LOG2_E)))
+}
+
 /// Beyond so many deviations the normal distribution's tail no longer counts.
 const FAR: f32 = 6.0;
 /// `1 / √(2π)`.
@@ -119,6 +145,15 @@ pub(crate) fn dot<V: Vector>(a: &[f32], b: &[f32]) -> f32 {
     let quarters: [f32; 4] =
         std::array::from_fn(|i| (lanes[i] + lanes[i + 4]) + (lanes[i + 8] + lanes[i + 12]));
     quarters.into_iter().sum()
+}
+
+/// The largest magnitude among a vector's lanes, or a NaN if one is.
+#[inline(always)]
+pub(crate) fn largest_lane<V: Vector>(x: V) -> f32 {
+    let mut lanes = [0.0; MAX_LANES];
+    x.abs().store(&mut lanes);
+    // Without their signs, floats are in the order of their bits, with NaN last.
+    f32::from_bits(lanes.into_iter().map(f32::to_bits).fold(0, u32::max))
 }
 
 /// The sum of `term` over a row, in enough partial sums for the compiler to vectorise it.

@@ -3,7 +3,7 @@
 use std::arch::aarch64::*;
 use std::ops::Not;
 
-use super::intrinsics::{operators, supported};
+use super::intrinsics::{dot, operators, supported};
 use super::math::{EXP2, ROUGH_EXP2, exp2_by_polynomial};
 use super::{MAX_LANES, Vector};
 
@@ -135,6 +135,32 @@ impl Vector for Neon {
     }
 
     // NEON's own maxima keep a NaN from both sides, or from neither.
+    fn multiplies_bytes() -> bool {
+        std::arch::is_aarch64_feature_detected!("dotprod")
+    }
+
+    #[inline(always)]
+    fn bytes([a, b, c, d]: [Self; 4]) -> Self {
+        supported!({
+            let low = vqmovn_high_s32(vqmovn_s32(vcvtnq_s32_f32(a.0)), vcvtnq_s32_f32(b.0));
+            let high = vqmovn_high_s32(vqmovn_s32(vcvtnq_s32_f32(c.0)), vcvtnq_s32_f32(d.0));
+            Self(vreinterpretq_f32_s8(vqmovn_high_s16(vqmovn_s16(low), high)))
+        })
+    }
+
+    #[inline(always)]
+    unsafe fn mul_add_bytes(self, factor: Self, addend: Self) -> Self {
+        // SAFETY: the caller vouches for the instruction.
+        unsafe {
+            dot!("neon", vreg: float32x4_t, ".arch_extension dotprod\nsdot {:v}.4s, {:v}.16b, {:v}.16b", addend, self, factor)
+        }
+    }
+
+    #[inline(always)]
+    fn integers_as_floats(self) -> Self {
+        Self(supported!(vcvtq_f32_s32(vreinterpretq_s32_f32(self.0))))
+    }
+
     #[inline(always)]
     fn max(self, other: Self) -> Self {
         Self::select(other.lt(self), self, other)

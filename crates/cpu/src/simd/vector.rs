@@ -151,7 +151,7 @@ pub(crate) trait Vector:
         unreachable!("{} has no products of pairs", Self::NAME)
     }
 
-    /// Whether there are instructions for the next three methods, whose lanes hold integers.
+    /// Whether there are instructions for the next two methods, whose lanes hold integers.
     const HAS_INTEGER_PAIRS: bool = false;
 
     /// Rounds `self` and `high` to 16-bit integers, and puts a pair of them in each lane.
@@ -176,6 +176,30 @@ pub(crate) trait Vector:
     #[inline(always)]
     fn fuses_integer_pairs() -> bool {
         false
+    }
+
+    /// Whether this processor has [`mul_add_bytes`](Self::mul_add_bytes).
+    fn multiplies_bytes() -> bool {
+        false
+    }
+
+    /// Rounds four vectors to signed bytes, in an order of its own.
+    fn bytes(_vectors: [Self; 4]) -> Self {
+        unreachable!("{} has no products of bytes", Self::NAME)
+    }
+
+    /// Such bytes as the first factor of a product takes them, which on x86 is with 128 added.
+    #[inline(always)]
+    fn first_factor(self) -> Self {
+        self
+    }
+
+    /// Adds four products of bytes to each 32-bit integer of `addend`.
+    ///
+    /// # Safety
+    /// The processor must [multiply bytes](Self::multiplies_bytes).
+    unsafe fn mul_add_bytes(self, _factor: Self, _addend: Self) -> Self {
+        unreachable!("{} has no products of bytes", Self::NAME)
     }
 
     /// As [`exp2_of_product`](Self::exp2_of_product), but only within about 1e-4.

@@ -3,6 +3,7 @@ use std::f32::consts::LOG2_E;
 use gsmax_core::DType;
 use gsmax_core::ops::attention::Backward;
 
+use super::attention::Distances;
 use super::prelude::*;
 
 /// The tokens that a block takes, and the size of a `Softmax`, as in `attention_backward.cu`.
@@ -14,6 +15,7 @@ structs! {
     struct Heads {
         qkv: Address, dy: Address, dqkv: Address, softmaxes: Address, starts: Address,
         runs: Divisor, count: Divisor, depth: u32, inverse_root: f32, scale: f32,
+        distances: Distances,
     }
     struct Pass { heads: Heads }
 }
@@ -21,7 +23,7 @@ kernels!(attention_backward: Pass);
 
 impl Run<Backward<'_>> for Cuda {
     fn run(&self, op: Checked<Backward>) -> Result<()> {
-        let Backward { sequences, heads: count, qkv, dy, dqkv } = op.into_inner();
+        let Backward { sequences, heads: count, bias, qkv, dy, dqkv } = op.into_inner();
         let (dtype, depth) = (qkv.dtype(), dy.len() / sequences.tokens() / count);
         let is_aligned = [qkv, dy, dqkv.view()].into_iter().all(layout::is_vector_aligned);
         let may_tile = self.gpu.is_ampere_or_later() && !self.options.plain;
@@ -45,7 +47,8 @@ impl Run<Backward<'_>> for Cuda {
             count,
             depth,
             inverse_root,
-            scale
+            scale,
+            distances: Distances::new(bias, count, depth)
         });
         for pass in ["softmax", "queries", "keys"] {
             let grid = Grid::blocks(sequences.count() * count * runs);

@@ -1,4 +1,5 @@
-use gsmax_core::ops::gelu::{Backward, Forward};
+use gsmax_core::View;
+use gsmax_core::ops::gelu::{Backward, Curve, Forward};
 
 use super::prelude::*;
 
@@ -8,23 +9,31 @@ structs! {
 }
 kernels!(gelu_forward: Activate, gelu_backward: Gradient);
 
+fn variant(curve: Curve, x: View) -> String {
+    format!("{}_{}", if curve == Curve::Tanh { "tanh" } else { "normal" }, x.dtype())
+}
+
 impl Run<Forward<'_>> for Cuda {
     fn run(&self, op: Checked<Forward>) -> Result<()> {
-        let Forward { x, y } = op.into_inner();
+        let Forward { curve, x, y } = op.into_inner();
         let threads = x.len().div_ceil(layout::vector(x.dtype()));
         // SAFETY: the checks gave both views this length.
         unsafe {
-            self.gpu.launch_threads(x.dtype(), threads, fill!(Activate { x, y, length: x.len() }))
+            self.gpu.launch_threads(
+                variant(curve, x),
+                threads,
+                fill!(Activate { x, y, length: x.len() }),
+            )
         }
     }
 }
 
 impl Run<Backward<'_>> for Cuda {
     fn run(&self, op: Checked<Backward>) -> Result<()> {
-        let Backward { x, dy, dx } = op.into_inner();
+        let Backward { curve, x, dy, dx } = op.into_inner();
         let threads = x.len().div_ceil(layout::vector(x.dtype()));
         let gradient = fill!(Gradient { x, dy, dx, length: x.len() });
         // SAFETY: the checks gave all three this length.
-        unsafe { self.gpu.launch_threads(x.dtype(), threads, gradient) }
+        unsafe { self.gpu.launch_threads(variant(curve, x), threads, gradient) }
     }
 }

@@ -1,6 +1,7 @@
 //! Each form of the product is one pass of a 1×1 convolution, which cuBLAS or our own kernel takes.
 
 use gsmax_core::ops::conv;
+use gsmax_core::ops::linear::Rounding;
 use gsmax_core::ops::linear::{Epilogue, Layer};
 use gsmax_core::ops::matmul::{Forward, Shape, Shift, Transposed};
 
@@ -15,8 +16,12 @@ impl Run<Forward<'_>> for Cuda {
             .map(|Shift { bias, addend }| (bias, addend.map_or(Epilogue::Nothing, Epilogue::Add)));
         match (transposed, ending) {
             (Transposed::Right, Some((bias, epilogue))) => {
-                let layer =
-                    Layer { inputs: terms, outputs: columns, dtype: y.dtype(), rounded: false };
+                let layer = Layer {
+                    inputs: terms,
+                    outputs: columns,
+                    dtype: y.dtype(),
+                    rounding: Rounding::None,
+                };
                 return self.linear(layer, [a, b, y], bias, epilogue);
             }
             (Transposed::Right, None) => self.convolve(layer(rows, terms, columns), [a, b, y]),

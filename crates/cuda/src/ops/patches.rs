@@ -5,7 +5,7 @@ use super::prelude::*;
 structs! {
     struct Cut {
         pixels: Address, y: Address, outputs: ChannelVectors, tokens: Divisor, across: Divisor,
-        run_bytes: Divisor, patch: u32, centre: f32,
+        run_bytes: Divisor, patch: u32, classes: u32, centre: f32,
     }
 }
 kernels!(patches: Cut);
@@ -24,6 +24,7 @@ impl Run<Forward<'_>> for Cuda {
             across,
             run_bytes: 3 * patch,
             patch,
+            classes: usize::from(shape.has_class),
             centre: CENTRE
         });
         // SAFETY: the checks gave both views as many pictures of this shape.

@@ -76,7 +76,7 @@ impl Encoder for Classifier {
         let image = Tensor::new(self.device.upload(&vec![0f32; shape.iter().product()])?, &shape)?;
         let tape = Tape::evaluation(&self.device, &mut self.parameters);
         let trace = tape.trace(image, |tape, image| self.network.features(tape, image))?;
-        Ok(Some(Export { trace, tensors: self.tensors()? }))
+        Ok(Some(Export { traces: vec![trace], tensors: self.tensors()? }))
     }
 
     fn store(&self) -> Result<Option<(StoredEncoder, Tensors)>> {

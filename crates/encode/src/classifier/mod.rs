@@ -11,4 +11,4 @@ pub(crate) use as_encoder::{FAMILY, restore};
 pub use feed::{Drawn, Feed};
 pub use network::{Classifier, Evaluation};
 pub use preprocessing::{Preprocessing, Standardisation, WhiteningSettings};
-pub use settings::{ClassifierSettings, Precision};
+pub use settings::ClassifierSettings;

@@ -1,11 +1,12 @@
 //! What a model file says about a trained network, beside its weights.
 
 use gsmax_analysis::FirstLayer;
-use gsmax_core::{DType, Device, Result};
+use gsmax_core::Result;
 use gsmax_nn::{Architecture, HeadSettings, Hidden, Tensors};
 use serde::{Deserialize, Serialize};
 
 use super::preprocessing::{Standardisation, WhiteningSettings};
+use crate::Precision;
 
 /// The names that the networks give their first weights.
 const FIRST_LAYERS: [&str; 4] =
@@ -32,41 +33,6 @@ pub struct ClassifierSettings {
     pub network: Architecture,
     /// What becomes of the logits.
     pub head: HeadSettings,
-}
-
-/// The arithmetic of a network's layers. The weights that it stores are always `f32`.
-#[derive(Debug, Clone, Copy, Default, PartialEq, Eq, Serialize, Deserialize)]
-#[serde(rename_all = "kebab-case")]
-#[non_exhaustive]
-pub enum Precision {
-    /// Training takes `bf16` on a GPU that has it, and otherwise `f32`. A pretrained transformer
-    /// takes `f16` on a GPU, and multiplies 16-bit integers on a CPU.
-    #[default]
-    Auto,
-    /// 32 bits.
-    F32,
-    /// 16 bits, with the range of `f32`.
-    Bf16,
-}
-
-impl Precision {
-    /// What it comes to when a transformer trains on a device.
-    pub fn tuning_dtype(self, device: &Device) -> DType {
-        if self == Self::Auto && device.backend().multiplies_bf16() {
-            DType::BF16
-        } else {
-            self.dtype(device)
-        }
-    }
-
-    /// What it comes to when any other network does.
-    pub fn dtype(self, device: &Device) -> DType {
-        match self {
-            Self::Bf16 => DType::BF16,
-            Self::Auto if device.backend().favours_bf16() => DType::BF16,
-            Self::Auto | Self::F32 => DType::F32,
-        }
-    }
 }
 
 impl ClassifierSettings {

@@ -49,7 +49,7 @@ pub(crate) fn import(request: &Request) -> Result<Box<dyn Encoder>> {
     import::check(config)?;
     let colours = Colours::IMAGENET.overruled(&config.part("pretrained_cfg"), ["mean", "std"])?;
     let import::Imported { depths, has_bottlenecks, network, weights } =
-        import::read(&source.weights()?)?;
+        import::read(&source.weights("")?)?;
     let (name, pixels) = (source.name.into(), pixels.unwrap_or(USUAL_PIXELS));
     request.warn_below(pixels, USUAL_PIXELS / 2, USUAL_PIXELS);
     Backbone::boxed(
@@ -150,7 +150,10 @@ impl Encoder for Backbone {
         let image = self.upload(&vec![0; self.image().iter().product()], 1)?;
         let tape = Tape::evaluation(&self.device, &mut self.parameters);
         let trace = tape.trace(image, |tape, image| self.network.features(tape, &image))?;
-        Ok(Some(Export { trace, tensors: self.weights.tensors(self.network.layout()) }))
+        Ok(Some(Export {
+            traces: vec![trace],
+            tensors: self.weights.tensors(self.network.layout()),
+        }))
     }
 
     fn store(&self) -> Result<Option<(StoredEncoder, Tensors)>> {

@@ -10,7 +10,7 @@ use sha2::{Digest, Sha256};
 use crate::{Error, Result};
 
 /// A model with a head keeps its body's weights under one of these.
-const PREFIXES: [&str; 4] = ["", "vit.", "dinov2.", "bert."];
+const PREFIXES: [&str; 7] = ["", "vit.", "dinov2.", "bert.", "roberta.", "mpnet.", "model."];
 /// A model file has this before the name of a parameter that was tuned, and lacks its published form.
 const TUNED: &str = "tuned.";
 
@@ -69,10 +69,9 @@ impl<'a> Loader<'a> {
         }
     }
 
-    /// A layer norm's scales, and then its shifts.
+    /// A layer norm's scales, and then its shifts, which it need not have.
     pub fn affine(&mut self, norm: &str, width: usize) -> Result<Vec<f32>> {
-        let [scales, shifts] =
-            ["weight", "bias"].map(|it| self.floats(&format!("{norm}.{it}"), &[width]));
+        let [scales, shifts] = ["weight", "bias"].map(|it| self.part(norm, it, &[width]));
         Ok([scales?, shifts?].concat())
     }
 

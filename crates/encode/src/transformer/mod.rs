@@ -4,6 +4,6 @@ mod blocks;
 mod loader;
 mod runner;
 
-pub(crate) use blocks::{Names, read_shape};
+pub(crate) use blocks::{Names, SIGLIP, read_shape, siglip_shape};
 pub(crate) use loader::{Loader, with_tuned};
-pub(crate) use runner::{Runner, arithmetic, download, download_tokens, finite, pass_tokens};
+pub(crate) use runner::{Runner, download, download_tokens, finite, pass_tokens};

@@ -1,23 +1,15 @@
 //! Runs a transformer that does not train, with packed weights and in one block of memory.
 
 use gsmax_autograd::{Arithmetic, Layout, Parameters, Region, Role, Tape, Tensor};
+use gsmax_core::ops::linear::Rounding;
 use gsmax_core::{DType, Device, Float, Location, View, bf16, f16};
 use half::vec::HalfFloatVecExt;
 
-use crate::{Error, Precision, Result};
+use crate::{Error, Result};
 
 /// The tokens in a pass: enough to fill a GPU, or few enough to stay in a CPU's caches.
 pub(crate) fn pass_tokens(device: &Device) -> usize {
     if device.location() == Location::Host { 800 * rayon::current_num_threads() } else { 66_000 }
-}
-
-pub(crate) fn arithmetic(device: &Device, precision: Precision) -> Arithmetic {
-    // `f16` has three more bits than `bf16`, and range enough for these networks.
-    let dtype = match (precision, device.location()) {
-        (Precision::Auto, Location::Cuda(_)) => DType::F16,
-        _ => precision.dtype(device),
-    };
-    Arithmetic { dtype, rounded: precision != Precision::F32 }
 }
 
 pub(crate) struct Runner {
@@ -34,7 +26,12 @@ impl Runner {
         arithmetic: Arithmetic,
         values: impl FnMut(&Region) -> Result<Vec<f32>>,
     ) -> Result<Self> {
-        let parameters = Parameters::load(device, layout, arithmetic, |_| Role::Fixed, values)?;
+        // A patch's detail is small beside its mean colour, so 8 bits are too few for it.
+        let is_exact = |region: &Region| {
+            arithmetic.rounding == Rounding::Bits8 && region.name.starts_with("embed.")
+        };
+        let role = |region: &Region| if is_exact(region) { Role::Frozen } else { Role::Fixed };
+        let parameters = Parameters::load(device, layout, arithmetic, role, values)?;
         Ok(Self { device: device.clone(), dtype: arithmetic.dtype, parameters })
     }
 
@@ -42,7 +39,7 @@ impl Runner {
     ///
     /// # Safety
     /// The pass is only rehearsed, so it may not read any result, and must keep no tensor.
-    pub unsafe fn make_room<M>(
+    pub unsafe fn make_room<M: ?Sized>(
         &mut self,
         network: &M,
         pass: impl for<'a> FnOnce(&'a M, Tape<'a>) -> gsmax_core::Result<()>,

@@ -1,18 +1,19 @@
-//! Vision transformers: DINOv2 and the first ViT. A picture's features are its class token.
+//! Vision transformers: DINOv2 and the first ViT, whose features are the class token, and SigLIP.
 
 mod positions;
 mod published;
 mod settings;
+mod siglip;
 mod tunable;
 
 use gsmax_core::{Device, Location};
-use gsmax_nn::{Builder, Hidden, Module, Scheme, Tensors};
+use gsmax_nn::{Builder, Hidden, Pictures, Scheme, Tensors, Tower};
 use serde::Deserialize;
 use serde_json::Value;
 
 pub(crate) use self::settings::Settings;
 use crate::request::Request;
-use crate::transformer::{Loader, Runner, arithmetic, finite, pass_tokens};
+use crate::transformer::{Loader, Runner, finite, pass_tokens};
 use crate::{
     Batch, Encoder, Error, Export, Input, Result, Signature, StoredEncoder, Tunable, input_layer,
 };
@@ -24,7 +25,7 @@ pub(crate) struct Vit {
     settings: Settings,
     tensors: Tensors,
     fingerprint: String,
-    pub network: gsmax_nn::Vit,
+    pub network: Box<dyn Tower<Pictures>>,
     pub runner: Runner,
     /// The bytes of the pictures in a pass.
     pub room: usize,
@@ -32,7 +33,8 @@ pub(crate) struct Vit {
 
 pub(crate) fn import(request: &Request) -> Result<Box<dyn Encoder>> {
     let settings = Settings::read(request)?;
-    Ok(Box::new(Vit::new(request.device, settings, Some(&request.source.weights()?))?))
+    let tensors = request.source.weights(if settings.is_siglip { siglip::PREFIX } else { "" })?;
+    Ok(Box::new(Vit::new(request.device, settings, Some(&tensors))?))
 }
 
 pub(crate) fn restore(
@@ -50,18 +52,17 @@ pub(crate) fn restore(
 impl Vit {
     pub fn new(device: &Device, settings: Settings, tensors: Option<&Tensors>) -> Result<Self> {
         let (arithmetic, mut loader) =
-            (arithmetic(device, settings.precision), Loader::new(tensors));
+            (settings.precision.arithmetic(device), Loader::new(tensors));
         let mut builder = Builder::new(Scheme::Plain, Hidden::Relu);
-        let network = gsmax_nn::Vit::new(&mut builder, settings.network(arithmetic.dtype))
-            .map_err(Error::unfit)?;
+        let network = settings.tower(&mut builder, arithmetic.dtype).map_err(Error::unfit)?;
         let values = |region: &_| published::read(&mut loader, &settings, region);
         let mut runner = Runner::new(device, builder.layout(), arithmetic, values)?;
         let cut = settings.patches();
         let room = (pass_tokens(device) / cut.tokens()).max(1) * cut.bytes();
         // SAFETY: the pass reads no result, and drops them all.
         unsafe {
-            runner.make_room(&network, |network, tape| {
-                let pictures = network.upload(tape.device(), &vec![0; room])?;
+            runner.make_room(&*network, |network, tape| {
+                let pictures = Pictures::upload(tape.device(), cut, &vec![0; room])?;
                 network.forward(&mut tape.watching(), pictures).map(drop)
             })?;
         }
@@ -94,9 +95,9 @@ impl Encoder for Vit {
 
     fn layers(&mut self, batch: Batch) -> Result<Vec<Vec<f32>>> {
         let (images, dtype) = (batch.pictures()?, self.runner.dtype);
-        let mut layers = vec![Vec::new(); self.network.marked_layers()];
+        let mut layers = vec![Vec::new(); self.settings.shape.marked_layers()];
         for pixels in self.pixels(batch)?.chunks(self.room) {
-            let pictures = self.network.upload(&self.runner.device, pixels)?;
+            let pictures = Pictures::upload(&self.runner.device, self.settings.patches(), pixels)?;
             let mut tape = self.runner.tape().watching();
             self.network.forward(&mut tape, pictures)?;
             for (layer, (rows, _)) in layers.iter_mut().zip(tape.into_layers()?) {
@@ -109,7 +110,7 @@ impl Encoder for Vit {
 
     fn signature(&self) -> Option<Signature> {
         let widths =
-            [vec![input_layer::width(3)], vec![self.width(); self.network.marked_layers()]]
+            [vec![input_layer::width(3)], vec![self.width(); self.settings.shape.marked_layers()]]
                 .concat();
         Some(Signature { fingerprint: self.fingerprint.clone(), widths })
     }
@@ -121,7 +122,7 @@ impl Encoder for Vit {
 
     fn export(&mut self) -> Result<Option<Export>> {
         let blank = vec![0; self.settings.patches().bytes()];
-        let mut pictures = self.network.upload(&self.runner.device, &blank)?;
+        let mut pictures = Pictures::upload(&self.runner.device, self.settings.patches(), &blank)?;
         let trace = self.runner.tape().trace(pictures.pixels.clone(), |tape, pixels| {
             pictures.pixels = pixels;
             self.network.forward(tape, pictures)
@@ -131,8 +132,8 @@ impl Encoder for Vit {
         Export::new(trace, self.runner.layout(), values).map(Some)
     }
 
-    fn tunable(&mut self) -> Option<&mut dyn Tunable> {
-        Some(self)
+    fn tunables(&mut self) -> Vec<&mut dyn Tunable> {
+        vec![self]
     }
 
     fn store(&self) -> Result<Option<(StoredEncoder, Tensors)>> {

@@ -3,13 +3,15 @@
 use gsmax_autograd::Region;
 use gsmax_core::ops::patches;
 
-use super::positions;
 use super::settings::Settings;
+use super::{positions, siglip};
 use crate::Result;
 use crate::transformer::{Loader, Names};
 
 const DINOV2: Names = Names {
-    attention: "attention.attention",
+    blocks: "encoder.layer",
+    qkv: &["attention.attention.query", "attention.attention.key", "attention.attention.value"],
+    mix: "attention.output.dense",
     network: ["mlp.fc1", "mlp.fc2"],
     norms: ["norm1", "norm2"],
     scales: Some(["layer_scale1.lambda1", "layer_scale2.lambda1"]),
@@ -29,6 +31,7 @@ pub(super) fn read(loader: &mut Loader, settings: &Settings, region: &Region) ->
     match &*region.name {
         "embed.weight" => Ok(embedding(loader, settings)?.0),
         "embed.bias" => Ok(embedding(loader, settings)?.1),
+        _ if settings.is_siglip => siglip::read(loader, settings, region),
         "positions.weight" => {
             let (_, bias) = embedding(loader, settings)?;
             first_tokens(loader, settings, &bias)
@@ -41,7 +44,11 @@ pub(super) fn read(loader: &mut Loader, settings: &Settings, region: &Region) ->
 /// The weights and the bias that take a patch's centred bytes, with the model's standardisation folded in.
 fn embedding(loader: &mut Loader, settings: &Settings) -> Result<(Vec<f32>, Vec<f32>)> {
     let Settings { shape, patch, colours, .. } = *settings;
-    let name = "embeddings.patch_embeddings.projection";
+    let name = if settings.is_siglip {
+        "embeddings.patch_embedding"
+    } else {
+        "embeddings.patch_embeddings.projection"
+    };
     let planar = loader.part(name, "weight", &[shape.width, 3, patch, patch])?;
     let mut bias = loader.part(name, "bias", &[shape.width])?;
     let (taps, inputs) = (patch * patch, settings.patches().width());

@@ -2,12 +2,12 @@
 
 use gsmax_core::DType;
 use gsmax_core::ops::patches;
-use gsmax_nn::{BlockShape, VitShape};
+use gsmax_nn::{BlockShape, Builder, Pictures, SiglipPictures, Tower, Vit, VitShape};
 use serde::{Deserialize, Serialize};
 
 use crate::colours::Colours;
 use crate::request::Request;
-use crate::transformer::read_shape;
+use crate::transformer::{read_shape, siglip_shape};
 use crate::{Precision, Result};
 
 /// DINOv2 has positions for 518 pixels, but learnt most at this size.
@@ -17,6 +17,8 @@ const DINOV2_PIXELS: usize = 224;
 pub(crate) struct Settings {
     pub name: String,
     pub is_dinov2: bool,
+    #[serde(default)]
+    pub is_siglip: bool,
     pub shape: BlockShape,
     pub patch: usize,
     pub pixels: usize,
@@ -27,17 +29,26 @@ pub(crate) struct Settings {
 impl Settings {
     pub fn read(request: &Request) -> Result<Self> {
         let Request { source, config, precision, .. } = request;
-        let is_dinov2 = config.get::<String>("model_type")? == "dinov2";
+        let kind = config.get::<String>("model_type")?;
+        let (is_dinov2, is_siglip, own) =
+            (kind == "dinov2", kind == "siglip", config.part("vision_config"));
+        let config = if is_siglip { &own } else { config };
+        config.allow_only("vision_use_head", true)?;
         config.allow_only("num_channels", 3)?;
         config.allow_only("use_swiglu_ffn", false)?;
-        let (hidden, usual, colours) = if is_dinov2 {
+        let halves = Colours { means: [0.5; 3], deviations: [0.5; 3] };
+        let (shape, usual, colours) = if is_dinov2 {
             let hidden = config.get::<f64>("hidden_size")? * config.get::<f64>("mlp_ratio")?;
-            (hidden as usize, DINOV2_PIXELS, Colours::IMAGENET)
+            (read_shape(config, hidden as usize)?, DINOV2_PIXELS, Colours::IMAGENET)
+        } else if is_siglip {
+            (siglip_shape(config)?, config.find("image_size")?.unwrap_or(224), halves)
         } else {
-            let halves = Colours { means: [0.5; 3], deviations: [0.5; 3] };
-            (config.get("intermediate_size")?, config.get("image_size")?, halves)
+            (
+                read_shape(config, config.get("intermediate_size")?)?,
+                config.get("image_size")?,
+                halves,
+            )
         };
-        let shape = read_shape(config, hidden)?;
 
         let processor = source.config("preprocessor_config.json")?;
         processor.allow_only("do_rescale", true)?;
@@ -47,7 +58,10 @@ impl Settings {
             _ => colours.overruled(&processor, ["image_mean", "image_std"])?,
         };
 
-        let (patch, asked) = (config.get::<usize>("patch_size")?, request.pixels.unwrap_or(usual));
+        let (patch, asked) = (
+            config.find::<usize>("patch_size")?.unwrap_or(if is_dinov2 { 14 } else { 16 }),
+            request.pixels.unwrap_or(usual),
+        );
         if !(1..=256).contains(&patch) || asked > 1024 {
             return Err(config.refusal(if asked > 1024 { "image_size" } else { "patch_size" }));
         }
@@ -60,6 +74,7 @@ impl Settings {
         Ok(Self {
             name: source.name.into(),
             is_dinov2,
+            is_siglip,
             shape,
             patch,
             pixels,
@@ -68,7 +83,19 @@ impl Settings {
         })
     }
 
-    pub fn network(&self, dtype: DType) -> VitShape {
+    /// Lays its network out.
+    pub fn tower(
+        &self,
+        builder: &mut Builder,
+        dtype: DType,
+    ) -> gsmax_core::Result<Box<dyn Tower<Pictures>>> {
+        Ok(match self.is_siglip {
+            true => Box::new(SiglipPictures::new(builder, self.network(dtype))?),
+            false => Box::new(Vit::new(builder, self.network(dtype))?),
+        })
+    }
+
+    fn network(&self, dtype: DType) -> VitShape {
         VitShape {
             blocks: self.shape,
             pixels: self.pixels,
@@ -79,6 +106,6 @@ impl Settings {
     }
 
     pub fn patches(&self) -> patches::Shape {
-        self.network(DType::F32).patches()
+        patches::Shape { has_class: !self.is_siglip, ..self.network(DType::F32).patches() }
     }
 }

@@ -4,7 +4,7 @@ use std::iter::repeat_n;
 
 use gsmax_autograd::Region;
 use gsmax_core::DType;
-use gsmax_nn::{BlockShape, Builder, Tensors, Transformer};
+use gsmax_nn::{BlockShape, Builder, Pictures, Tensors, Transformer};
 
 use super::{Vit, published};
 use crate::transformer::{Loader, download, download_tokens, with_tuned};
@@ -19,7 +19,7 @@ impl Tunable for Vit {
         let (cut, mut tapped) = (self.settings.patches(), Tapped::default());
         for pixels in self.pixels(batch)?.chunks(self.room) {
             let mut tape = self.runner.tape();
-            let pictures = self.network.upload(tape.device(), pixels)?;
+            let pictures = Pictures::upload(tape.device(), cut, pixels)?;
             let tokens = self.network.forward_to(&mut tape, first, &pictures)?;
             let lengths = repeat_n(cut.tokens(), pixels.len() / cut.bytes());
             tapped.tokens.extend(download_tokens(tape.device(), &tokens, lengths)?);
@@ -34,7 +34,7 @@ impl Tunable for Vit {
     }
 
     fn network(&self, builder: &mut Builder) -> Result<Box<dyn Transformer>> {
-        Ok(Box::new(gsmax_nn::Vit::new(builder, self.settings.network(self.dtype()))?))
+        Ok(self.settings.tower(builder, self.dtype())?)
     }
 
     fn values(&self, region: &Region) -> Result<Vec<f32>> {

@@ -30,7 +30,9 @@ class Discoverer(ClusterMixin, BaseEstimator):  # type: ignore[misc]
     `subclasses` is "auto", a count for every class, a list in the order of the sorted labels, or a
     dictionary for some of them. `granularity` scales what "auto" finds. `backbone` and `pixels`
     turn pictures or texts into features. `tune` is "on", "off" or "auto", and says whether the
-    backbone is trained further on the items; "auto" does that for texts.
+    backbone is trained further on the items; "auto" does that for texts. `precision` is
+    "auto", "int8", 16 or "f32". `describe` suggests names for the sub-classes of pictures, from
+    gsmax's own words or from the file `vocabulary`.
     The columns are needed only where a table leaves a doubt.
     `show_columns` puts each item's values of those columns, or of "all", on the page that is saved.
     `progress` shows a line always, never, or by default only for work that takes a while.
@@ -50,6 +52,9 @@ class Discoverer(ClusterMixin, BaseEstimator):  # type: ignore[misc]
         backbone: str | os.PathLike[str] | None = None,
         pixels: int | None = None,
         tune: Literal["auto", "on", "off"] | bool = "auto",
+        precision: str | int = "auto",
+        describe: bool = False,
+        vocabulary: str | os.PathLike[str] | None = None,
         text_column: str | None = None,
         path_column: str | None = None,
         embedding_column: str | None = None,
@@ -61,6 +66,7 @@ class Discoverer(ClusterMixin, BaseEstimator):  # type: ignore[misc]
     ) -> None:
         self.subclasses, self.granularity, self.seed = subclasses, granularity, seed
         self.backbone, self.pixels, self.tune = backbone, pixels, tune
+        self.precision, self.describe, self.vocabulary = precision, describe, vocabulary
         self.text_column, self.path_column = text_column, path_column
         self.embedding_column, self.id_column = embedding_column, id_column
         self.feature_columns, self.show_columns = feature_columns, show_columns
@@ -92,6 +98,9 @@ class Discoverer(ClusterMixin, BaseEstimator):  # type: ignore[misc]
         settings: dict[str, Any] = {"subclasses": self.subclasses, "granularity": self.granularity}
         settings |= {"seed": self.seed, "backbone": backbone, "pixels": self.pixels}
         settings["tune"] = _search.tuning_of(self.tune)
+        settings["precision"] = _search.precision_of(self.precision)
+        settings["describe"] = bool(self.describe)
+        settings["vocabulary"] = self.vocabulary and os.fspath(self.vocabulary)
         settings["show_columns"] = self._shown()
         if isinstance(predictions, os.PathLike):
             settings["predictions"], predictions = os.fspath(predictions), None

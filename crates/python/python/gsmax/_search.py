@@ -103,6 +103,12 @@ def tuning_of(tune: object) -> str:
     return str(tune)
 
 
+def precision_of(precision: object) -> str | None:
+    if str(precision) not in ("auto", "int8", "16", "f32"):
+        raise ValueError(f'precision is {precision!r}, but it must be "auto", "int8", 16 or "f32"')
+    return None if precision == "auto" else str(precision)
+
+
 def search(
     items: Items,
     settings: dict[str, Any],

@@ -3,6 +3,7 @@
 use std::fmt::Debug;
 use std::ops::RangeInclusive;
 
+use gsmax_encode::Precision;
 use gsmax_nn::{Architecture, Body, HeadKind, Plan};
 
 use super::{Format, Recipe, Schedule};
@@ -24,6 +25,11 @@ impl Recipe {
         within("epochs", self.epochs, 0..=1_000_000)?;
         within("batch", self.batch, 1..=65_536)?;
 
+        require!(
+            !matches!(self.precision, Precision::Int8 | Precision::Bits16),
+            "precision",
+            "training takes auto, f32 or bf16"
+        );
         require!(data.limit != Some(0), "data.limit", "0 leaves nothing to train on");
         stray(
             "data.classes",

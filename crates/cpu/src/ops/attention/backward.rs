@@ -17,8 +17,8 @@ use crate::simd::{Vector, vectorized};
 
 impl<V: Vector> Run<Backward<'_>> for Cpu<V> {
     fn run(&self, op: Checked<Backward>) -> Result<()> {
-        let Backward { sequences, heads, qkv, dy, dqkv } = op.into_inner();
-        let heads = Heads::new(sequences, heads, qkv.len())?;
+        let Backward { sequences, heads, bias, qkv, dy, dqkv } = op.into_inner();
+        let heads = Heads::new(sequences, heads, bias, qkv.len())?;
         let (starts, width) = (sequences.starts().host::<u32>()?, heads.width);
         let spans = starts.windows(2).map(|it| it[0] as usize * width..it[1] as usize * width);
         let tasks: Vec<_> = for_dtype!(qkv.dtype(), T => {
@@ -41,7 +41,7 @@ impl<V: Vector> Run<Backward<'_>> for Cpu<V> {
 }
 
 struct Sequence<'a> {
-    heads: &'a Heads,
+    heads: &'a Heads<'a>,
     qkv: &'a [f32],
     dy: &'a [f32],
     /// Where each token starts in `qkv`.
@@ -119,6 +119,13 @@ impl<'a> Sequence<'a> {
                     Mode::Assign,
                 );
             }
+            self.heads.add_bias::<V>(
+                head,
+                own.start,
+                &(0..length),
+                exp.inverse_temperature,
+                weights,
+            );
             let shares = self.heads.exponentiate::<V>(weights, lanes);
             through_softmax::<V>(weights, dscores, &shares[..lanes], exp.inverse_temperature);
 

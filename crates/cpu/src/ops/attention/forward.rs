@@ -6,98 +6,86 @@ use gsmax_core::Result;
 use gsmax_core::backend::{Checked, Run};
 use gsmax_core::ops::attention::Forward;
 
-use super::heads::{Heads, QUERIES};
+use super::heads::{Heads, QUERIES, offsets};
+use super::rounded::Rounded;
 use crate::backend::Cpu;
 use crate::product::{Gathered, Mode, Panel, Scattered, Terms, multiply, panels};
+use crate::simd::Vector;
 use crate::simd::transpose::Strided;
-use crate::simd::{Vector, vectorized};
 
-/// The tokens whose results make a task, whichever sequences they belong to.
+/// A task has the results of about so many tokens, whichever sequences they belong to. One that rounds must
+/// do that to all the keys, so it takes a whole picture.
 const TOKENS: usize = QUERIES;
+const MOST_ROUNDED_TOKENS: usize = 5 * QUERIES;
+/// For a shorter sequence, rounding costs more than it saves.
+const SHORTEST_ROUNDED: usize = 48;
 
 impl<V: Vector> Run<Forward<'_>> for Cpu<V> {
     fn run(&self, op: Checked<Forward>) -> Result<()> {
-        let Forward { sequences, heads, qkv, y } = op.into_inner();
+        let Forward { sequences, heads, bias, rounded, qkv, y } = op.into_inner();
         let (starts, qkv) = (sequences.starts().host::<u32>()?, &*self.input(qkv)?);
-        let heads = Heads::new(sequences, heads, qkv.len())?;
-        let (width, depth) = (heads.width, heads.channels.len());
-        let room = (depth + sequences.longest()) * TOKENS;
-        self.fill_blocks(y, TOKENS * width, &|index, y| {
+        let heads = Heads::new(sequences, heads, bias, qkv.len())?;
+        let (width, longest) = (heads.width, sequences.longest());
+        let rounds = rounded && V::fuses_integer_pairs();
+        let tokens = if rounds { longest.clamp(TOKENS, MOST_ROUNDED_TOKENS) } else { TOKENS };
+        let room = (heads.channels.len() + longest + 1) * QUERIES;
+        let room = room + if rounds { Rounded::room::<V>(&heads, longest) } else { 0 };
+        self.fill_blocks(y, tokens * width, &|index, y| {
             let mut scratch = self.memory.scratch(room)?;
-            let (first, end) = (index * TOKENS, index * TOKENS + y.len() / width);
+            let (first, end) = (index * tokens, index * tokens + y.len() / width);
             let earliest = starts.partition_point(|&start| start as usize <= first) - 1;
             let spans = starts[earliest..].windows(2).map(|it| it[0] as usize..it[1] as usize);
             for span in spans.take_while(|span| span.start < end) {
                 let own = span.start.max(first)..span.end.min(end);
                 let sequence = &qkv[span.start * 3 * width..span.end * 3 * width];
                 let y = &mut y[(own.start - first) * width..];
-                heads.attend::<V>(
-                    sequence,
-                    own.start - span.start..own.end - span.start,
-                    &mut scratch,
-                    y,
-                );
+                let queries = own.start - span.start..own.end - span.start;
+                if V::HAS_INTEGER_PAIRS && rounds && span.len() >= SHORTEST_ROUNDED {
+                    Rounded::attend::<V>(&heads, sequence, queries, &mut scratch, y);
+                } else {
+                    attend::<V>(&heads, sequence, queries, &mut scratch, y);
+                }
             }
             Ok(())
         })
     }
 }
 
-impl Heads {
-    /// Writes the rows of some `queries` of one `sequence`.
-    fn attend<V: Vector>(
-        &self,
-        sequence: &[f32],
-        queries: Range<usize>,
-        scratch: &mut [f32],
-        y: &mut [f32],
-    ) {
-        let Self { width, ref channels, .. } = *self;
-        let (depth, keys) = (channels.len(), &self.tokens[..sequence.len() / (3 * width)]);
-        for panel in panels::<V>(queries.len(), Terms::Singles) {
-            let (lanes, own) = (panel.width, panel.columns.clone());
-            let whole = Panel { columns: 0..lanes, ..panel };
-            let rows: Vec<_> = (0..keys.len().max(depth)).map(|row| row * lanes).collect();
-            let (turned, scores) = scratch.split_at_mut(depth * lanes);
-            let scores = &mut scores[..keys.len() * lanes];
-            for head in (0..width).step_by(depth) {
-                let values = &sequence[keys[queries.start + own.start] + head..];
-                Strided { values, stride: 3 * width, rows: own.len(), columns: depth }
-                    .transpose::<V>(turned, lanes, lanes);
-                let a = Gathered { values: &sequence[width + head..], rows: keys, terms: channels };
-                multiply::<V>(
-                    a,
-                    &whole,
-                    turned,
-                    Scattered { values: scores, rows: &rows[..keys.len()] },
-                    Mode::Assign,
-                );
-                let shares = self.exponentiate::<V>(scores, lanes);
-                let a =
-                    Gathered { values: &sequence[2 * width + head..], rows: channels, terms: keys };
-                multiply::<V>(
-                    a,
-                    &whole,
-                    scores,
-                    Scattered { values: turned, rows: &rows[..depth] },
-                    Mode::Assign,
-                );
-                scale_columns::<V>(turned, &shares[..lanes]);
-                Strided { values: turned, stride: lanes, rows: depth, columns: own.len() }
-                    .transpose::<V>(&mut y[own.start * width + head..], width, depth);
-            }
+/// Writes the rows of some `queries` of one `sequence`.
+fn attend<V: Vector>(
+    heads: &Heads,
+    sequence: &[f32],
+    queries: Range<usize>,
+    scratch: &mut [f32],
+    y: &mut [f32],
+) {
+    let Heads { width, ref channels, ref tokens, exp, .. } = *heads;
+    let (depth, length) = (channels.len(), sequence.len() / (3 * width));
+    for panel in panels::<V>(queries.len(), Terms::Singles) {
+        let (lanes, own) = (panel.width, panel.columns.clone());
+        let (whole, first) = (Panel { columns: 0..lanes, ..panel }, queries.start + own.start);
+        let seen = heads.keys_for(&(first..first + own.len()), length);
+        let (keys, rows) = (&tokens[seen.clone()], offsets(seen.len().max(depth), lanes));
+        let (turned, scores) = scratch.split_at_mut(depth * lanes);
+        let scores = &mut scores[..keys.len() * lanes];
+        for head in (0..width).step_by(depth) {
+            let values = &sequence[tokens[first] + head..];
+            Strided { values, stride: 3 * width, rows: own.len(), columns: depth }
+                .transpose::<V>(turned, lanes, lanes);
+            let a = Gathered { values: &sequence[width + head..], rows: keys, terms: channels };
+            let c = Scattered { values: scores, rows: &rows[..keys.len()] };
+            multiply::<V>(a, &whole, turned, c, Mode::Assign);
+            heads.add_bias::<V>(head, first, &seen, exp.inverse_temperature, scores);
+            let shares = heads.exponentiate::<V>(scores, lanes);
+            let a = Gathered { values: &sequence[2 * width + head..], rows: channels, terms: keys };
+            let c = Scattered { values: turned, rows: &rows[..depth] };
+            multiply::<V>(a, &whole, scores, c, Mode::Assign);
+            heads.write::<V>(
+                turned,
+                &shares[..lanes],
+                own.len(),
+                &mut y[own.start * width + head..],
+            );
         }
     }
-}
-
-fn scale_columns<V: Vector>(values: &mut [f32], factors: &[f32]) {
-    vectorized!(V, {
-        for row in values.chunks_exact_mut(factors.len()) {
-            for (part, factors) in
-                row.chunks_exact_mut(V::LANES).zip(factors.chunks_exact(V::LANES))
-            {
-                (V::load(part) * V::load(factors)).store(part);
-            }
-        }
-    });
 }

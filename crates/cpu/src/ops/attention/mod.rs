@@ -6,3 +6,4 @@
 mod backward;
 mod forward;
 mod heads;
+mod rounded;

@@ -1,7 +1,12 @@
 //! The innermost loop: a few rows times one panel, summed in registers.
 
+use gsmax_core::ops::linear::Rounding;
+
 use super::words::Words;
-use crate::simd::{Vector, vectorized};
+use crate::simd::{MAX_LANES, Vector, vectorized};
+
+/// The most sums of a tile.
+pub(super) const SUMS: usize = 12 * 2 * MAX_LANES;
 
 /// The rows of a tile, whose sums take three quarters of the registers.
 #[inline(always)]
@@ -12,21 +17,23 @@ pub(super) const fn height<V: Vector>() -> usize {
 /// Writes two vectors of sums for each row of a `tile`, in which the rows take turns, a vector of
 /// words at a time.
 pub(super) fn sums<V: Vector>(words: Words, tile: &[f32], panel: &[f32], sums: &mut [f32]) {
-    // SAFETY: the fused product is chosen only where the processor has it.
+    // SAFETY: each product is chosen only where the processor has it.
     unsafe {
-        match V::HAS_INTEGER_PAIRS && words.are_integers {
-            true if V::REGISTERS == 32 && V::fuses_integer_pairs() => {
-                multiply::<V, true, true>(tile, panel, sums)
+        match words.rounding {
+            Rounding::Bits8 if V::multiplies_bytes() => multiply::<V, 8, true>(tile, panel, sums),
+            Rounding::Bits16 if V::fuses_integer_pairs() => {
+                multiply::<V, 16, true>(tile, panel, sums)
             }
-            true => multiply::<V, true, false>(tile, panel, sums),
-            false => multiply::<V, false, false>(tile, panel, sums),
+            Rounding::Bits16 if V::HAS_INTEGER_PAIRS => multiply::<V, 16, false>(tile, panel, sums),
+            _ => multiply::<V, 32, false>(tile, panel, sums),
         }
     }
 }
 
 /// # Safety
-/// For `FUSED`, the processor must [have that](Vector::fuses_integer_pairs).
-unsafe fn multiply<V: Vector, const INTEGERS: bool, const FUSED: bool>(
+/// For 8 `BITS` the processor must [multiply bytes](Vector::multiplies_bytes), and for 16 that are `FUSED` it
+/// must [have that](Vector::fuses_integer_pairs).
+unsafe fn multiply<V: Vector, const BITS: usize, const FUSED: bool>(
     tile: &[f32],
     panel: &[f32],
     target: &mut [f32],
@@ -41,10 +48,12 @@ unsafe fn multiply<V: Vector, const INTEGERS: bool, const FUSED: bool>(
                 for row in 0..height::<V>() {
                     let value = V::splat(rows[row * V::LANES + word]);
                     for (sum, factor) in sums[row].iter_mut().zip(factors) {
-                        *sum = match INTEGERS {
+                        *sum = match BITS {
                             // SAFETY: the caller vouches for the instruction.
-                            true => unsafe { value.mul_add_integer_pairs::<FUSED>(factor, *sum) },
-                            false => value.mul_add(factor, *sum),
+                            8 => unsafe { value.mul_add_bytes(factor, *sum) },
+                            // SAFETY: the caller vouches for the instruction.
+                            16 => unsafe { value.mul_add_integer_pairs::<FUSED>(factor, *sum) },
+                            _ => value.mul_add(factor, *sum),
                         };
                     }
                 }
@@ -53,7 +62,7 @@ unsafe fn multiply<V: Vector, const INTEGERS: bool, const FUSED: bool>(
         let target = &mut target[..2 * height::<V>() * V::LANES];
         for at in 0..2 * height::<V>() {
             let sum = sums[at / 2][at % 2];
-            if INTEGERS { sum.integers_as_floats() } else { sum }
+            if BITS < 32 { sum.integers_as_floats() } else { sum }
                 .store(&mut target[at * V::LANES..]);
         }
     });

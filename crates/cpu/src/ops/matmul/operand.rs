@@ -64,8 +64,8 @@ impl Packed<'_> {
 impl<V: Vector> Cpu<V> {
     pub(super) fn operand<'a>(&self, view: View<'a>, kind: Terms) -> Result<Operand<'a>> {
         Ok(match kind {
-            Terms::Singles => Operand::Singles(self.input(view)?),
             Terms::Pairs => Operand::Halves(bytemuck::cast_slice(view.host::<bf16>()?)),
+            _ => Operand::Singles(self.input(view)?),
         })
     }
 

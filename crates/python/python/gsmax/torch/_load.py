@@ -11,6 +11,7 @@ from torch import Tensor, nn
 
 from .. import _native
 from ._columns import Reorder, Scale
+from ._joined import Joined, JoinedTokeniser
 from ._searched import SearchedLayer
 from ._steps import Linear, module_of
 from ._texts import TextFeatures, Tokeniser
@@ -76,7 +77,7 @@ class Model(nn.Module):
 
     owners: Tensor
     numbers: Tensor
-    tokenise: Tokeniser
+    tokenise: Tokeniser | JoinedTokeniser
 
     def __init__(
         self,
@@ -131,7 +132,7 @@ def load(run: str | os.PathLike[str]) -> Model:
     that the run was made from.
     """
     described, stored = _native.export_model(os.fspath(run))
-    model, trace = json.loads(described)
+    model, traces = json.loads(described)
     if any("measure" in it for it in model.get("features", [])):
         raise ValueError(f"{os.fspath(run)} takes categories or dates, so use gsmax.load")
     tensors = {
@@ -140,10 +141,20 @@ def load(run: str | os.PathLike[str]) -> Model:
         if dtype == "F32"
     }
     encoder = model["encoder"] or {"family": None, "settings": {}}
-    features = _features(model, encoder, Traced(trace, tensors) if trace else None, tensors)
-    module = Model(features, _layer(model, tensors), model, _image(encoder["settings"]))
-    if encoder["family"] == "bert":
-        module.tokenise = Tokeniser(model, stored["tokenizer.json"][2])
+    is_joined = encoder["family"] == "joined"
+    parts = encoder["settings"]["parts"] if is_joined else [encoder]
+    features, tokenisers = [], []
+    for at, part in enumerate(parts):
+        prefix = f"parts.{at}." if is_joined else ""
+        own = {it.removeprefix(prefix): tensors[it] for it in tensors if it.startswith(prefix)}
+        features.append(_features(model, part, Traced(traces[at], own) if traces else None, own))
+        if part["family"] == "bert":
+            file = stored[f"{prefix}tokenizer.json"][2]
+            tokenisers.append(Tokeniser(part["settings"], model["texts"], file))
+    network = Joined(features, bool(tokenisers)) if is_joined else features[0]
+    module = Model(network, _layer(model, tensors), model, _image(parts[0]["settings"]))
+    if tokenisers:
+        module.tokenise = JoinedTokeniser(tokenisers) if is_joined else tokenisers[0]
     return module.eval()
 
 

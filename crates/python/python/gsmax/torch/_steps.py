@@ -23,7 +23,7 @@ def module_of(step: Step, tensors: Mapping[str, Tensor]) -> nn.Module:
         case "relu":
             return nn.ReLU()
         case "gelu":
-            return nn.GELU()
+            return nn.GELU("tanh" if step["by_tanh"] else "none")
         case "dropout":
             return nn.Dropout(step["rate"])
         case "gsmax":
@@ -48,9 +48,11 @@ def module_of(step: Step, tensors: Mapping[str, Tensor]) -> nn.Module:
         case "embedding":
             return Embedding(tensors[step["words"]], tensors[step["places"]])
         case "patches":
-            return Patches(step["patch"], step["width"], step["centre"])
+            return Patches(step["patch"], step["width"], step["centre"], step["has_class"])
         case "attention":
-            return Attention(step["heads"])
+            return Attention(step["heads"], tensors[step["bias"]] if step["bias"] else None)
+        case "rotate":
+            return Rotate(step["heads"], tensors[step["angles"]])
         case "token_pool":
             return TokenPool(step["takes_first"])
     raise NotImplementedError(f"the op {step['op']} has no PyTorch module")
@@ -141,23 +143,44 @@ class Embedding(nn.Module):
 
 
 class Patches(nn.Module):
-    """From colours of 0 to 255 to a row for each patch, after one of zeros for the class token."""
+    """From colours of 0 to 255 to a row for each patch, after one of zeros for any class token."""
 
-    def __init__(self, patch: int, width: int, centre: float) -> None:
+    def __init__(self, patch: int, width: int, centre: float, has_class: bool) -> None:
         super().__init__()
         self.patch, self.width, self.centre = patch, width, centre
+        self.classes = int(has_class)
 
     def forward(self, images: Tensor) -> Tensor:
         patch, across = self.patch, images.shape[3] // self.patch
         cut = (images - self.centre).reshape(-1, 3, across, patch, across, patch)
         rows = cut.permute(0, 2, 4, 3, 5, 1).reshape(-1, across * across, 3 * patch * patch)
-        return functional.pad(rows, (0, self.width - 3 * patch * patch, 1, 0))
+        return functional.pad(rows, (0, self.width - 3 * patch * patch, self.classes, 0))
+
+
+class Rotate(nn.Module):
+    angles: Tensor
+
+    def __init__(self, heads: int, angles: Tensor) -> None:
+        super().__init__()
+        self.heads = heads
+        self.register_buffer("angles", angles)
+
+    def forward(self, qkv: Tensor) -> Tensor:
+        items, tokens, channels = qkv.shape
+        heads = qkv.reshape(items, tokens, 3 * self.heads, channels // 3 // self.heads)
+        first, second = heads[:, :, : 2 * self.heads].chunk(2, 3)
+        cosines, sines = self.angles[:tokens, None].chunk(2, 2)
+        turned = torch.cat([first * cosines - second * sines, second * cosines + first * sines], 3)
+        return torch.cat([turned, heads[:, :, 2 * self.heads :]], 2).reshape(qkv.shape)
 
 
 class Attention(nn.Module):
-    def __init__(self, heads: int) -> None:
+    distances: Tensor | None
+
+    def __init__(self, heads: int, distances: Tensor | None) -> None:
         super().__init__()
         self.heads = heads
+        self.register_buffer("distances", distances)
 
     def forward(self, qkv: Tensor, is_token: Tensor | None) -> Tensor:
         items, tokens, channels = qkv.shape
@@ -165,6 +188,10 @@ class Attention(nn.Module):
         queries, keys, values = parts.permute(2, 0, 3, 1, 4).unbind()
         # A finite penalty keeps a piece that is all padding from becoming NaN.
         mask = None if is_token is None else (is_token[:, None, None].to(qkv.dtype) - 1) * 3e4
+        if self.distances is not None:
+            places, reach = torch.arange(tokens, device=qkv.device), self.distances.shape[1] // 2
+            bias = self.distances[:, (places[:, None] - places).clamp(-reach, reach) + reach]
+            mask = bias if mask is None else mask + bias
         mixed = functional.scaled_dot_product_attention(queries, keys, values, mask)
         return mixed.transpose(1, 2).reshape(items, tokens, channels // 3)
 

@@ -21,10 +21,10 @@ class Tokeniser:
     `json` is the `tokenizer.json` of the run's backbone, for programs that have no gsmax.
     """
 
-    def __init__(self, model: Mapping[str, Any], tokenizer: bytes) -> None:
+    def __init__(self, settings: Mapping[str, Any], rules: object, tokenizer: bytes) -> None:
         self.json = tokenizer.decode()
-        self._settings = json.dumps(model["encoder"]["settings"])
-        self._rules = json.dumps(model["texts"])
+        self._settings = json.dumps(settings)
+        self._rules = json.dumps(rules)
 
     def __call__(self, texts: Iterable[str]) -> Tensor:
         """Texts by pieces by tokens, padded with -1. Only a long text has several pieces."""

@@ -1,8 +1,8 @@
-//! BERT, and the sentence models that are made from it, such as MiniLM and E5.
+//! Transformers for texts: BERT, the kinds that came after it, and the sentence models that are made from them.
 
+mod kinds;
 mod network;
 mod normaliser;
-mod published;
 mod settings;
 mod tokeniser;
 mod tunable;
@@ -14,6 +14,7 @@ use rayon::prelude::*;
 use serde::Deserialize;
 use serde_json::Value;
 
+pub(crate) use self::kinds::{Kind, TYPES};
 pub(crate) use self::network::Network;
 pub(crate) use self::settings::Settings;
 use self::tokeniser::Tokeniser;
@@ -21,6 +22,7 @@ use crate::request::Request;
 use crate::transformer::Loader;
 use crate::{Batch, Encoder, Error, Export, Input, Result, Signature, StoredEncoder, Tunable};
 
+/// A model file has this for every kind.
 pub(crate) const FAMILY: &str = "bert";
 
 /// A model file holds it as a tensor of bytes.
@@ -29,7 +31,7 @@ const TOKENISER: &str = "tokenizer.json";
 /// A text with a larger share of unknown tokens has lost its meaning.
 const UNKNOWN: f64 = 0.25;
 
-struct Bert {
+struct TextModel {
     device: Device,
     settings: Settings,
     tensors: Tensors,
@@ -43,9 +45,9 @@ pub(crate) fn import(request: &Request) -> Result<Box<dyn Encoder>> {
     let json =
         request.source.text(TOKENISER)?.ok_or(Error::unfit(format!("it has no {TOKENISER}")))?;
     let json = normaliser::overruled(json, &request.source.config("tokenizer_config.json")?)?;
-    let mut tensors = request.source.weights()?;
+    let mut tensors = request.source.weights(settings.kind.prefix())?;
     tensors.add(TOKENISER, &[json.len()], json.as_bytes());
-    Ok(Box::new(Bert::new(request.device, settings, &tensors)?))
+    Ok(Box::new(TextModel::new(request.device, settings, &tensors)?))
 }
 
 pub(crate) fn restore(
@@ -54,7 +56,7 @@ pub(crate) fn restore(
     tensors: &Tensors,
 ) -> Result<Box<dyn Encoder>> {
     let settings = Settings::deserialize(settings).map_err(Error::unfit)?;
-    Ok(Box::new(Bert::new(device, settings, tensors)?))
+    Ok(Box::new(TextModel::new(device, settings, tensors)?))
 }
 
 /// What turns texts into the tokens of a stored text encoder, without its network.
@@ -72,7 +74,7 @@ impl StoredTokeniser {
     }
 }
 
-impl Bert {
+impl TextModel {
     fn new(device: &Device, settings: Settings, tensors: &Tensors) -> Result<Self> {
         let tokeniser =
             Tokeniser::new(&tensors.values(TOKENISER).map_err(Error::unfit)?, &settings)?;
@@ -113,7 +115,7 @@ impl Bert {
     }
 }
 
-impl Encoder for Bert {
+impl Encoder for TextModel {
     fn input(&self) -> Input {
         Input::Texts
     }
@@ -152,11 +154,11 @@ impl Encoder for Bert {
     }
 
     fn export(&mut self) -> Result<Option<Export>> {
-        self.network.export(&mut Loader::new(Some(&self.tensors))).map(Some)
+        self.network.export(&mut Loader::new(Some(&self.tensors)), &self.settings).map(Some)
     }
 
-    fn tunable(&mut self) -> Option<&mut dyn Tunable> {
-        Some(self)
+    fn tunables(&mut self) -> Vec<&mut dyn Tunable> {
+        vec![self]
     }
 
     fn store(&self) -> Result<Option<(StoredEncoder, Tensors)>> {

@@ -4,6 +4,7 @@ use std::borrow::Cow;
 
 use tokenizers::{EncodeOptions, Tokenizer, TruncationParams};
 
+use super::kinds::Kind;
 use super::settings::Settings;
 use crate::{Error, Result};
 
@@ -13,6 +14,9 @@ const MARGIN: usize = 128;
 pub(super) struct Tokeniser {
     tokenizer: Tokenizer,
     prompt: String,
+    prefixes: Vec<String>,
+    kind: Kind,
+    places: usize,
     lowers_case: bool,
     unknown: Option<u32>,
     /// The tokens that stand before and after a text's own, the prompt's among them.
@@ -41,6 +45,9 @@ impl Tokeniser {
         let mut tokeniser = Self {
             tokenizer,
             prompt: String::new(),
+            prefixes: settings.prefixes.clone(),
+            kind: settings.kind,
+            places: settings.places,
             lowers_case,
             unknown,
             frame: [0; 2],
@@ -63,6 +70,12 @@ impl Tokeniser {
 
     /// One piece or more, of about the same length. Each has one token or more.
     pub fn pieces(&self, text: &str) -> Result<Vec<Vec<u32>>> {
+        let mut pieces = self.cut(text)?;
+        pieces.iter_mut().for_each(|piece| self.kind.arrange(piece, self.places));
+        Ok(pieces)
+    }
+
+    fn cut(&self, text: &str) -> Result<Vec<Vec<u32>>> {
         let (tokens, [before, after]) = (self.tokens(self.start(text)?, self.limit)?, self.frame);
         if tokens.len() <= before + self.room + after {
             return Ok(vec![tokens]);
@@ -103,7 +116,8 @@ impl Tokeniser {
     }
 
     fn tokens(&self, text: &str, most: usize) -> Result<Vec<u32>> {
-        let text = if self.prompt.is_empty() {
+        let text = if self.prompt.is_empty() || self.prefixes.iter().any(|it| text.starts_with(it))
+        {
             Cow::from(text)
         } else {
             (self.prompt.clone() + text).into()

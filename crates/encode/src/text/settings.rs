@@ -1,14 +1,16 @@
 //! What a text model's configuration comes to, as the library sentence-transformers reads it.
 
-use gsmax_autograd::Pooling;
+use gsmax_autograd::{Pooling, Region};
 use gsmax_core::DType;
 use gsmax_nn::{BertShape, BlockShape};
 use serde::{Deserialize, Serialize};
 
+use super::kinds::Kind;
+use crate::catalogue::prefixes;
 use crate::config::Config;
 use crate::request::Request;
 use crate::source::MODULES;
-use crate::transformer::read_shape;
+use crate::transformer::Loader;
 use crate::{Error, Precision, Result};
 
 /// About so many tokens of a text are read: a dozen pages of English.
@@ -17,6 +19,8 @@ const TOKENS_READ: usize = 8192;
 #[derive(Clone, Serialize, Deserialize)]
 pub(crate) struct Settings {
     pub name: String,
+    #[serde(default)]
+    pub kind: Kind,
     pub shape: BlockShape,
     pub words: usize,
     pub places: usize,
@@ -26,6 +30,9 @@ pub(crate) struct Settings {
     pub most_pieces: usize,
     /// It goes before each piece.
     pub prompt: String,
+    /// A text that starts with one of these is given no prompt.
+    #[serde(default)]
+    pub prefixes: Vec<String>,
     /// Only so many of the first features are kept.
     pub kept_features: usize,
     pub lowers_case: bool,
@@ -43,10 +50,9 @@ struct Module {
 }
 
 impl Settings {
-    pub fn read(Request { source, config, precision, .. }: &Request) -> Result<Self> {
-        config.allow_only("position_embedding_type", "absolute")?;
-        config.allow_only("is_decoder", false)?;
-        let shape = read_shape(config, config.get("intermediate_size")?)?;
+    pub fn read(request: &Request) -> Result<Self> {
+        let Request { source, config, precision, .. } = request;
+        let (kind, BertShape { blocks: shape, words, places, pooling, .. }) = Kind::read(config)?;
         let modules = serde_json::from_value::<Option<Vec<Module>>>(source.config(MODULES)?.value);
         let modules = modules
             .map_err(|error| Error::unfit(format!("its modules.json is damaged: {error}")))?;
@@ -54,11 +60,18 @@ impl Settings {
             Some(_) => source.config("config_sentence_transformers.json")?,
             None => Config::parse("", None)?,
         };
-        let prompt = match outer.find::<String>("default_prompt_name")? {
-            Some(name) => outer.part("prompts").get(&name)?,
-            None => String::new(),
+        let (prompt, prefixes) = match (
+            outer.find::<String>("default_prompt_name")?,
+            prefixes(source.name),
+        ) {
+            (Some(name), _) => (outer.part("prompts").get(&name)?, &[][..]),
+            (None, []) => (String::new(), &[][..]),
+            (None, all @ &[first, ..]) => {
+                request.note(&format!("{first:?} goes before each text, since the backbone was trained with such a prefix"));
+                (first.into(), all)
+            }
         };
-        let (mut takes_first, mut normalises) = (false, false);
+        let (mut takes_first, mut normalises) = (pooling == Pooling::First, false);
         for Module { path, r#type } in modules.into_iter().flatten() {
             match r#type.rsplit('.').next() {
                 Some("Transformer") => {}
@@ -77,8 +90,7 @@ impl Settings {
                 }
             }
         }
-        let (places, own) =
-            (config.get("max_position_embeddings")?, source.config("sentence_bert_config.json")?);
+        let own = source.config("sentence_bert_config.json")?;
         // A tokeniser without a limit says 1e30.
         let limit = match own.find::<f64>("max_seq_length")? {
             None => source.config("tokenizer_config.json")?.find("model_max_length")?,
@@ -88,17 +100,31 @@ impl Settings {
         Ok(Self {
             name: source.name.into(),
             shape,
-            words: config.get("vocab_size")?,
+            kind,
+            words,
             places,
             most_tokens,
             most_pieces: TOKENS_READ.div_ceil(most_tokens.max(1)),
             prompt,
+            prefixes: prefixes.iter().map(|&it| it.into()).collect(),
             kept_features: outer.find("truncate_dim")?.unwrap_or(shape.width),
             lowers_case: own.find("do_lower_case")?.unwrap_or(false),
             takes_first,
             normalises,
             precision: *precision,
         })
+    }
+
+    /// The most tokens that the network is given at once.
+    pub fn longest_piece(&self) -> usize {
+        let mut piece = vec![0; self.most_tokens.max(1)];
+        self.kind.arrange(&mut piece, self.places);
+        piece.len()
+    }
+
+    /// The values of one of the network's parameters.
+    pub fn read_values(&self, loader: &mut Loader, region: &Region) -> Result<Vec<f32>> {
+        loader.tuned(region).unwrap_or_else(|| self.kind.read_values(loader, region))
     }
 
     pub fn network(&self, dtype: DType) -> BertShape {

@@ -1,14 +1,14 @@
-//! BERT's part in its tuning.
+//! A text model's part in its tuning.
 
 use gsmax_autograd::Region;
 use gsmax_core::DType;
 use gsmax_nn::{BlockShape, Builder, Tensors, Transformer};
 
-use super::{Bert, published};
+use super::TextModel;
 use crate::transformer::{Loader, with_tuned};
 use crate::{Batch, Result, Tapped, Tunable};
 
-impl Tunable for Bert {
+impl Tunable for TextModel {
     fn shape(&self) -> BlockShape {
         self.settings.shape
     }
@@ -30,11 +30,11 @@ impl Tunable for Bert {
     }
 
     fn network(&self, builder: &mut Builder) -> Result<Box<dyn Transformer>> {
-        Ok(Box::new(gsmax_nn::Bert::new(builder, self.settings.network(self.dtype()))?))
+        Ok(self.settings.kind.tower(builder, self.settings.network(self.dtype()))?)
     }
 
     fn values(&self, region: &Region) -> Result<Vec<f32>> {
-        published::read(&mut Loader::new(Some(&self.tensors)), region)
+        self.settings.read_values(&mut Loader::new(Some(&self.tensors)), region)
     }
 
     fn adopt(&mut self, tuned: &Tensors) -> Result<()> {

@@ -2,15 +2,14 @@
 
 use gsmax_autograd::Tensor;
 use gsmax_core::Device;
-use gsmax_nn::{Bert, Builder, Hidden, Module, Scheme, Texts, Transformer};
+use gsmax_nn::{Builder, Hidden, Scheme, Texts, Tower};
 
-use super::published;
 use super::settings::Settings;
-use crate::transformer::{Loader, Runner, arithmetic, download, download_tokens, pass_tokens};
+use crate::transformer::{Loader, Runner, download, download_tokens, pass_tokens};
 use crate::{Error, Export, Result, Tapped};
 
 pub(crate) struct Network {
-    bert: Bert,
+    tower: Box<dyn Tower<Texts>>,
     pub runner: Runner,
     /// The most tokens in a pass.
     pub room: usize,
@@ -19,30 +18,32 @@ pub(crate) struct Network {
 impl Network {
     pub fn new(device: &Device, loader: &mut Loader, settings: &Settings) -> Result<Self> {
         let (arithmetic, mut builder) =
-            (arithmetic(device, settings.precision), Builder::new(Scheme::Plain, Hidden::Relu));
-        let bert =
-            Bert::new(&mut builder, settings.network(arithmetic.dtype)).map_err(Error::unfit)?;
+            (settings.precision.arithmetic(device), Builder::new(Scheme::Plain, Hidden::Relu));
+        let tower = settings
+            .kind
+            .tower(&mut builder, settings.network(arithmetic.dtype))
+            .map_err(Error::unfit)?;
         let mut runner = Runner::new(device, builder.layout(), arithmetic, |region| {
-            published::read(loader, region)
+            settings.read_values(loader, region)
         })?;
-        let room = pass_tokens(device).max(settings.most_tokens);
+        let room = pass_tokens(device).max(settings.longest_piece());
         // SAFETY: the pass reads no result, and drops them all.
         unsafe {
-            runner.make_room(&bert, |bert, mut tape| {
+            runner.make_room(&*tower, |tower, mut tape| {
                 let texts = Texts::upload(tape.device(), &vec![vec![0; 4]; room.div_ceil(4)])?;
-                bert.forward(&mut tape, texts).map(drop)
+                tower.forward(&mut tape, texts).map(drop)
             })?;
         }
-        Ok(Self { bert, runner, room })
+        Ok(Self { tower, runner, room })
     }
 
     pub fn forward(&mut self, texts: Texts) -> gsmax_core::Result<Tensor> {
-        self.bert.forward(&mut self.runner.tape(), texts)
+        self.tower.forward(&mut self.runner.tape(), texts)
     }
 
     /// A row for each piece of a text.
     pub fn features(&mut self, pieces: &[Vec<u32>]) -> Result<Vec<f32>> {
-        let mut features = Vec::with_capacity(pieces.len() * self.bert.width());
+        let mut features = Vec::with_capacity(pieces.len() * self.tower.width());
         for pass in passes(pieces, self.room) {
             let rows = self.forward(Texts::upload(&self.runner.device, pass)?)?;
             features.extend(download(&self.runner.device, rows.view())?);
@@ -56,25 +57,25 @@ impl Network {
         for pass in passes(pieces, self.room) {
             let mut tape = self.runner.tape();
             let texts = Texts::upload(tape.device(), pass)?;
-            let tokens = self.bert.forward_to(&mut tape, first, &texts)?;
+            let tokens = self.tower.forward_to(&mut tape, first, &texts)?;
             tapped.tokens.extend(download_tokens(
                 tape.device(),
                 &tokens,
                 pass.iter().map(Vec::len),
             )?);
-            let rows = self.bert.forward_from(&mut tape, first, tokens, &texts.sequences)?;
+            let rows = self.tower.forward_from(&mut tape, first, tokens, &texts.sequences)?;
             tapped.features.extend(download(tape.device(), rows.view())?);
         }
         Ok(tapped)
     }
 
-    pub fn export(&mut self, loader: &mut Loader) -> Result<Export> {
+    pub fn export(&mut self, loader: &mut Loader, settings: &Settings) -> Result<Export> {
         let mut texts = Texts::upload(&self.runner.device, &[vec![0]])?;
         let trace = self.runner.tape().trace(texts.words.clone(), |tape, words| {
             texts.words = words;
-            self.bert.forward(tape, texts)
+            self.tower.forward(tape, texts)
         })?;
-        Export::new(trace, self.runner.layout(), |region| published::read(loader, region))
+        Export::new(trace, self.runner.layout(), |region| settings.read_values(loader, region))
     }
 }
 
