@@ -27,7 +27,7 @@ fn for_discover(error: &Discover) -> Option<String> {
              there are also the smaller --backbone resnet18, and --backbone none to train from scratch"
         }
         Discover::Encode(Encode::Backbone { .. }) => {
-            "save them as x.npy, and run gsmax discover x.npy --labels FILE"
+            "save them with a row for each item, and run gsmax discover x.npy --labels FILE"
         }
         Discover::Encode(Encode::Overflow(_)) => "make them with --precision f32",
         Discover::Data(Data::WhichColumn { fields, .. }) => {

@@ -28,7 +28,7 @@ pub enum Error {
     },
     /// A pretrained model is damaged, or of a kind that gsmax does not implement.
     #[error(
-        "the backbone {name} cannot be used: {cause}; any other program can make the embeddings, which gsmax takes as an array with a row for each item"
+        "the backbone {name} cannot be used: {cause}; you may search embeddings from any other program instead"
     )]
     Backbone {
         /// Its name on the hub, or its path.

@@ -1,14 +1,13 @@
 //! Where a pretrained model's files come from: the hub, a folder in its layout, or one file.
 
 use std::collections::{BTreeMap, BTreeSet};
-use std::fs;
+use std::io::ErrorKind;
 use std::path::{Path, PathBuf};
 
 use gsmax_data::read_text;
 use gsmax_hub::Repository;
 use gsmax_nn::Tensors;
 use gsmax_observe::{Event, Observer};
-use safetensors::SafeTensors;
 
 use crate::config::Config;
 use crate::{Error, Result};
@@ -77,11 +76,13 @@ impl<'a> Source<'a> {
             if bytes > MAX_WEIGHTS_BYTES {
                 return Err(Error::unfit("its weights are larger than the limit of 4 GiB"));
             }
-            let contents = fs::read(path).map_err(failed)?;
-            let shard = SafeTensors::deserialize(&contents).map_err(|error| {
-                Error::unfit(format!("{} is not in safetensors format: {error}", path.display()))
-            })?;
-            tensors.append(Tensors::from(&shard).within(prefix));
+            tensors.append(Tensors::read(path, prefix).map_err(|error| match error.kind() {
+                ErrorKind::InvalidData | ErrorKind::UnexpectedEof => Error::unfit(format!(
+                    "{} is not in safetensors format: {error}",
+                    path.display()
+                )),
+                _ => failed(error).into(),
+            })?);
         }
         Ok(tensors)
     }

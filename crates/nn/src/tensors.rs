@@ -1,12 +1,16 @@
 //! Tensors on the host by name, as a safetensors file holds them.
 
 use std::collections::BTreeMap;
+use std::fs::File;
+use std::io::{self, BufReader, ErrorKind, Read, Seek, SeekFrom};
+use std::path::Path;
 use std::sync::Arc;
 
 use bytemuck::Pod;
 use gsmax_autograd::Region;
 use gsmax_core::{Error, Result, bf16, f16};
-use safetensors::tensor::TensorView;
+use rayon::prelude::*;
+use safetensors::tensor::{Metadata, TensorInfo, TensorView};
 use safetensors::{Dtype, SafeTensors};
 
 /// The types of the elements that gsmax stores.
@@ -35,17 +39,50 @@ pub struct Tensors(BTreeMap<String, Entry>);
 struct Entry {
     dtype: Dtype,
     shape: Vec<usize>,
-    bytes: Arc<[u8]>,
+    bytes: Arc<Vec<u8>>,
 }
 
 impl Tensors {
+    /// Reads those of a safetensors file whose names start with `prefix`, and drops that. Each goes straight
+    /// to its place, since fresh memory is most of what loading a model costs.
+    pub fn read(path: &Path, prefix: &str) -> io::Result<Self> {
+        let (mut file, mut length) = (File::open(path)?, [0; 8]);
+        file.read_exact(&mut length)?;
+        let length = u64::from_le_bytes(length);
+        let header: Metadata = serde_json::from_reader(BufReader::new((&file).take(length)))?;
+        let start = length.saturating_add(8);
+        if file.metadata()?.len().checked_sub(start) != Some(header.data_len() as u64) {
+            return Err(io::Error::new(
+                ErrorKind::InvalidData,
+                "its size is not what its header says",
+            ));
+        }
+        let read = |(name, info): (String, &TensorInfo)| {
+            let ((first, end), mut file) = (info.data_offsets, File::open(path)?);
+            let mut bytes = vec![0; end - first];
+            file.seek(SeekFrom::Start(start + first as u64))?;
+            file.read_exact(&mut bytes)?;
+            Ok((
+                name[prefix.len()..].into(),
+                Entry { dtype: info.dtype, shape: info.shape.clone(), bytes: bytes.into() },
+            ))
+        };
+        header
+            .tensors()
+            .into_par_iter()
+            .filter(|it| it.0.starts_with(prefix))
+            .map(read)
+            .collect::<io::Result<_>>()
+            .map(Self)
+    }
+
     /// Adds a tensor.
     ///
     /// # Panics
     /// If the values do not fill the shape.
     pub fn add<T: Stored>(&mut self, name: &str, shape: &[usize], values: &[T]) {
         assert_eq!(values.len(), shape.iter().product::<usize>(), "{name} must fill its shape");
-        let bytes = bytemuck::cast_slice(values).into();
+        let bytes = bytemuck::cast_slice(values).to_vec().into();
         self.0.insert(name.to_owned(), Entry { dtype: T::DTYPE, shape: shape.to_vec(), bytes });
     }
 
@@ -137,7 +174,7 @@ impl Tensors {
 impl From<&SafeTensors<'_>> for Tensors {
     fn from(file: &SafeTensors) -> Self {
         let entry = |(name, view): (&str, TensorView)| {
-            let (shape, bytes) = (view.shape().to_vec(), view.data().into());
+            let (shape, bytes) = (view.shape().to_vec(), view.data().to_vec().into());
             (name.to_owned(), Entry { dtype: view.dtype(), shape, bytes })
         };
         Self(file.iter().map(entry).collect())

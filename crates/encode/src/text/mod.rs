@@ -76,10 +76,14 @@ impl StoredTokeniser {
 
 impl TextModel {
     fn new(device: &Device, settings: Settings, tensors: &Tensors) -> Result<Self> {
-        let tokeniser =
-            Tokeniser::new(&tensors.values(TOKENISER).map_err(Error::unfit)?, &settings)?;
-        let mut loader = Loader::new(Some(tensors));
-        let network = Network::new(device, &mut loader, &settings)?;
+        let (json, mut loader) =
+            (tensors.values(TOKENISER).map_err(Error::unfit)?, Loader::new(Some(tensors)));
+        let mut tokeniser = None;
+        let network = rayon::in_place_scope(|scope| {
+            scope.spawn(|_| tokeniser = Some(Tokeniser::new(&json, &settings)));
+            Network::new(device, &mut loader, &settings)
+        });
+        let (tokeniser, network) = (tokeniser.expect("the scope waits for it")?, network?);
         loader.taken.share(TOKENISER, tensors, TOKENISER);
         let fingerprint = loader.fingerprint(device, &settings);
         let (device, tensors) = (device.clone(), loader.taken);

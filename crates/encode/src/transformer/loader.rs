@@ -4,6 +4,7 @@ use gsmax_autograd::Region;
 use gsmax_core::Device;
 use gsmax_core::rng::Rng;
 use gsmax_nn::Tensors;
+use rayon::prelude::*;
 use serde::Serialize;
 use sha2::{Digest, Sha256};
 
@@ -13,6 +14,7 @@ use crate::{Error, Result};
 const PREFIXES: [&str; 7] = ["", "vit.", "dinov2.", "bert.", "roberta.", "mpnet.", "model."];
 /// A model file has this before the name of a parameter that was tuned, and lacks its published form.
 const TUNED: &str = "tuned.";
+const HASHED_AT_ONCE: usize = 1 << 20;
 
 /// The `published` tensors, with some parameters `tuned`.
 pub(crate) fn with_tuned(published: &Tensors, tuned: &Tensors) -> Tensors {
@@ -80,7 +82,13 @@ impl<'a> Loader<'a> {
         let settings = serde_json::to_string(settings).expect("settings are plain data");
         let mut hash =
             Sha256::new().chain_update(format!("{settings} {}", crate::cache::arithmetic(device)));
-        self.taken.views().for_each(|(_, tensor)| hash.update(tensor.data()));
+        let pieces: Vec<_> = self
+            .taken
+            .views()
+            .flat_map(|(_, tensor)| tensor.data().chunks(HASHED_AT_ONCE))
+            .collect();
+        let digests: Vec<_> = pieces.into_par_iter().map(Sha256::digest).collect();
+        digests.iter().for_each(|digest| hash.update(digest));
         format!("{:x}", hash.finalize())
     }
 

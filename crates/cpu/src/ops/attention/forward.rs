@@ -7,10 +7,11 @@ use gsmax_core::backend::{Checked, Run};
 use gsmax_core::ops::attention::Forward;
 
 use super::heads::{Heads, QUERIES, offsets};
-use super::rounded::Rounded;
+use super::rounded;
 use crate::backend::Cpu;
 use crate::product::{Gathered, Mode, Panel, Scattered, Terms, multiply, panels};
 use crate::simd::Vector;
+use crate::simd::traffic::prefetch_for_later;
 use crate::simd::transpose::Strided;
 
 /// A task has the results of about so many tokens, whichever sequences they belong to. One that rounds must
@@ -19,17 +20,22 @@ const TOKENS: usize = QUERIES;
 const MOST_ROUNDED_TOKENS: usize = 5 * QUERIES;
 /// For a shorter sequence, rounding costs more than it saves.
 const SHORTEST_ROUNDED: usize = 48;
+/// The floats in a line of the cache.
+const LINE: usize = 16;
 
 impl<V: Vector> Run<Forward<'_>> for Cpu<V> {
     fn run(&self, op: Checked<Forward>) -> Result<()> {
-        let Forward { sequences, heads, bias, rounded, qkv, y } = op.into_inner();
+        let Forward { sequences, heads, bias, rounded: may_round, qkv, y } = op.into_inner();
         let (starts, qkv) = (sequences.starts().host::<u32>()?, &*self.input(qkv)?);
         let heads = Heads::new(sequences, heads, bias, qkv.len())?;
         let (width, longest) = (heads.width, sequences.longest());
-        let rounds = rounded && V::fuses_integer_pairs();
+        let rounds = may_round && V::fuses_integer_pairs();
         let tokens = if rounds { longest.clamp(TOKENS, MOST_ROUNDED_TOKENS) } else { TOKENS };
-        let room = (heads.channels.len() + longest + 1) * QUERIES;
-        let room = room + if rounds { Rounded::room::<V>(&heads, longest) } else { 0 };
+        let room = if rounds {
+            rounded::room::<V>(&heads, longest)
+        } else {
+            (heads.channels.len() + longest) * QUERIES
+        };
         self.fill_blocks(y, tokens * width, &|index, y| {
             let mut scratch = self.memory.scratch(room)?;
             let (first, end) = (index * tokens, index * tokens + y.len() / width);
@@ -41,7 +47,7 @@ impl<V: Vector> Run<Forward<'_>> for Cpu<V> {
                 let y = &mut y[(own.start - first) * width..];
                 let queries = own.start - span.start..own.end - span.start;
                 if V::HAS_INTEGER_PAIRS && rounds && span.len() >= SHORTEST_ROUNDED {
-                    Rounded::attend::<V>(&heads, sequence, queries, &mut scratch, y);
+                    rounded::attend::<V>(&heads, sequence, queries, &mut scratch, y);
                 } else {
                     attend::<V>(&heads, sequence, queries, &mut scratch, y);
                 }
@@ -69,6 +75,14 @@ fn attend<V: Vector>(
         let (turned, scores) = scratch.split_at_mut(depth * lanes);
         let scores = &mut scores[..keys.len() * lanes];
         for head in (0..width).step_by(depth) {
+            // A short sequence is done before the processor sees a pattern in its reads. So each head fetches
+            // a share of the next.
+            if length < SHORTEST_ROUNDED {
+                let share = sequence.as_ptr_range().end.wrapping_add(3 * length * head);
+                (0..3 * length * depth)
+                    .step_by(LINE)
+                    .for_each(|at| prefetch_for_later(share.wrapping_add(at)));
+            }
             let values = &sequence[tokens[first] + head..];
             Strided { values, stride: 3 * width, rows: own.len(), columns: depth }
                 .transpose::<V>(turned, lanes, lanes);

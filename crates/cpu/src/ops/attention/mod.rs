@@ -6,4 +6,5 @@
 mod backward;
 mod forward;
 mod heads;
+mod integers;
 mod rounded;

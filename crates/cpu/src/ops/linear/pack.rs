@@ -55,7 +55,7 @@ impl<V: Vector> Run<Pack<'_>> for Cpu<V> {
                 panel.chunks_mut(columns).zip(&own).for_each(|(to, &word)| to[column] = word);
             }
             let mut found = [0.0; SUMS];
-            sums::<V>(words, &zeros, panel, &mut found);
+            sums::<V>(words, &zeros, panel, &mut found, panel);
             last[..columns].copy_from_slice(&found[..columns]);
         });
         Ok(())

@@ -3,6 +3,7 @@
 use gsmax_core::ops::linear::Rounding;
 
 use super::words::Words;
+use crate::simd::traffic::prefetch_for_later;
 use crate::simd::{MAX_LANES, Vector, vectorized};
 
 /// The most sums of a tile.
@@ -15,17 +16,27 @@ pub(super) const fn height<V: Vector>() -> usize {
 }
 
 /// Writes two vectors of sums for each row of a `tile`, in which the rows take turns, a vector of
-/// words at a time.
-pub(super) fn sums<V: Vector>(words: Words, tile: &[f32], panel: &[f32], sums: &mut [f32]) {
+/// words at a time. Meanwhile it fetches what lies `ahead` into the cache.
+pub(super) fn sums<V: Vector>(
+    words: Words,
+    tile: &[f32],
+    panel: &[f32],
+    sums: &mut [f32],
+    ahead: &[f32],
+) {
     // SAFETY: each product is chosen only where the processor has it.
     unsafe {
         match words.rounding {
-            Rounding::Bits8 if V::multiplies_bytes() => multiply::<V, 8, true>(tile, panel, sums),
-            Rounding::Bits16 if V::fuses_integer_pairs() => {
-                multiply::<V, 16, true>(tile, panel, sums)
+            Rounding::Bits8 if V::multiplies_bytes() => {
+                multiply::<V, 8, true>(tile, panel, sums, ahead)
             }
-            Rounding::Bits16 if V::HAS_INTEGER_PAIRS => multiply::<V, 16, false>(tile, panel, sums),
-            _ => multiply::<V, 32, false>(tile, panel, sums),
+            Rounding::Bits16 if V::fuses_integer_pairs() => {
+                multiply::<V, 16, true>(tile, panel, sums, ahead)
+            }
+            Rounding::Bits16 if V::HAS_INTEGER_PAIRS => {
+                multiply::<V, 16, false>(tile, panel, sums, ahead)
+            }
+            _ => multiply::<V, 32, false>(tile, panel, sums, ahead),
         }
     }
 }
@@ -37,12 +48,17 @@ unsafe fn multiply<V: Vector, const BITS: usize, const FUSED: bool>(
     tile: &[f32],
     panel: &[f32],
     target: &mut [f32],
+    ahead: &[f32],
 ) {
     vectorized!(V, {
         let mut sums = [[V::zero(); 2]; 12];
+        let (mut line, stride) =
+            (ahead.as_ptr(), ahead.len().div_ceil(panel.len() / (2 * V::LANES)));
         let turns = tile.chunks_exact(height::<V>() * V::LANES);
         for (rows, panel) in turns.zip(panel.chunks_exact(2 * V::LANES * V::LANES)) {
             for word in 0..V::LANES {
+                prefetch_for_later(line);
+                line = line.wrapping_add(stride);
                 let factors = &panel[2 * word * V::LANES..];
                 let factors = [V::load(factors), V::load(&factors[V::LANES..])];
                 for row in 0..height::<V>() {
