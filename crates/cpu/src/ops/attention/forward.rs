@@ -11,7 +11,6 @@ use super::rounded;
 use crate::backend::Cpu;
 use crate::product::{Gathered, Mode, Panel, Scattered, Terms, multiply, panels};
 use crate::simd::Vector;
-use crate::simd::traffic::prefetch_for_later;
 use crate::simd::transpose::Strided;
 
 /// A task has the results of about so many tokens, whichever sequences they belong to. One that rounds must
@@ -20,8 +19,6 @@ const TOKENS: usize = QUERIES;
 const MOST_ROUNDED_TOKENS: usize = 5 * QUERIES;
 /// For a shorter sequence, rounding costs more than it saves.
 const SHORTEST_ROUNDED: usize = 48;
-/// The floats in a line of the cache.
-const LINE: usize = 16;
 
 impl<V: Vector> Run<Forward<'_>> for Cpu<V> {
     fn run(&self, op: Checked<Forward>) -> Result<()> {
@@ -75,14 +72,6 @@ fn attend<V: Vector>(
         let (turned, scores) = scratch.split_at_mut(depth * lanes);
         let scores = &mut scores[..keys.len() * lanes];
         for head in (0..width).step_by(depth) {
-            // A short sequence is done before the processor sees a pattern in its reads. So each head fetches
-            // a share of the next.
-            if length < SHORTEST_ROUNDED {
-                let share = sequence.as_ptr_range().end.wrapping_add(3 * length * head);
-                (0..3 * length * depth)
-                    .step_by(LINE)
-                    .for_each(|at| prefetch_for_later(share.wrapping_add(at)));
-            }
             let values = &sequence[tokens[first] + head..];
             Strided { values, stride: 3 * width, rows: own.len(), columns: depth }
                 .transpose::<V>(turned, lanes, lanes);
