@@ -76,7 +76,8 @@ def main(folder: Path) -> None:
             if any(word in it.words[:2] and is_common(word, it) for it in seen):
                 nouns.add(word)
     kept = (it for it in nouns if it in PEOPLE or barred.isdisjoint(it.split("_")))
-    OUT.write_text("".join(f"{it.replace('_', ' ')}\n" for it in sorted(kept)))
+    ranked = sorted(kept, key=lambda it: ("_" in it, -zipf_frequency(it, "en"), it))
+    OUT.write_text("".join(f"{it.replace('_', ' ')}\n" for it in ranked))
 
 
 if __name__ == "__main__":

@@ -82,7 +82,7 @@ pub use placement::Placement;
 pub use ranking::{cheapest_others, draw, first_largest, quantile};
 pub use rows::Rows;
 pub use saliency::{most_exciting_inputs, saliency_map};
-pub use scan::{Scan, Spot};
+pub use scan::{Scan, Spot, gathered};
 pub use separability::{LinearProbe, ThresholdUnit};
 pub use stability::{part_count, stability};
 pub use topography::TopographicMap;

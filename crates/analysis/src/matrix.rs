@@ -85,3 +85,8 @@ pub fn scale_to_unit_length(row: &mut [f32]) {
     let length = squared_length(row).sqrt().max(f32::MIN_POSITIVE);
     row.iter_mut().for_each(|value| *value /= length);
 }
+
+/// Adds `factor` times a `row` to a `sum`.
+pub fn add_scaled(sum: &mut [f32], row: &[f32], factor: f32) {
+    sum.iter_mut().zip(row).for_each(|(sum, it)| *sum += factor * it);
+}

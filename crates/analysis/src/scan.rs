@@ -101,11 +101,21 @@ impl Scan {
 
     /// The spots that pass a [threshold](Self::threshold).
     pub fn spots(&self, threshold: f64) -> impl Iterator<Item = &Spot> {
-        self.spots.iter().filter(move |spot| spot.surprise > spot.needs(threshold) * (1.0 + 1e-9))
+        self.spots.iter().filter(move |spot| spot.passes(threshold))
+    }
+
+    /// Also those that chance may explain, since they were picked among so many.
+    pub fn candidates(&self) -> &[Spot] {
+        &self.spots
     }
 }
 
 impl Spot {
+    /// Whether it passes a [threshold](Scan::threshold).
+    pub fn passes(&self, threshold: f64) -> bool {
+        self.surprise > self.needs(threshold) * (1.0 + 1e-9)
+    }
+
     /// The lowest and highest rates of flags beside which its own is no more surprising than a
     /// [threshold](Scan::threshold). They are wider than usual, since it was picked for its rate.
     pub fn bounds(&self, threshold: f64) -> [f64; 2] {
@@ -210,6 +220,21 @@ fn by_chance(balls: &[Ball], flags: &[bool], rate: f64, rng: Rng) -> [Vec<f64>; 
         };
         (0..SHUFFLES).map(greatest).collect()
     })
+}
+
+/// How many flagged items lie in `groups` that have far more of them than this `rate` and chance explain.
+pub fn gathered(flags: &[bool], groups: impl Iterator<Item = u32>, rate: f64) -> usize {
+    let mut counts = BTreeMap::<_, (usize, usize)>::new();
+    for (&flag, group) in flags.iter().zip(groups) {
+        let (flagged, size) = counts.entry(group).or_default();
+        (*flagged, *size) = (*flagged + usize::from(flag), *size + 1);
+    }
+    let bar = PLAIN + (counts.len() as f64).ln();
+    counts
+        .into_values()
+        .filter(|&(flagged, size)| surprise(flagged, size, rate) > bar)
+        .map(|it| it.0)
+        .sum()
 }
 
 fn surprise(flagged: usize, size: usize, rate: f64) -> f64 {

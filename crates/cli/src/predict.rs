@@ -42,18 +42,31 @@ pub struct Predict {
 impl Predict {
     pub fn run(self, globals: &Globals) -> Result<()> {
         use gsmax_discover::Predict as Settings;
-        let settings = self.labels.into_iter().fold(Settings::new(self.run), Settings::labels);
+        let settings = self.labels.into_iter().fold(Settings::new(&self.run), Settings::labels);
         let settings = self
             .names
             .into_iter()
             .fold(settings, Settings::names)
             .columns(self.columns.into())
             .overwrite(self.overwrite);
-        let Predicted { items, skipped, .. } =
+        let Predicted { items, skipped, new, gathered, .. } =
             settings.run(&globals.open_device()?, &self.input, &self.out, &Console::new())?;
         output::print(format_args!(
             "{items} items are in {}; {skipped} skipped",
             self.out.display()
-        ))
+        ))?;
+        if let Some(new) = new {
+            let percent = 100.0 * new as f64 / items.max(1) as f64;
+            output::print(format_args!(
+                "{new} of them ({percent:.0}%) are new: they fit no sub-class, as about 5% of any items do"
+            ))?;
+        }
+        if gathered > 0 {
+            output::print(format_args!(
+                "{gathered} of those gather, so they may be of new kinds; gsmax discover --from {} gives such kinds sub-classes of their own",
+                self.run.display()
+            ))?;
+        }
+        Ok(())
     }
 }

@@ -39,6 +39,19 @@ pub struct SearchFlags {
     #[arg(long, value_name = "NAME")]
     prediction_column: Option<String>,
 
+    /// The names of sub-classes for a few items, in any form that --labels takes, or a run whose edits serve as
+    /// such; they guide the search
+    #[arg(long, value_name = "FILE|RUN")]
+    examples: Option<PathBuf>,
+
+    /// The column of those names, in --examples or else in the input
+    #[arg(long, value_name = "NAME")]
+    example_column: Option<String>,
+
+    /// Gather the sub-classes into so many broader groups in all, each inside one class
+    #[arg(long, value_name = "N")]
+    groups: Option<usize>,
+
     /// Suggest names for the sub-classes and slices of images; downloads SigLIP, of 813 MB
     #[arg(long)]
     describe: bool,
@@ -59,12 +72,15 @@ impl From<SearchFlags> for Discover {
     fn from(flags: SearchFlags) -> Self {
         let mut columns = gsmax_data::Columns::from(flags.columns);
         (columns.truth, columns.prediction) = (flags.truth_column, flags.prediction_column);
+        columns.example = flags.example_column;
         let mut settings = Self::default().columns(columns).subclasses(flags.subclasses);
         settings = settings.show_columns(flags.show_columns).describe(flags.describe);
         settings = flags.vocabulary.into_iter().fold(settings, Self::vocabulary);
         settings = flags.granularity.into_iter().fold(settings, Self::granularity);
         settings = flags.labels.into_iter().fold(settings, Self::labels);
         settings = flags.predictions.into_iter().fold(settings, Self::predictions);
+        settings = flags.examples.into_iter().fold(settings, Self::examples);
+        settings = flags.groups.into_iter().fold(settings, Self::groups);
         flags.truth.into_iter().fold(settings, Self::truth)
     }
 }

@@ -3,7 +3,7 @@
 use std::fmt::{self, Display, Formatter};
 use std::path::Path;
 
-use gsmax_discover::{HeldOut, Shown, Slices, Subclass};
+use gsmax_discover::{Group, HeldOut, Shown, Slices, Subclass};
 use gsmax_train::{Finding, Metrics, Scoring};
 
 use crate::output::printable;
@@ -73,6 +73,15 @@ impl Display for Classes<'_> {
                 writeln!(f)?;
             }
         }
+        if !self.0.groups.is_empty() {
+            writeln!(f, "\n    group    items  sub-classes")?;
+        }
+        for Group { group, name, label, subclasses, items, .. } in &self.0.groups {
+            let numbers = Vec::from_iter(subclasses.iter().map(u32::to_string)).join(" ");
+            let name =
+                if name.is_empty() { String::new() } else { format!("  [{}]", printable(name)) };
+            writeln!(f, "{group:9}{items:9}  {numbers} in {}{name}", printable(label))?;
+        }
         for warning in self.0.flaws.iter().chain(&self.0.doubts) {
             writeln!(f, "warning for {}", printable(warning))?;
         }
@@ -131,10 +140,12 @@ fn write_slices(
         let verdict = if class.fails_as_a_whole { ", which fails as a whole" } else { "" };
         write!(f, "\n{rate:5.0}% wrong in {label}{verdict}")?;
     }
-    if slices.is_empty() {
-        return write!(f, "\nIn no class do its errors gather more than chance explains.");
+    if !slices.iter().any(|it| it.significant) {
+        write!(f, "\nIn no class do its errors gather more than chance explains.")?;
     }
-    write!(f, "\nIts worst slices:\nslice    items    wrong  at least  usually  class")?;
+    if !slices.is_empty() {
+        write!(f, "\nIts worst slices:\nslice    items    wrong  at least  usually  class")?;
+    }
     for (number, slice) in slices.iter().take(SHOWN).enumerate() {
         let [rate, low, usual] =
             [slice.error_rate(), slice.low, slice.usual_rate].map(|it| 100.0 * it);
@@ -144,6 +155,9 @@ fn write_slices(
             "\n{number:5}{:9}{rate:8.0}%{low:9.0}%{usual:8.0}%  {label}, most often taken for {other}",
             slice.items
         )?;
+        if !slice.significant {
+            write!(f, " (could be chance)")?;
+        }
         if !slice.name.is_empty() {
             write!(f, "  [{}]", printable(&slice.name))?;
         }

@@ -13,6 +13,8 @@ pub struct Columns {
     pub truth: Option<String>,
     /// A classifier's predictions, in the input or in a file of them.
     pub prediction: Option<String>,
+    /// The names of sub-classes for a few items, in the input or in a file of them.
+    pub example: Option<String>,
     /// The items, if they are texts.
     pub text: Option<String>,
     /// The items' paths, if they are files.
@@ -33,8 +35,8 @@ impl Columns {
     }
 
     pub(crate) fn names(&self) -> Vec<&str> {
-        let Self { label, truth, prediction, text, path, embedding, features, id } = self;
-        let single = [label, truth, prediction, text, path, id].into_iter().flatten();
+        let Self { label, truth, prediction, example, text, path, embedding, features, id } = self;
+        let single = [label, truth, prediction, example, text, path, id].into_iter().flatten();
         let lists = [embedding, features].into_iter().flatten();
         single.map(String::as_str).chain(lists.flat_map(|it| it.split([',', ':']))).collect()
     }

@@ -5,11 +5,11 @@ use std::sync::Arc;
 
 use gsmax_analysis::Placement;
 use gsmax_data::{Columns, Feature, Items, Numbering};
-use gsmax_edits::Edits;
+use gsmax_edits::{Edits, Tree};
 use gsmax_encode::Encoder;
 use gsmax_report::Describer;
 use gsmax_run::{Epoch, Placed};
-use gsmax_search::{Layer, Subclasses};
+use gsmax_search::{Layer, Novelty, Region, Subclasses};
 use gsmax_tune::FirstSearch;
 
 use crate::{Discover, Findings, HeldOut};
@@ -36,6 +36,12 @@ pub struct Discovery {
     pub(crate) earlier_columns: Columns,
     /// All the items, before any edits.
     pub(crate) placed: Placed,
+    pub(crate) tree: Tree,
+    pub(crate) novelty: Novelty,
+    /// The labelled items that are like no sub-class at all.
+    pub(crate) foreign: Vec<usize>,
+    /// Those of any slices, each with its class.
+    pub(crate) regions: Option<Vec<(u32, Region)>>,
 }
 
 /// The items' features, and where they came from.
@@ -51,6 +57,8 @@ pub(crate) struct Encoded {
     pub counts: Option<Vec<usize>>,
     /// What the tuning of a backbone started from.
     pub first: Option<FirstSearch>,
+    /// The items that a network of the run's own did not train on.
+    pub unseen: Vec<usize>,
 }
 
 impl Discovery {
@@ -80,6 +88,7 @@ impl Encoded {
             held_out: None,
             counts: None,
             first: None,
+            unseen: Vec::new(),
         }
     }
 

@@ -20,8 +20,8 @@ pub(crate) struct Earlier {
     pub model: Model,
     layer: Layer,
     stability: Vec<f32>,
-    names: Edits,
-    placed: Placed,
+    pub names: Edits,
+    pub placed: Placed,
 }
 
 impl Earlier {

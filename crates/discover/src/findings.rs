@@ -1,8 +1,12 @@
 //! What a run found, class by class.
 
+use std::collections::BTreeMap;
+
 use gsmax_analysis::{Agreement, Classes, Rows, Scores};
 use gsmax_core::Result;
 use gsmax_data::Numbering;
+use gsmax_edits::{Edits, Tree};
+use gsmax_observe::{Event, Observer};
 use gsmax_report::Slices;
 use gsmax_search::{Subclasses, Support, Warning};
 use serde::Serialize;
@@ -51,6 +55,9 @@ pub struct Findings {
     pub changes: Option<Changes>,
     /// In the order of their names, with any that an earlier run lacked after its own.
     pub classes: Vec<Class>,
+    /// The broader [groups](crate::Discover::groups), if any were asked for.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub groups: Vec<Group>,
     /// What was wrong with the features and was set aside, each as `subject: sentence`.
     pub flaws: Vec<String>,
     /// The reasons not to trust some classes' sub-classes, in the same form, with each kind once.
@@ -72,6 +79,22 @@ pub struct HeldOut {
     pub items: usize,
     /// The fraction of them whose own class the network predicted.
     pub coarse_accuracy: f64,
+}
+
+/// Some sub-classes of one class that belong together.
+#[derive(Debug, Clone, Serialize)]
+#[non_exhaustive]
+pub struct Group {
+    /// Its number in `assignments.csv`.
+    pub group: u32,
+    /// What it is called, if anything.
+    pub name: String,
+    /// Its class.
+    pub label: String,
+    /// The numbers of its sub-classes.
+    pub subclasses: Vec<u32>,
+    /// How many of the searched items it has.
+    pub items: usize,
 }
 
 /// A coarse class.
@@ -154,9 +177,36 @@ impl Findings {
                 .flaws
                 .warnings(|row| items.ids().cell(searched[row]).into(), feature_names),
             doubts: found.warnings(labels.names()),
+            groups: Vec::new(),
             choices: Vec::new(),
             warnings: Vec::new(),
         })
+    }
+
+    /// Lists the groups of a `tree`, if it is cut.
+    pub(crate) fn add_groups(&mut self, tree: &Tree, edits: &Edits, observer: &dyn Observer) {
+        let Some((groups, asked)) = tree.cut(edits.layout()).zip(tree.groups) else { return };
+        let mut all = BTreeMap::new();
+        for class in &self.classes {
+            for &Subclass { subclass, items, .. } in &class.subclasses {
+                let group = groups.of(subclass, edits);
+                let (name, label) = (groups.name(group, edits).into(), class.name.clone());
+                let own = all.entry(group).or_insert(Group {
+                    group,
+                    name,
+                    label,
+                    subclasses: Vec::new(),
+                    items: 0,
+                });
+                own.subclasses.push(subclass);
+                own.items += items;
+            }
+        }
+        self.groups = all.into_values().collect();
+        if self.groups.len() < asked {
+            let count = self.groups.len();
+            observer.on(Event::Warning(&format!("{asked} groups were asked for, but the sub-classes make only {count}; a higher granularity gives more")));
+        }
     }
 
     /// Gathers the warnings, from those that were given on the way and its own.

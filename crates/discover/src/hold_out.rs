@@ -15,7 +15,7 @@ const STREAM: u64 = u64::from_le_bytes(*b"hold out");
 
 pub(crate) struct Division {
     training: Vec<usize>,
-    scored: Vec<usize>,
+    pub scored: Vec<usize>,
     /// What the latter are.
     split: &'static str,
 }

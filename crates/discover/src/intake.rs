@@ -60,6 +60,7 @@ impl Discover {
             (None, Some(column)) => items.predict_by_column(column)?,
             (None, None) => {}
         }
+        self.join_examples(&mut items, observer)?;
         let columns = items.further_columns(&[]);
         if let Err(cause) =
             self.show_columns.places(&Vec::from_iter(columns.iter().map(|it| &*it.0)))

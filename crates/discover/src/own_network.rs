@@ -92,7 +92,13 @@ impl Discover {
         let held_out = division.held_out(&classes, &predicted);
         items.set_column("split", division.column(items.len()));
         let counts = recipe.pretrained().map(|_| classifier.settings.groups.clone());
-        Ok(Encoded { epochs, held_out, counts, ..Encoded::by(Box::new(classifier), features) })
+        Ok(Encoded {
+            epochs,
+            held_out,
+            counts,
+            unseen: division.scored,
+            ..Encoded::by(Box::new(classifier), features)
+        })
     }
 
     /// Takes a part in the training that the team's leader [runs](Self::run_in) with the same

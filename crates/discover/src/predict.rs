@@ -1,18 +1,22 @@
 //! Places new items with a finished run's model.
 
 use std::fs;
+use std::io::{self, Write};
 use std::path::{Path, PathBuf};
 
-use gsmax_analysis::Placement;
+use gsmax_analysis::{Placement, gathered};
 use gsmax_core::Device;
 use gsmax_data::{Columns, Items, Numbering, is_void};
-use gsmax_edits::{Assignment, Assignments, Edits};
+use gsmax_edits::{Assignment, Assignments, Edits, Groups};
 use gsmax_encode::{Input, features, for_each_batch};
 use gsmax_observe::{Event, Observer};
 use gsmax_run::{GsmaxLayer, Model, edits_of, files, is_same_file, write_whole};
 
 use crate::prediction_file::{is_free_for_parquet, is_replaceable, keep_receipt};
 use crate::{Error, Result, input};
+
+/// Even beside a sub-class whose known items vary much, no more than this share of them count as new.
+const USUALLY_NEW: f64 = 0.15;
 
 /// The settings of a prediction, by a run of `discover`, `train` or `demo`.
 #[derive(Debug, Clone)]
@@ -36,6 +40,13 @@ pub struct Prediction {
     pub placements: Vec<Placement>,
     /// The edits that the run keeps, or those in the [file](Predict::names) that was given.
     pub names: Edits,
+    /// How little each item fits any sub-class. Above 1 it is new, as about 5% of items like the run's are. A
+    /// model that a recipe trained has none, and neither has one of an earlier release.
+    pub novelties: Option<Vec<f32>>,
+    /// Each item's slice, if the run was given a classifier's predictions.
+    pub slices: Option<Vec<Option<u32>>>,
+    /// The broader groups, if the run has any.
+    pub groups: Option<Groups>,
 }
 
 /// How a prediction went.
@@ -48,6 +59,35 @@ pub struct Predicted {
     pub skipped: usize,
     /// The items whose label is none of the run's classes. They were placed as if they had none.
     pub unknown: usize,
+    /// The items that fit no sub-class, if the model can tell.
+    pub new: Option<usize>,
+    /// How many of those gather beside some sub-classes, and so may be of kinds that the run lacks.
+    pub gathered: usize,
+}
+
+impl Prediction {
+    /// Writes the table of `gsmax predict`.
+    pub fn write_csv(&self, out: &mut dyn Write) -> io::Result<()> {
+        self.table(&|item| self.row(item)).write_csv(out)
+    }
+
+    fn row(&self, item: usize) -> Assignment<'_> {
+        let Self { items, classes, placements, names, .. } = self;
+        let own =
+            classes.id(item).map(|_| &*classes.names()[names.class_of(placements[item].subclass)]);
+        let label = own.or(items.labels().get(item));
+        Assignment::new(items.ids().cell(item).into(), label, &placements[item], classes.names())
+    }
+
+    fn table<'a>(&'a self, row: &'a dyn Fn(usize) -> Assignment<'a>) -> Assignments<'a> {
+        Assignments {
+            items: Some(&self.items),
+            groups: self.groups.as_ref(),
+            novelties: self.novelties.as_deref(),
+            slices: self.slices.as_deref(),
+            ..Assignments::new(self.items.len(), row, &self.names)
+        }
+    }
 }
 
 impl Predict {
@@ -141,15 +181,22 @@ impl Predict {
             return Err(gsmax_run::Error::Unfinished(self.run.join(files::METRICS)).into());
         }
         let mut layer = GsmaxLayer::new(&model, device).map_err(|it| self.damaged(it))?;
+        let mut watch = model.watch().map_err(|it| self.damaged(it))?;
+        let width = layer.width();
+        let mut place = |features: &[f32], labels: &[Option<u32>]| {
+            let placements = layer.place(features, labels)?;
+            watch.iter_mut().try_for_each(|it| it.look(features, labels, &placements))?;
+            Ok(placements)
+        };
         let mut placements = if let Some(stored) = &model.encoder {
             let encoder = gsmax_encode::restore(device, stored, &model.tensors);
             let encoder = &mut *encoder.map_err(|it| self.blame(it))?;
             input::require(&self.run, &items, encoder.input())?;
             let features = features(encoder, &mut items, observer)?;
-            layer.place(&features, &known(&items))?
+            place(&features, &known(&items))?
         } else {
-            input::require(&self.run, &items, Input::Vectors(layer.width()))?;
-            place_vectors(&mut layer, known(&items), &mut items, observer)?
+            input::require(&self.run, &items, Input::Vectors(width))?;
+            place_vectors(&mut place, width, known(&items), &mut items, observer)?
         };
         for (item, placed) in placements.iter_mut().enumerate() {
             *placed = edits.apply(*placed, items.ids().cell(item), || items.mark(item));
@@ -161,7 +208,9 @@ impl Predict {
             );
             observer.on(Event::Warning(&line));
         }
-        Ok(Prediction { classes, items, placements, names: edits })
+        let (novelties, slices) = watch.map(|it| (it.novelties, it.slices)).unzip();
+        let (slices, groups) = (slices.flatten(), model.tree.cut(edits.layout()));
+        Ok(Prediction { classes, items, placements, names: edits, novelties, slices, groups })
     }
 
     fn execute(
@@ -175,12 +224,13 @@ impl Predict {
         let model = self.open()?;
         let items = self.read(&model.0, input)?;
         let is_typed = out.extension().is_some_and(|it| it.eq_ignore_ascii_case("parquet"));
+        let groups = model.0.tree.cut(model.1.layout());
         let blank = Assignments {
-            len: 0,
-            row: &|_| unreachable!("it has no rows"),
             items: Some(&items),
-            slices: None,
-            names: &model.1,
+            groups: groups.as_ref(),
+            novelties: model.0.novelty().is_ok_and(|it| it.is_some()).then_some(&[]),
+            slices: model.0.has_slices().then_some(&[]),
+            ..Assignments::new(0, &|_| unreachable!("it has no rows"), &model.1)
         };
         let is_free = if is_typed { is_free_for_parquet(out) } else { is_replaceable(out, &blank) };
         if !(is_free || (self.overwrite && out.is_file())) {
@@ -188,26 +238,14 @@ impl Predict {
         }
 
         let listed = items.len();
-        let Prediction { items, classes, placements, names } =
-            self.place_by(model, device, items, observer)?;
-        let row = &|item| {
-            let own = classes
-                .id(item)
-                .map(|_| &*classes.names()[names.class_of(placements[item].subclass)]);
-            let label = own.or(items.labels().get(item));
-            Assignment::new(
-                items.ids().cell(item).into(),
-                label,
-                &placements[item],
-                classes.names(),
-            )
-        };
-        let table =
-            Assignments { len: items.len(), row, items: Some(&items), slices: None, names: &names };
+        let prediction = self.place_by(model, device, items, observer)?;
+        let (Prediction { items, classes, placements, novelties, .. }, row) =
+            (&prediction, |item| prediction.row(item));
+        let table = prediction.table(&row);
         out.parent().map_or(Ok(()), fs::create_dir_all).map_err(gsmax_run::Error::at(out))?;
         let typed = &out.with_extension("parquet");
         if is_typed {
-            write_whole(out, &mut |file| table.write_parquet(file, &items))?;
+            write_whole(out, &mut |file| table.write_parquet(file, items))?;
         } else {
             write_whole(out, &mut |file| table.write_csv(file))?;
             if !items.further_columns(&[]).is_empty() {
@@ -216,7 +254,7 @@ impl Predict {
         }
         if !is_typed && items.is_from_parquet() {
             if self.spare_sources(input, typed).is_ok() && is_free_for_parquet(typed) {
-                write_whole(typed, &mut |file| table.write_parquet(file, &items))?;
+                write_whole(typed, &mut |file| table.write_parquet(file, items))?;
             } else {
                 observer.on(Event::Warning(&format!(
                     "only CSV is written, since {} is taken",
@@ -224,8 +262,14 @@ impl Predict {
                 )));
             }
         }
-        let unknown = unknown_labels(&items, &classes);
-        Ok(Predicted { items: items.len(), skipped: listed - items.len(), unknown })
+        let are_new: Vec<_> = novelties.iter().flatten().map(|&it| it > 1.0).collect();
+        Ok(Predicted {
+            items: items.len(),
+            skipped: listed - items.len(),
+            unknown: unknown_labels(items, classes),
+            new: novelties.as_ref().map(|_| are_new.iter().filter(|&&it| it).count()),
+            gathered: gathered(&are_new, placements.iter().map(|it| it.subclass), USUALLY_NEW),
+        })
     }
 
     /// The output never replaces what it is made from, and never becomes one more of the input's shards.
@@ -256,15 +300,19 @@ impl Predict {
     }
 }
 
+/// Places rows of features, whose labels may be known.
+type Place<'a> = &'a mut dyn FnMut(&[f32], &[Option<u32>]) -> gsmax_core::Result<Vec<Placement>>;
+
 /// Places embeddings a batch at a time, since they may still be in their files. Those that are all
 /// NaN are removed from the items.
 fn place_vectors(
-    layer: &mut GsmaxLayer,
+    place: Place,
+    width: usize,
     known: Vec<Option<u32>>,
     items: &mut Items,
     observer: &dyn Observer,
 ) -> Result<Vec<Placement>> {
-    let (width, mut known) = (layer.width(), known.into_iter().enumerate());
+    let mut known = known.into_iter().enumerate();
     let (mut placements, mut voids) = (Vec::new(), Vec::new());
     for_each_batch(Input::Vectors(width), 0, items, observer, &mut |batch, _| {
         let (mut rows, mut labels) = (Vec::new(), Vec::new());
@@ -276,7 +324,7 @@ fn place_vectors(
                 labels.push(label);
             }
         }
-        placements.extend(layer.place(&rows, &labels)?);
+        placements.extend(place(&rows, &labels)?);
         Ok(())
     })?;
     items.drop_items(&voids, observer)?;

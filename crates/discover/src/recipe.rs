@@ -46,16 +46,18 @@ impl Discover {
     pub(crate) fn to_toml(&self) -> Result<String> {
         let absolute =
             |path: &Option<PathBuf>| path.as_ref().and_then(|it| std::path::absolute(it).ok());
-        let [labels, truth, predictions, from, names, vocabulary] = [
+        let [labels, truth, predictions, from, names, vocabulary, examples] = [
             &self.labels,
             &self.truth,
             &self.predictions,
             &self.from,
             &self.names,
             &self.vocabulary,
+            &self.examples,
         ]
         .map(absolute);
-        let discover = Self { labels, truth, predictions, from, names, vocabulary, ..self.clone() };
+        let discover =
+            Self { labels, truth, predictions, from, names, vocabulary, examples, ..self.clone() };
         toml::to_string(&Versioned { version: VERSION, contents: Stored { discover } }).map_err(
             |error| Error::Recipe {
                 path: gsmax_run::files::RECIPE.into(),

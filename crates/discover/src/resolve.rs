@@ -141,6 +141,11 @@ impl Discover {
         } else if classes > Search::MAX_CLASSES {
             return Err(Error::TooManyClasses(classes));
         }
+        if let Some(groups) = self.groups.filter(|&it| it < classes) {
+            let cause =
+                format!("is {groups}, but each group lies inside one of the {classes} classes");
+            return Err(Error::Setting { name: "groups", cause });
+        }
         self.searcher(&numbering).map(drop)
     }
 

@@ -26,10 +26,16 @@ impl Discover {
             .flatten()
             .flat_map(|it| files::ALL.map(|name| out.join(it).join(name)));
         for file in replaced {
-            let mut sources =
-                [input, self.labels.as_deref(), self.truth.as_deref(), self.predictions.as_deref()]
-                    .into_iter()
-                    .flatten();
+            let mut sources = [
+                input,
+                self.labels.as_deref(),
+                self.truth.as_deref(),
+                self.predictions.as_deref(),
+                self.examples.as_deref(),
+                self.vocabulary.as_deref(),
+            ]
+            .into_iter()
+            .flatten();
             if let Some(source) = sources.find(|source| is_same_file(source, &file)) {
                 return Err(Error::WouldReplace(source.into()));
             }
@@ -59,6 +65,10 @@ impl Discovery {
             describer,
             earlier_columns,
             placed,
+            tree,
+            novelty,
+            foreign,
+            regions,
             ..
         } = self;
         let Encoded { features, width, encoder, epochs, .. } = encoded;
@@ -73,6 +83,8 @@ impl Discovery {
             labels: &classes.labels(),
             groups: found.layer.groups(),
             numbers: &found.numbers,
+            tree: tree.clone(),
+            foreign,
             placements: &found.placements,
             unlabelled: &Vec::from_iter(unlabelled.iter().map(|&item| placed.placements[item])),
             accuracy: match findings.held_out {
@@ -103,14 +115,12 @@ impl Discovery {
             }
             (all, numbers)
         });
+        let mut model =
+            Model::searched(classes.names(), items, earlier_columns, encoder.as_deref(), found)?;
+        model.tree = tree.clone();
+        model.set_watch(novelty, regions.as_deref());
         let outcome = Outcome {
-            model: Model::searched(
-                classes.names(),
-                items,
-                earlier_columns,
-                encoder.as_deref(),
-                found,
-            )?,
+            model,
             epochs,
             tuning: None,
             placed,

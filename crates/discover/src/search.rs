@@ -5,7 +5,7 @@ use std::time::Instant;
 use gsmax_analysis::Rows;
 use gsmax_core::Device;
 use gsmax_data::{Content, Items, Labelling, Numbering, TextRules};
-use gsmax_edits::{Edits, Layout};
+use gsmax_edits::Tree;
 use gsmax_encode::{Encoder, Scaler, features};
 use gsmax_observe::{Event, Observer};
 use gsmax_report::Describer;
@@ -13,13 +13,14 @@ use gsmax_run::Placed;
 use gsmax_search::Untuned;
 use rayon::prelude::*;
 
-use crate::describe::{describer, name_slices, suggestions};
 use crate::discovery::Encoded;
+use crate::examples::Examples;
 use crate::intake::Intake;
+use crate::naming::Naming;
 use crate::own_network::Place;
 use crate::record::Record;
 use crate::subclass::Listing;
-use crate::{Discover, Discovery, Findings, Result, accuracy, input, slices, tuning};
+use crate::{Discover, Discovery, Findings, Result, accuracy, input, novelty, slices, tuning};
 
 impl Discover {
     /// Finds the sub-classes among `items`. Pictures and texts go through the
@@ -88,11 +89,12 @@ impl Discover {
         self,
         device: &Device,
         Intake { items, listed, started, earlier }: Intake,
-        encoded: Encoded,
+        mut encoded: Encoded,
         observer: &Record,
     ) -> Result<Discovery> {
         let images_per_second = items.len() as f64 / started.elapsed().as_secs_f64();
         observer.on(Event::Note("searching for sub-classes"));
+        let (feature_names, mut encoder) = (encoded.feature_names(&items), encoded.encoder.take());
         let mut classes = Numbering::new(items.labels());
         let (labelled, rest): (Vec<_>, Vec<_>) =
             (0..items.len()).partition(|&it| classes.id(it).is_some());
@@ -100,6 +102,8 @@ impl Discover {
         let rows = Rows::new(&searched, encoded.width)?;
         let search =
             encoded.counts.iter().fold(self.searcher(&classes)?, |it, counts| it.counts(counts));
+        let examples = Examples::among(&items);
+        let search = search.examples(examples.at(|item| labelled.partition_point(|&it| it < item)));
         let ids = classes.labels().ids().to_vec();
         let (mut found, coarse_accuracy) = match &encoded.first {
             Some(first) => {
@@ -136,30 +140,38 @@ impl Discover {
             marks,
         };
 
-        let (labels, groups) = (classes.labels(), found.layer.groups());
-        let failures = || {
-            slices::find(
-                (rows, &found),
-                &labels,
-                &slices::guesses(&items, &classes),
-                self.seed,
-                observer,
-            )
-        };
-        let mut classifier = (!items.predictions().is_blank()).then(failures).transpose()?;
+        let (labels, guesses) = (classes.labels(), slices::guesses(&items, &classes));
+        let chances: Vec<_> = labelled.iter().map(|&item| items.chance(item)).collect();
+        let failures =
+            || slices::find((rows, &found), &labels, &guesses, &chances, self.seed, observer);
+        let (mut classifier, regions) =
+            (!items.predictions().is_blank()).then(failures).transpose()?.unzip();
         let slices = classifier.as_mut().map_or(&mut [][..], |it| &mut it.slices);
-        let describer = if self.describes() {
+
+        let naming = Naming::new(&found, &classes, rows);
+        let mut describer = if self.describes() {
             let likeness = self.likeness(device, &items, &classes, &found, slices, observer)?;
             Some(Describer::of_pictures(likeness, &labels, &found.placements))
         } else {
-            describer(&items, &classes, &found)
+            naming.describer(&items)
         };
-        describer.iter().for_each(|describer| name_slices(describer, labels.ids(), slices));
-        let layout = Layout::new(groups.ranges().map(|it| it.len()), &found.numbers);
-        let suggested = match &describer {
-            Some(describer) => suggestions(describer, &found, layout),
-            None => Edits::none(layout),
-        };
+        if let Some(describer) = &mut describer {
+            if let Some(encoder) = &mut encoder {
+                naming.teach(describer, &mut **encoder, rows, slices)?;
+            }
+            naming.name_slices(describer, slices);
+        }
+        let tree = Tree { forks: naming.forks(describer.as_ref()), groups: self.groups };
+        let mut suggested = naming.suggestions(describer.as_ref());
+        examples.apply(&found, &placed, &mut suggested, observer)?;
+        let (novelty, foreign) = novelty::fit(
+            &found,
+            rows,
+            &encoded,
+            &items,
+            &labelled,
+            earlier.as_ref().map(|it| &it.1),
+        )?;
         let names = match &earlier {
             Some((_, earlier)) => earlier.edits(&suggested, &placed)?,
             None => suggested,
@@ -185,8 +197,9 @@ impl Discover {
             can_be_described: matches!(items.content(), Content::Pictures(_)) && !self.describes(),
             changes: earlier
                 .map(|(places, it)| it.changes(&placements, &places, &names, classes.names())),
-            ..Findings::new(&found, &listing, rows, &encoded.feature_names(&items), self.seed)?
+            ..Findings::new(&found, &listing, rows, &feature_names, self.seed)?
         };
+        findings.add_groups(&tree, &names, observer);
         findings.take_lines(observer.lines());
         drop((searched, others));
         Ok(Discovery {
@@ -196,11 +209,15 @@ impl Discover {
             placements,
             names,
             settings: self,
-            encoded,
+            encoded: Encoded { encoder, ..encoded },
             found,
             describer,
             earlier_columns,
             placed,
+            tree,
+            novelty,
+            foreign,
+            regions,
         })
     }
 }

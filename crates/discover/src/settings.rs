@@ -22,6 +22,8 @@ pub struct Discover {
     pub(crate) labels: Option<PathBuf>,
     pub(crate) truth: Option<PathBuf>,
     pub(crate) predictions: Option<PathBuf>,
+    pub(crate) examples: Option<PathBuf>,
+    pub(crate) groups: Option<usize>,
     pub(crate) from: Option<PathBuf>,
     pub(crate) names: Option<PathBuf>,
     pub(crate) backbone: Option<String>,
@@ -79,6 +81,19 @@ impl Discover {
     #[must_use]
     pub fn predictions(self, file: impl Into<PathBuf>) -> Self {
         Self { predictions: Some(file.into()), ..self }
+    }
+
+    /// A file that names the sub-classes of a few items, or the folder of a run whose edits are to serve for that.
+    /// Those sub-classes get these names, and the others are found at the scale that they show.
+    #[must_use]
+    pub fn examples(self, file: impl Into<PathBuf>) -> Self {
+        Self { examples: Some(file.into()), ..self }
+    }
+
+    /// Gathers the sub-classes into so many broader groups in all, each inside one class.
+    #[must_use]
+    pub fn groups(self, count: usize) -> Self {
+        Self { groups: Some(count), ..self }
     }
 
     /// The folder of an earlier search. Its backbone, its sub-classes with their numbers, and its

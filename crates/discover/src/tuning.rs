@@ -10,6 +10,7 @@ use gsmax_observe::Observer;
 use gsmax_train::{Override, Recipe};
 use gsmax_tune::{FirstSearch, Tuning};
 
+use crate::examples::Examples;
 use crate::settings::NO_BACKBONE;
 use crate::{Discover, Error, Result, Tune, accuracy};
 
@@ -79,7 +80,8 @@ impl Discover {
         }
         items.survey(observer);
         let search = self.searcher(&Numbering::new(items.labels()))?;
-        Ok(Tuning { search, rounds: self.epochs, seed: self.seed }
+        let examples = Examples::among(items).at(|item| items.row(item));
+        Ok(Tuning { search, examples, rounds: self.epochs, seed: self.seed }
             .run(device, encoder, items, observer)?)
     }
 }

@@ -1,5 +1,6 @@
 //! The table of each item's sub-class, `assignments.csv`.
 
+use std::borrow::Cow;
 use std::collections::HashMap;
 use std::io::{self, Write};
 use std::path::Path;
@@ -7,9 +8,11 @@ use std::path::Path;
 use gsmax_analysis::Placement;
 use gsmax_data::{Column, Items, Typed, guarded, rewrite_parquet, unguarded, write_parquet};
 
-use crate::Edits;
+use crate::{Edits, Groups};
 
 const COLUMNS: [&str; 6] = ["item", "label", "predicted", "subclass", "confidence", "ground"];
+const GROUP: [&str; 2] = ["group", "group_name"];
+const NOVELTY: [&str; 2] = ["novelty", "new"];
 const SLICE: &str = "slice";
 const NAME: &str = "name";
 
@@ -52,13 +55,22 @@ pub struct Assignments<'a> {
     pub row: &'a dyn Fn(usize) -> Assignment<'a>,
     /// The items, whose further columns follow ours.
     pub items: Option<&'a Items>,
-    /// With these, a column after ours has each row's slice, if it is in one.
+    /// With these, two columns after ours have each row's broader group.
+    pub groups: Option<&'a Groups>,
+    /// With these, two say how little each row fits any sub-class. Above 1 it is new.
+    pub novelties: Option<&'a [f32]>,
+    /// With these, one has each row's slice, if it is in one.
     pub slices: Option<&'a [Option<u32>]>,
     /// If any are given, a last column has the name of each row's sub-class.
     pub names: &'a Edits,
 }
 
-impl Assignments<'_> {
+impl<'a> Assignments<'a> {
+    /// A table of so many rows, with only the columns that every one has.
+    pub fn new(len: usize, row: &'a dyn Fn(usize) -> Assignment<'a>, names: &'a Edits) -> Self {
+        Self { len, row, items: None, groups: None, novelties: None, slices: None, names }
+    }
+
     /// Whether a column of this name is never one of the user's.
     pub fn is_our_column(name: &str) -> bool {
         name == NAME || COLUMNS.contains(&name)
@@ -67,8 +79,11 @@ impl Assignments<'_> {
     /// Whether a file with this header is an earlier table of the kind, with no column that this one lacks.
     pub fn could_replace(&self, header: &[&str]) -> bool {
         let further = self.further();
-        let is_ours =
-            |name: &&str| *name == NAME || further.iter().any(|it| guarded(&it.0) == *name);
+        let is_ours = |name: &&str| {
+            NOVELTY.contains(name)
+                || self.taken().contains(name)
+                || further.iter().any(|it| guarded(&it.0) == *name)
+        };
         header.strip_prefix(&COLUMNS).is_some_and(|rest| rest.iter().all(is_ours))
     }
 
@@ -78,21 +93,27 @@ impl Assignments<'_> {
     /// Text that already looks so guarded gets another, so a reader can always restore the original.
     pub fn write_csv(&self, out: &mut dyn Write) -> io::Result<()> {
         let (mut table, further) = (csv::Writer::from_writer(out), self.further());
-        let header = COLUMNS
-            .into_iter()
-            .chain(self.slices.map(|_| SLICE))
-            .chain(further.iter().map(|it| &*it.0));
+        let header = COLUMNS.into_iter().chain(self.added()).chain(further.iter().map(|it| &*it.0));
         table.write_record(
             header
                 .chain(self.names.are_given().then_some(NAME))
                 .map(|name| guarded(name).into_owned()),
         )?;
         for item in 0..self.len {
-            let slice = self
-                .slices
-                .map(|all| all[item].map(|it| it.to_string()).unwrap_or_default().into());
-            let rest = slice.into_iter().chain(further.iter().map(|it| guarded(it.1.cell(item))));
-            self.write_row(&mut table, &(self.row)(item), rest.collect())?;
+            let (row, mut rest) = ((self.row)(item), Vec::new());
+            rest.extend(self.group_cells(&row).into_iter().flatten());
+            if let Some(novelty) = self.novelties.map(|all| all[item]) {
+                rest.extend([
+                    format!("{novelty:.3}").into(),
+                    if novelty > 1.0 { "true" } else { "false" }.into(),
+                ]);
+            }
+            rest.extend(
+                self.slices
+                    .map(|all| all[item].map(|it| it.to_string()).unwrap_or_default().into()),
+            );
+            rest.extend(further.iter().map(|it| guarded(it.1.cell(item))));
+            self.write_row(&mut table, &row, rest)?;
         }
         table.flush()
     }
@@ -127,13 +148,24 @@ impl Assignments<'_> {
                 items.get_or_insert_with(all).get(id).map(|&item| (self.row)(item))
             });
             let unknown = || io::Error::other(format!("its item {id:?} is none of the run's"));
-            self.write_row(
-                &mut table,
-                &row.ok_or_else(unknown)?,
-                others.iter().map(|&at| record[at].into()).collect(),
-            )?;
+            let row = row.ok_or_else(unknown)?;
+            let groups = self.group_cells(&row);
+            let cell = |&at: &usize| match GROUP
+                .iter()
+                .position(|it| *it == &header[at])
+                .zip(groups.as_ref())
+            {
+                Some((which, cells)) => cells[which].clone(),
+                None => record[at].into(),
+            };
+            self.write_row(&mut table, &row, others.iter().map(cell).collect())?;
         }
         table.flush()
+    }
+
+    fn group_cells(&self, row: &Assignment) -> Option<[Cow<'a, str>; 2]> {
+        let group = self.groups?.of(row.subclass, self.names);
+        Some([group.to_string().into(), guarded(self.groups?.name(group, self.names))])
     }
 
     /// The `rest` is guarded already.
@@ -141,7 +173,7 @@ impl Assignments<'_> {
         &self,
         table: &mut csv::Writer<&mut dyn Write>,
         row: &Assignment,
-        rest: Vec<std::borrow::Cow<str>>,
+        rest: Vec<Cow<str>>,
     ) -> io::Result<()> {
         let texts = [&row.item, row.label.unwrap_or_default(), row.predicted].map(guarded);
         let name = self.names.are_given().then(|| guarded(self.names.of_subclass(row.subclass)));
@@ -188,10 +220,18 @@ impl Assignments<'_> {
             Typed::Floats(&confidences),
             Typed::Floats(&grounds),
         ];
-        let first = COLUMNS
-            .into_iter()
-            .zip(cells)
-            .chain(self.slices.map(|it| (SLICE, Typed::Integers(it))));
+        let groups = self.groups.map(|groups| {
+            let each = || subclasses.iter().flatten().map(|&it| groups.of(it, self.names));
+            (
+                Vec::from_iter(each().map(Some)),
+                each().map(|it| groups.name(it, self.names)).collect::<Column>(),
+            )
+        });
+        let flags = self.novelties.map(|all| (all, Vec::from_iter(all.iter().map(|&it| it > 1.0))));
+        let added = (groups.iter().flat_map(|it| [Typed::Integers(&it.0), Typed::Texts(&it.1)]))
+            .chain(flags.iter().flat_map(|it| [Typed::Floats(it.0), Typed::Flags(&it.1)]))
+            .chain(self.slices.map(Typed::Integers));
+        let first = COLUMNS.into_iter().zip(cells).chain(self.added().zip(added));
         write(&Vec::from_iter(first), self.names.are_given().then_some((NAME, name)).as_slice())
     }
 
@@ -199,7 +239,13 @@ impl Assignments<'_> {
         self.items.map(|items| items.further_columns(&self.taken())).unwrap_or_default()
     }
 
+    /// The columns of ours that not every table has.
+    fn added<'any>(&self) -> impl Iterator<Item = &'any str> + use<'any> {
+        let pairs = [self.groups.map(|_| GROUP), self.novelties.map(|_| NOVELTY)];
+        pairs.into_iter().flatten().flatten().chain(self.slices.map(|_| SLICE))
+    }
+
     fn taken(&self) -> Vec<&'static str> {
-        COLUMNS.into_iter().chain(self.slices.map(|_| SLICE)).chain([NAME]).collect()
+        COLUMNS.into_iter().chain(self.added()).chain([NAME]).collect()
     }
 }

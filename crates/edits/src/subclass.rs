@@ -43,7 +43,8 @@ impl Subclass {
         (self.name, self.is_suggested) = (name.into(), !name.is_empty());
     }
 
-    pub(crate) fn has_given_name(&self) -> bool {
+    /// Whether it has a name that the user gave or took.
+    pub fn has_given_name(&self) -> bool {
         !self.name.is_empty() && !self.is_suggested
     }
 

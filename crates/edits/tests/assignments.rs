@@ -11,8 +11,7 @@ fn row(text: &str) -> Assignment<'_> {
 
 fn write(out: &mut dyn Write, rows: &[Assignment]) -> io::Result<()> {
     let names = &Edits::none(Layout::default());
-    Assignments { len: rows.len(), row: &|at| rows[at].clone(), items: None, slices: None, names }
-        .write_csv(out)
+    Assignments::new(rows.len(), &|at| rows[at].clone(), names).write_csv(out)
 }
 
 fn written<'a>(rows: impl IntoIterator<Item = Assignment<'a>>) -> String {

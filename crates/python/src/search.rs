@@ -4,7 +4,7 @@ use std::path::{Path, PathBuf};
 
 use gsmax_analysis::Placement;
 use gsmax_data::{Columns, Items, Numbering, Role};
-use gsmax_discover::{Discover, Edits, Predict, Prediction};
+use gsmax_discover::{Discover, Edits, Predict};
 use gsmax_run::{Model, files};
 use numpy::PyArray1;
 use pyo3::exceptions::PyValueError;
@@ -40,21 +40,26 @@ fn placed<'py>(
     Ok(all)
 }
 
-/// Also gives the findings as JSON. With `out`, it writes a run there.
+/// Also gives the findings as JSON. With `out`, it writes a run there. Any predictions and any examples are
+/// `joined` to the items.
 #[pyfunction]
 pub(crate) fn search<'py>(
     py: Python<'py>,
     source: Bound<'py, PyAny>,
-    predictions: Bound<'py, PyAny>,
+    joined: Bound<'py, PyAny>,
     settings: &str,
     out: Option<PathBuf>,
     device: &str,
     listener: Py<PyAny>,
 ) -> PyResult<(Bound<'py, PyDict>, String)> {
     let settings: Discover = parsed(settings)?;
-    let input = || Ok((source.extract::<Source>()?, predictions.extract::<Option<Table>>()?));
-    let (items, classes, placements, findings) =
-        job::run(py, device, &listener, input, |(source, predictions), device, observer| {
+    let input = || Ok((source.extract::<Source>()?, joined.extract::<[Option<Table>; 2]>()?));
+    let (items, classes, placements, findings) = job::run(
+        py,
+        device,
+        &listener,
+        input,
+        |(source, [predictions, examples]), device, observer| {
             let is_in_memory = !matches!(source, Source::Path(_));
             let mut items = source.items(|| settings.reader(), |path| settings.read(path))?;
             if is_in_memory && items.labels().is_blank() && !settings.goes_on() {
@@ -63,10 +68,14 @@ pub(crate) fn search<'py>(
             if let Some(table) = predictions {
                 items.join_cells("predictions", &table.columns(), Role::Prediction)?;
             }
+            if let Some(table) = examples {
+                items.join_cells("examples", &table.columns(), Role::Example)?;
+            }
             let mut found = settings.search(device, items, observer)?;
             out.as_ref().map_or(Ok(()), |out| found.save(out, observer))?;
             Ok((found.items, found.classes, found.placements, found.findings))
-        })?;
+        },
+    )?;
     Ok((
         placed(py, &items, &classes, &placements)?,
         serde_json::to_string(&findings).expect("they are plain data"),
@@ -74,18 +83,19 @@ pub(crate) fn search<'py>(
 }
 
 /// Places items with the `model` and any `edits` that [`read_run`](crate::runs::read_run) has given.
+/// The `request` has the names of columns, and whether the result is to have the command's `table` too.
 #[pyfunction]
 pub(crate) fn predict<'py>(
     py: Python<'py>,
     model: &[u8],
     edits: Option<String>,
     source: Bound<'py, PyAny>,
-    columns: &str,
+    request: (String, bool),
     device: &str,
     listener: Py<PyAny>,
 ) -> PyResult<Bound<'py, PyDict>> {
-    let columns: Columns = parsed(columns)?;
-    let Prediction { items, classes, placements, .. } = job::run(
+    let (columns, tabulate): (Columns, _) = (parsed(&request.0)?, request.1);
+    let prediction = job::run(
         py,
         device,
         &listener,
@@ -104,7 +114,13 @@ pub(crate) fn predict<'py>(
             predict.place_by((model, names), device, items, observer)
         },
     )?;
-    placed(py, &items, &classes, &placements)
+    let all = placed(py, &prediction.items, &prediction.classes, &prediction.placements)?;
+    if tabulate {
+        let mut table = Vec::new();
+        prediction.write_csv(&mut table)?;
+        all.set_item("table", PyArray1::from_vec(py, table))?;
+    }
+    Ok(all)
 }
 
 /// The features of all rows one after another, and how many a row has.

@@ -4,6 +4,7 @@
 use std::path::PathBuf;
 
 use gsmax_analysis::{Halves, Merge, Scores};
+use gsmax_edits::Tree;
 use serde::{Deserialize, Serialize};
 
 use crate::Slices;
@@ -26,6 +27,8 @@ pub(crate) struct Contents {
     #[serde(default)]
     pub changes: Vec<String>,
     pub classes: Vec<Class>,
+    #[serde(default)]
+    pub tree: Tree,
     pub suspects: Vec<usize>,
     pub suspect_count: usize,
     pub failures: Option<Failures>,

@@ -5,6 +5,7 @@ use gsmax_data::{Feature, Labels, Values};
 
 use crate::contrasts::Contrasts;
 use crate::likeness::Likeness;
+use crate::meanings::Meanings;
 use crate::words::Words;
 
 /// So many words or columns make a name.
@@ -21,7 +22,7 @@ pub struct Describer {
 
 #[derive(Debug)]
 enum Source {
-    Words(Words),
+    Words(Words, Option<Box<Meanings>>),
     Contrasts(Contrasts),
     Likeness(Box<Likeness>),
 }
@@ -34,6 +35,8 @@ pub struct Description {
     terms: Vec<String>,
     /// Where the first term says what the items are, how well it fits.
     fit: Option<f32>,
+    /// Whether each term is a name by itself.
+    are_names: bool,
 }
 
 impl Describer {
@@ -46,7 +49,7 @@ impl Describer {
         subclasses: usize,
     ) -> Self {
         let classes = trusted_classes(labels, placements);
-        Self { source: Source::Words(Words::new(text, &classes, subclasses)), classes }
+        Self { source: Source::Words(Words::new(text, &classes, subclasses), None), classes }
     }
 
     /// Describes the `labelled` rows of some `columns`, which have these `labels` and `placements`.
@@ -72,6 +75,26 @@ impl Describer {
         }
     }
 
+    /// The phrases of their own that could name some texts of a class.
+    pub fn candidates(&self, items: &[usize], class: usize) -> Vec<String> {
+        match &self.source {
+            Source::Words(words, _) => words
+                .phrases(&self.trusted(items, class), class)
+                .into_iter()
+                .map(|it| it.0)
+                .collect(),
+            _ => Vec::new(),
+        }
+    }
+
+    /// From now on, texts are named by the one of their [candidates](Self::candidates) that means most nearly
+    /// what they do.
+    pub fn learn(&mut self, meanings: Meanings) {
+        if let Source::Words(_, known) = &mut self.source {
+            *known = Some(meanings.into());
+        }
+    }
+
     /// A name for each of some `siblings`, which divide a class. What says best what one of them is, is left out
     /// of the others' names.
     pub fn names(&self, siblings: &[Vec<usize>], class: usize) -> Vec<String> {
@@ -89,21 +112,39 @@ impl Describer {
 
     /// Describes some items of a class.
     pub fn describe(&self, items: &[usize], class: usize) -> Description {
-        let items: Vec<_> =
-            items.iter().copied().filter(|&it| self.classes[it] as usize == class).collect();
-        let (phrases, terms) = match &self.source {
+        let items = self.trusted(items, class);
+        let plain = |phrases, terms| Description { phrases, terms, ..Description::default() };
+        match &self.source {
             Source::Likeness(likeness) => {
                 let (phrases, fit) = likeness.of(&items, class);
-                return Description { terms: phrases.clone(), phrases, fit: Some(fit) };
+                Description { fit: Some(fit), ..plain(phrases.clone(), phrases) }
             }
-            Source::Words(words) => {
-                words.of(items, class).into_iter().map(|it| (it.clone(), it)).unzip()
+            Source::Words(words, meanings) => {
+                let phrases = words.of(&items, class);
+                let ranked = meanings
+                    .as_ref()
+                    .map(|it| it.ranked(words.phrases(&items, class), &items, class));
+                match ranked.as_deref() {
+                    Some(all @ &[(fit, _), ..]) => {
+                        let terms = all.iter().map(|it| it.1.clone()).collect();
+                        Description { phrases, terms, fit: Some(fit), are_names: true }
+                    }
+                    _ => plain(phrases.clone(), phrases),
+                }
             }
             Source::Contrasts(contrasts) => {
-                contrasts.of(&items, class).into_iter().map(|it| (it.to_string(), it.name)).unzip()
+                let (phrases, terms) = contrasts
+                    .of(&items, class)
+                    .into_iter()
+                    .map(|it| (it.to_string(), it.name))
+                    .unzip();
+                plain(phrases, terms)
             }
-        };
-        Description { phrases, terms, fit: None }
+        }
+    }
+
+    fn trusted(&self, items: &[usize], class: usize) -> Vec<usize> {
+        items.iter().copied().filter(|&it| self.classes[it] as usize == class).collect()
     }
 }
 
@@ -123,7 +164,9 @@ impl Description {
 
     /// One that tells them from the `other` half of their sub-class.
     pub(crate) fn name_beside(&self, other: &Self) -> String {
-        let own = self.terms.iter().filter(|it| !other.terms.contains(it));
-        Vec::from_iter(own.take(IN_A_NAME).map(String::as_str)).join(", ")
+        let (count, taken) = if self.are_names { (1, 1) } else { (IN_A_NAME, usize::MAX) };
+        let own =
+            self.terms.iter().filter(|&term| other.terms.iter().take(taken).all(|it| it != term));
+        Vec::from_iter(own.take(count).map(String::as_str)).join(", ")
     }
 }

@@ -2,15 +2,16 @@
 
 use std::collections::HashMap;
 
-use gsmax_analysis::matrix::{dot, scale_to_unit_length};
+use gsmax_analysis::matrix::{add_scaled, dot, scale_to_unit_length};
 
 const SHOWN: usize = 6;
-/// So much of a phrase's fit to the whole class is taken off, or every fish would be called a fish.
+/// So much of a phrase's fit to the class, and as much of its fit to all the pictures, is taken off. Else every
+/// fish would be called a fish. This and the other constants were chosen on CIFAR-100's training pictures.
 const CONTRAST: f32 = 0.3;
-/// A phrase with a lower mean cosine is left out. SigLIP gives it odds of about one in ten thousand.
-const LEAST_FIT: f32 = 0.035;
+/// A phrase with a lower mean cosine is left out. SigLIP gives it odds of about one in a thousand.
+const LEAST_FIT: f32 = 0.05;
 /// A condition counts if its cosine is so much higher than in the rest of the class.
-const LEAD: f32 = 0.025;
+const LEAD: f32 = 0.03;
 /// A group is judged without the pictures that were taken for the sake of a slice, if it has so many others.
 const ENOUGH: usize = 8;
 
@@ -21,6 +22,8 @@ pub struct Phrases {
     pub names: Vec<String>,
     /// Those of a sentence with each.
     pub features: Vec<f32>,
+    /// What is taken from the cosine of each, for being a rare way to say it.
+    pub rarities: Vec<f32>,
 }
 
 /// What a few of a run's pictures look like.
@@ -40,10 +43,13 @@ struct Picture {
 }
 
 impl Phrases {
-    /// Those that fit pictures with this `mean` well enough, each with its fit and its features.
+    /// Those that fit pictures with this `mean` well enough, each with its fit less its rarity, and its features.
     fn fitting(&self, mean: &[f32]) -> impl Iterator<Item = (&String, f32, &[f32])> {
-        let all = self.names.iter().zip(self.features.chunks(mean.len()));
-        all.map(|(name, row)| (name, dot(row, mean), row)).filter(|it| it.1 >= LEAST_FIT)
+        let all = self.names.iter().zip(self.features.chunks(mean.len())).zip(&self.rarities);
+        all.filter_map(|((name, row), rarity)| {
+            let fit = dot(row, mean);
+            (fit >= LEAST_FIT).then_some((name, fit - rarity, row))
+        })
     }
 }
 
@@ -60,7 +66,7 @@ impl Likeness {
         scale_to_unit_length(&mut features);
         if let Some(class) = class {
             let (sum, count) = self.classes.entry(class).or_insert((vec![0.0; features.len()], 0));
-            add_to(sum, &features, 1.0);
+            add_scaled(sum, &features, 1.0);
             *count += 1;
         }
         self.pictures.insert(item, Picture { features, is_for_slice: class.is_none() });
@@ -76,12 +82,14 @@ impl Likeness {
             return Default::default();
         };
         let [mut own, mut whole, mut rest] = [(); 3].map(|()| vec![0.0; sum.len()]);
-        seen.iter().for_each(|it| add_to(&mut own, &it.features, (seen.len() as f32).recip()));
-        add_to(&mut whole, sum, (*count as f32).recip());
+        seen.iter().for_each(|it| add_scaled(&mut own, &it.features, (seen.len() as f32).recip()));
+        add_scaled(&mut whole, sum, (*count as f32).recip());
+        let all = self.classes.values().map(|it| it.1).sum::<usize>() as f32;
+        self.classes.values().for_each(|it| add_scaled(&mut whole, &it.0, all.recip()));
         let inside: Vec<_> = seen.iter().filter(|it| !it.is_for_slice).collect();
         let share = (count.saturating_sub(inside.len()).max(1) as f32).recip();
-        add_to(&mut rest, sum, share);
-        inside.iter().for_each(|it| add_to(&mut rest, &it.features, -share));
+        add_scaled(&mut rest, sum, share);
+        inside.iter().for_each(|it| add_scaled(&mut rest, &it.features, -share));
 
         let mut scored: Vec<_> = self
             .things
@@ -89,11 +97,18 @@ impl Likeness {
             .map(|(name, fit, row)| (fit - CONTRAST * dot(row, &whole), name))
             .collect();
         scored.sort_by(|a, b| b.0.total_cmp(&a.0));
-        let mut names: Vec<_> = scored.iter().take(SHOWN).map(|it| it.1.clone()).collect();
+        let mut names = Vec::<String>::new();
+        for (_, name) in &scored {
+            let is_new =
+                |other: &String| other.split(' ').all(|word| name.split(' ').all(|it| it != word));
+            if names.len() < SHOWN && names.iter().all(is_new) {
+                names.push(name.to_string());
+            }
+        }
         if *count > inside.len()
             && let Some(condition) = self.condition(&own, &rest)
         {
-            names.insert(names.len().min(1), condition.into());
+            names.insert(names.len().min(2), condition.into());
         }
         (names, scored.first().map_or(0.0, |it| it.0))
     }
@@ -107,8 +122,4 @@ impl Likeness {
         let leads = self.conditions.fitting(own).map(|(name, _, row)| (lead(row) - usual, name));
         leads.max_by(|a, b| a.0.total_cmp(&b.0)).filter(|it| it.0 >= LEAD).map(|it| it.1.as_str())
     }
-}
-
-fn add_to(sum: &mut [f32], row: &[f32], share: f32) {
-    sum.iter_mut().zip(row).for_each(|(sum, it)| *sum += share * it);
 }

@@ -1,6 +1,6 @@
 //! All that a run's page shows, and its file `report.json`.
 
-use gsmax_edits::{Item, Layout, Located, Quarters};
+use gsmax_edits::{Groups, Item, Layout, Located, Quarters};
 use serde::{Deserialize, Serialize};
 use serde_json::Value;
 
@@ -54,9 +54,9 @@ impl Report {
                 VERSION => serde_json::from_str(json).map_err(damaged)?,
                 found => return Err(Error::Version { found, known: VERSION }),
             };
-        contents
-            .is_whole()
-            .then_some(Self(contents))
+        let report = Self(contents);
+        (report.0.is_whole() && report.0.tree.fits(&report.layout()))
+            .then_some(report)
             .ok_or_else(|| Error::Damaged("its lists do not fit together".into()))
     }
 
@@ -74,6 +74,11 @@ impl Report {
     pub fn layout(&self) -> Layout {
         let numbers: Vec<_> = self.0.neurons().map(|it| it.number).collect();
         Layout::new(self.0.classes.iter().map(|class| class.neurons.len()), &numbers)
+    }
+
+    /// The broader groups of its tables, if they have any.
+    pub fn groups(&self) -> Option<Groups> {
+        self.0.tree.cut(&self.layout())
     }
 
     /// That of each neuron; 0 where it is not known.

@@ -5,6 +5,7 @@ use std::path::Path;
 use gsmax_analysis::{FirstLayer, Placement, Scores};
 use gsmax_core::Groups;
 use gsmax_data::{Column, Images, Labels};
+use gsmax_edits::Tree;
 
 use crate::{Describer, Slices};
 
@@ -20,6 +21,10 @@ pub struct Results<'a> {
     pub groups: &'a Groups,
     /// Each neuron's number in the results.
     pub numbers: &'a [u32],
+    /// How they nest.
+    pub tree: Tree,
+    /// The labelled items that are like no sub-class at all, in rising order.
+    pub foreign: &'a [usize],
     /// One for each labelled item.
     pub placements: &'a [Placement],
     /// One for each item without a label. Those are numbered on from the labelled ones.

@@ -42,13 +42,13 @@ pub(crate) fn words(text: &str) -> Vec<Range<usize>> {
 /// Joins two Thai words that hardly ever come apart in these texts. The dictionary has compounds such as
 /// ตู้เย็น (fridge) only in their parts.
 pub(crate) fn join_compounds(texts: &mut [(Vec<Range<usize>>, String)]) {
-    let is_thai = |word: &str| word.starts_with(|it| matches!(it, '\u{e00}'..='\u{e7f}'));
     let mut counts = HashMap::<String, usize>::new();
     for (words, text) in &*texts {
         let pairs =
             words.windows(2).filter(|it| it[0].end == it[1].start).map(|it| it[0].start..it[1].end);
         let own = words.iter().cloned().chain(pairs).map(|it| &text[it]);
-        own.filter(|it| is_thai(it)).for_each(|it| *counts.entry(it.into()).or_default() += 1);
+        own.filter(|it| it.starts_with(is_thai))
+            .for_each(|it| *counts.entry(it.into()).or_default() += 1);
     }
     for (words, text) in texts.iter_mut().filter(|_| !counts.is_empty()) {
         let count = |bytes: Range<usize>| counts.get(&text[bytes]).copied().unwrap_or(0);
@@ -61,6 +61,17 @@ pub(crate) fn join_compounds(texts: &mut [(Vec<Range<usize>>, String)]) {
             is_compound
         });
     }
+}
+
+/// Words with a space between them, unless their script has none.
+pub(crate) fn joined<'a>(words: impl Iterator<Item = &'a str>) -> String {
+    let is_unspaced = |it| is_han(it) || is_thai(it) || matches!(it, '\u{3040}'..='\u{30ff}');
+    words.fold(String::new(), |mut all, word| {
+        if !(all.is_empty() || (all.ends_with(is_unspaced) && word.starts_with(is_unspaced))) {
+            all.push(' ');
+        }
+        all + word
+    })
 }
 
 /// The dictionary leaves the last character of a noun such as 洗濯機 (washing machine) on its own.
@@ -78,6 +89,10 @@ fn is_telling(word: &str) -> bool {
     (letters > 1 || word.starts_with(is_han))
         && letters <= 40
         && !(letters < 3 && word.chars().all(is_hiragana))
+}
+
+fn is_thai(letter: char) -> bool {
+    matches!(letter, '\u{e00}'..='\u{e7f}')
 }
 
 fn is_han(letter: char) -> bool {

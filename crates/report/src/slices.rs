@@ -22,7 +22,7 @@ pub struct Slices {
     /// How it fares in each class, from the highest error rate down.
     #[serde(default)]
     pub classes: Vec<ClassErrors>,
-    /// The groups in which it fails more often than chance explains, from the highest `low` down.
+    /// The groups in which it fails most. Those that chance does not explain come first.
     pub slices: Vec<Slice>,
 }
 
@@ -59,6 +59,9 @@ pub struct Slice {
     pub low: f64,
     /// The greatest.
     pub high: f64,
+    /// Whether it fails here more often than chance explains.
+    #[serde(default = "was_significant")]
+    pub significant: bool,
     /// The error rate of the whole class.
     pub usual_rate: f64,
     /// The classes that they were taken for, with their counts, the commonest first.
@@ -69,6 +72,11 @@ pub struct Slice {
     /// Their places among the labelled items, the most typical first.
     #[serde(skip)]
     pub members: Vec<usize>,
+}
+
+/// A file that does not say has no other slices.
+fn was_significant() -> bool {
+    true
 }
 
 impl Slice {
@@ -83,7 +91,8 @@ impl Slices {
     pub fn write_csv(&self, out: &mut dyn Write) -> io::Result<()> {
         let mut table = csv::Writer::from_writer(out);
         let has_names = self.slices.iter().any(|it| !it.name.is_empty());
-        let header = ["slice", "label", "items", "errors", "error_rate", "low", "high"];
+        let header =
+            ["slice", "label", "items", "errors", "error_rate", "low", "high", "significant"];
         table.write_record(header.into_iter().chain(has_names.then_some("name")))?;
         for (number, slice) in self.slices.iter().enumerate() {
             let rates = [slice.error_rate(), slice.low, slice.high].map(|it| it as f32);
@@ -94,6 +103,7 @@ impl Slices {
                 slice.items,
                 slice.errors,
                 rates,
+                slice.significant,
                 name,
             ))?;
         }

@@ -107,7 +107,13 @@ impl Folder {
         }
         let (row, slices) =
             (&|item| placed.row(item, &model.classes, names), slices.as_ref().map(|it| &it.1[..]));
-        let assignments = Assignments { len: placed.ids.len(), row, items, slices, names };
+        let groups = model.tree.cut(names.layout());
+        let assignments = Assignments {
+            items,
+            groups: groups.as_ref(),
+            slices,
+            ..Assignments::new(placed.ids.len(), row, names)
+        };
         self.complete(files::ASSIGNMENTS, &mut |file| assignments.write_csv(file))?;
         if let Some(items) = items.filter(|items| items.is_from_parquet()) {
             self.complete(files::TYPED_ASSIGNMENTS, &mut |file| {

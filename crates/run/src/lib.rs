@@ -25,6 +25,7 @@ mod placed;
 mod redraw;
 mod tensor_file;
 mod versioned;
+mod watch;
 
 pub use atomic::{is_same_file, write_whole};
 pub use copy::{read_files, write_files};
@@ -44,3 +45,4 @@ pub use placed::Placed;
 pub use redraw::{Redraw, Redrawn};
 pub use tensor_file::TensorFile;
 pub use versioned::Versioned;
+pub use watch::Watch;

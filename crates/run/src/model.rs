@@ -2,7 +2,7 @@
 
 use gsmax_analysis::{Calibration, Halves};
 use gsmax_data::{Columns, Content, Feature, Items, Levels, Precedent, Reader, TextRules, Wanted};
-use gsmax_edits::Layout;
+use gsmax_edits::{Layout, Tree};
 use gsmax_encode::{Classifier, ClassifierSettings, Encoder, StoredEncoder};
 use gsmax_nn::{HeadSettings, Tensors};
 use gsmax_search::{Layer, LayerParts, Screen, Subclasses};
@@ -44,6 +44,15 @@ pub struct Model {
     pub(crate) layer: Neurons,
     /// From log-odds to a ground probability. A run of version 1 that was cut off has none.
     pub calibration: Option<Calibration>,
+    /// How its neurons nest.
+    #[serde(default)]
+    pub tree: Tree,
+    /// What it keeps of its [novelty](Self::novelty), beside the tensors.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub(crate) novelty: Option<StoredNovelty>,
+    /// The class and the edge of each slice.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub(crate) slices: Option<Vec<(u32, f32)>>,
     /// What a recipe trained it on. A run of version 1 does not say.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub data: Option<Fingerprints>,
@@ -60,6 +69,12 @@ pub(crate) enum Neurons {
     Linear { head: HeadSettings },
     /// Distances from the centres that a search has found.
     Centres { screen: Screen, offsets: Vec<f32>, scale: f64, radial: f32, gain: f32 },
+}
+
+#[derive(Debug, Clone, Copy, Serialize, Deserialize)]
+pub(crate) struct StoredNovelty {
+    pub scale: f32,
+    pub bar: f32,
 }
 
 /// Checksums of a run's images and labels.
@@ -87,6 +102,9 @@ impl Model {
             groups: groups.clone(),
             layer: Neurons::Linear { head: *head },
             calibration: None,
+            tree: Tree::default(),
+            novelty: None,
+            slices: None,
             data: None,
             tensors: classifier.tensors()?,
         })
@@ -160,6 +178,9 @@ impl Model {
             groups: sizes,
             layer: Neurons::Centres { screen, offsets, scale, radial, gain },
             calibration: Some(calibration),
+            tree: Tree::default(),
+            novelty: None,
+            slices: None,
             data: None,
             tensors,
         })

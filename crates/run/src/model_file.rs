@@ -5,7 +5,7 @@ use std::path::Path;
 
 use crate::{Error, Model, Result, TensorFile, draft, files, migrate};
 
-const VERSION: u32 = 4;
+const VERSION: u32 = 5;
 
 /// What tells a model file from any other: its CRC-32. A saved `names.json` holds it, which is why
 /// an older file is never rewritten in the present format.
@@ -41,7 +41,11 @@ impl Model {
         if version <= 3 {
             description = migrate::model_from_3(description);
         }
-        let model = serde_json::from_value(description).map_err(|it| Error::damaged(path, it))?;
+        let model: Self =
+            serde_json::from_value(description).map_err(|it| Error::damaged(path, it))?;
+        if !model.tree.forks.is_empty() && !model.tree.fits(&model.layout()) {
+            return Err(Error::damaged(path, "its tree does not fit its neurons"));
+        }
         Ok(Self { tensors, ..model })
     }
 

@@ -65,7 +65,8 @@ impl Placed {
         Item::new(self.ids.cell(item), self.marks[item])
     }
 
-    pub(crate) fn located(&self, item: usize) -> Located {
+    /// The same, with where the model put it.
+    pub fn located(&self, item: usize) -> Located {
         let Placement { subclass, part, .. } = self.placements[item];
         Located { item: self.item(item), neuron: subclass as usize, quarter: part.into() }
     }

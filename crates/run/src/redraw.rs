@@ -79,7 +79,7 @@ impl Redraw {
             {
                 write_whole(&run.join(name), &mut |file| file.write_all(text.as_bytes()))?;
             }
-            stray_edits = rewrite_tables(run, &report.classes(), &edits, was_named);
+            stray_edits = rewrite_tables(run, &report, &edits, was_named);
         }
         write_whole(&run.join(files::PAGE), &mut |file| drawing.write(file, &edits, run))?;
         write_whole(&table, &mut |file| report.write_label_errors(file, &edits, &typed))?;
@@ -102,18 +102,20 @@ impl Redraw {
 }
 
 /// Also counts the edits that are about none of the run's items.
-fn rewrite_tables(run: &Path, classes: &[String], names: &Edits, was_named: bool) -> Result<usize> {
+fn rewrite_tables(run: &Path, report: &Report, names: &Edits, was_named: bool) -> Result<usize> {
     let [stored, csv, parquet] =
         [files::PLACEMENTS, files::ASSIGNMENTS, files::TYPED_ASSIGNMENTS].map(|it| run.join(it));
     if !csv.exists() && !parquet.exists() {
         return Ok(0);
     }
+    let (classes, groups) = (&report.classes(), report.groups());
     let placed = Placed::open(run, classes, names)?;
     if !stored.exists() {
         write_whole(&stored, &mut |file| file.write_all(&placed.encode()))?;
     }
     let row = &|item| placed.row(item, classes, names);
-    let table = Assignments { len: placed.ids.len(), row, items: None, slices: None, names };
+    let table =
+        Assignments { groups: groups.as_ref(), ..Assignments::new(placed.ids.len(), row, names) };
     if csv.exists() {
         let old = read_text(&csv, MAX_MEBIBYTES)?;
         write_whole(&csv, &mut |file| table.rewrite_csv(file, &old, was_named))?;

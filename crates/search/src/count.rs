@@ -27,6 +27,14 @@ const AIM: f32 = 1.0;
 const NEARLY: f32 = 0.02;
 const MAX_ALTERNATIVES: usize = 3;
 
+/// A count that is wished for.
+#[derive(Clone, Copy)]
+pub struct Aim {
+    pub count: f32,
+    /// What another loses for the squared logarithm of its ratio to that.
+    pub strength: f32,
+}
+
 /// The drafts' mean quality and its score, with 1, 2, 3 and more parts.
 pub struct Counts {
     qualities: Vec<Quality>,
@@ -93,8 +101,16 @@ impl Counts {
 
     /// The best count near `granularity` times the best of all.
     pub fn scaled(&self, granularity: f32) -> usize {
-        let aim = self.best() as f32 * granularity;
-        let score = |count: usize| self.scores[count - 1] - AIM * (count as f32 / aim).ln().powi(2);
+        self.near(self.aim(granularity))
+    }
+
+    pub fn aim(&self, granularity: f32) -> Aim {
+        Aim { count: self.best() as f32 * granularity, strength: AIM }
+    }
+
+    pub fn near(&self, Aim { count: aim, strength }: Aim) -> usize {
+        let score =
+            |count: usize| self.scores[count - 1] - strength * (count as f32 / aim).ln().powi(2);
         if aim < 1.25 { 1 } else { best_of(self.scores.len(), score) }
     }
 

@@ -127,6 +127,8 @@ impl Growth<'_> {
             stability,
             numbers,
             support,
+            taught: Vec::new(),
+            twins: Vec::new(),
             flaws: fresh.flaws.clone(),
             witnesses: Vec::new(),
         })

@@ -12,25 +12,31 @@
 //! the study in `scripts/scoreboard` shows how much it matters. The others bound the work, or were set on the
 //! made-up clusters of the tests.
 
+mod bearings;
 mod consensus;
 mod copies;
 mod count;
 mod draft;
+mod examples;
 mod factorisations;
 mod gain;
 mod growth;
 mod layer;
 mod metric;
 mod neighbours;
+mod nesting;
 mod neurons;
 mod noise;
+mod novelty;
 mod points;
 mod polar;
 mod polish;
 mod prepared;
 mod quality;
 mod rare;
+mod region;
 mod sample;
+mod scale;
 mod screen;
 mod search;
 mod settings;
@@ -39,14 +45,18 @@ mod split;
 mod subclasses;
 mod support;
 mod survey;
+mod teaching;
 mod training;
 mod tree;
 mod untuned;
 mod warnings;
 mod witness;
 
+pub use examples::Example;
 pub use growth::Growth;
 pub use layer::{Layer, LayerParts};
+pub use novelty::{Calibrated, Novelty};
+pub use region::Region;
 pub use screen::Screen;
 pub use settings::Search;
 pub use subclasses::{Flaws, Subclasses};

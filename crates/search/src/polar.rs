@@ -8,7 +8,7 @@ use gsmax_analysis::matrix::{dot, squared_length};
 use crate::points::Points;
 
 /// The squared length of a whitened point with all the axes that a space may have.
-const USUAL_SQUARE: f32 = 256.0;
+pub const USUAL_SQUARE: f32 = 256.0;
 
 /// The weight of the log length.
 #[derive(Debug, Clone, Copy, PartialEq)]

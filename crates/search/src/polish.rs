@@ -16,15 +16,23 @@ const WORST: usize = 10;
 /// How much that point's own misfit counts, beside what the others gain by joining it. Studied.
 const OWN_MISFIT: f32 = 0.2;
 
-/// Moves each point to the part that its centre and its neighbours favour. No part is emptied.
-pub fn polished(points: &Points, mut parts: Vec<usize>, neighbours: &Neighbours) -> Vec<usize> {
+/// Moves each point to the part that its centre and its neighbours favour. No part is emptied, and the
+/// last points stay where they are if they are `fixed`.
+pub fn polished(
+    points: &Points,
+    mut parts: Vec<usize>,
+    neighbours: &Neighbours,
+    fixed: &[bool],
+) -> Vec<usize> {
+    let is_free =
+        |point: usize| (point + fixed.len()).checked_sub(points.len()).is_none_or(|at| !fixed[at]);
     for _ in 0..ROUNDS {
         let (mut distances, mut sizes) = distances(points, &parts);
         let owns =
             distances.iter().zip(&parts).map(|(row, &own)| row[own]).filter(|it| it.is_finite());
         let vote = VOTES * owns.sum::<f32>() / (VOTERS * parts.len()) as f32;
         let earlier = parts.clone();
-        for (point, costs) in distances.iter_mut().enumerate() {
+        for (point, costs) in distances.iter_mut().enumerate().filter(|it| is_free(it.0)) {
             neighbours.0[point].iter().for_each(|&other| costs[earlier[other]] -= vote);
             let best = first_largest(costs.iter().map(|cost| -cost));
             if best != parts[point] && sizes[parts[point]] > 1 {

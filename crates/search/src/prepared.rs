@@ -55,6 +55,11 @@ impl<'a> Prepared<'a> {
         Ok(Self { features, classes, samples, space, mixed, flaws })
     }
 
+    /// The number of each class's items.
+    pub fn sizes(&self) -> Vec<usize> {
+        self.classes.iter().map(Vec::len).collect()
+    }
+
     /// The items of each of a class's rare groups.
     pub fn rare_groups(&self, class: usize) -> Vec<Vec<u32>> {
         let Self { features, space, mixed, .. } = self;

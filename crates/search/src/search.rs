@@ -7,9 +7,11 @@ use gsmax_observe::Observer;
 use rayon::prelude::*;
 
 use crate::count::Counts;
+use crate::examples::Lesson;
 use crate::neurons::Neurons;
 use crate::noise::evidence;
 use crate::prepared::Prepared;
+use crate::scale::Scale;
 use crate::split::Split;
 use crate::survey::Survey;
 use crate::training::train;
@@ -71,7 +73,8 @@ impl Search {
         // Tuning has done what a metric would.
         let prepared = Prepared::new(features, classes, untuned.is_none(), sampling, observer)?;
         let earlier = |class| untuned?.witness(class, labels);
-        let (splits, witnesses) = self.splits(&prepared, &counts, &earlier, splitting, observer)?;
+        let (splits, witnesses) =
+            self.splits(&prepared, labels, &counts, &earlier, splitting, observer)?;
 
         let Prepared { space, mixed, flaws, .. } = prepared;
         let start = Neurons::at_centres(&splits, &mixed)?;
@@ -101,26 +104,54 @@ impl Search {
             unsorted.resize(range.end, 1.0);
         }
         let stability = order.iter().map(|&old| unsorted[old]).collect();
+        let neuron = |old: usize| order.iter().position(|&it| it == old).unwrap_or(old) as u32;
+        let kinds = layer
+            .groups()
+            .ranges()
+            .zip(&splits)
+            .flat_map(|(range, split)| split.kinds.iter().zip(range));
+        let taught = kinds.map(|(&kind, old)| (kind as u32, neuron(old))).collect();
+        let twins = splits.iter().flat_map(|it| it.twins.clone()).collect();
         let support = splits.into_iter().map(|split| split.support).collect();
         let numbers = (0..order.len() as u32).collect();
-        Ok(Subclasses { layer, placements, stability, numbers, support, flaws, witnesses })
+        Ok(Subclasses {
+            layer,
+            placements,
+            stability,
+            numbers,
+            support,
+            taught,
+            twins,
+            flaws,
+            witnesses,
+        })
     }
 
     /// All the classes are surveyed before any is split, since each one's count leans on the others'.
     fn splits(
         &self,
         prepared: &Prepared,
+        labels: &[u32],
         counts: &[Option<usize>],
         earlier: &(dyn Fn(usize) -> Option<Witness> + Sync),
         rng: Rng,
         observer: &dyn Observer,
     ) -> Result<(Vec<Split>, Vec<Witness>)> {
         let Prepared { features, space, .. } = prepared;
-        let survey = |(class, &asked)| {
+        let lesson = |class: usize| {
+            let own = self.examples.iter().filter(|it| labels[it.item as usize] as usize == class);
+            Lesson::new(&Vec::from_iter(own.copied()), space, *features)
+        };
+        let lessons: Vec<_> = (0..counts.len()).map(lesson).collect();
+        let survey = |(class, &asked): (usize, _)| {
             go_on(observer)?;
             let (earlier, rng) = (earlier(class), rng.fork(class as u64));
-            let rare =
+            let mut rare =
                 earlier.as_ref().map_or_else(|| prepared.rare_groups(class), |it| it.rare.clone());
+            // An example's part is its kind's.
+            rare.retain(|group: &Vec<u32>| {
+                !group.iter().any(|it| lessons[class].items.contains(it))
+            });
             let items = prepared.common(class, &rare);
             let projected = space.project(*features, &items);
             let survey = Survey::new(
@@ -132,22 +163,37 @@ impl Search {
             );
             let witness = earlier.unwrap_or_else(|| Witness {
                 evidence: evidence(&survey, &projected, space.polar, rng.fork(u64::MAX)),
-                rare,
+                rare: Vec::new(),
                 items,
                 drafts: survey.drafts.clone(),
                 is_untuned: false,
             });
-            Ok((survey, witness))
+            Ok((survey, Witness { rare, ..witness }))
         };
         let mut surveys = counts.par_iter().enumerate().map(survey).collect::<Result<Vec<_>>>()?;
         let telling = surveys.iter_mut().filter(|it| it.1.evidence.is_some_and(|it| it >= 1.0));
         Counts::pool(telling.map(|it| &mut it.0.counts).collect());
+        let sizes = prepared.sizes();
+        let scale = Scale::new(&Vec::from_iter(
+            (0..counts.len()).map(|class| (&lessons[class], &surveys[class].0, sizes[class])),
+        ));
         let split = |(class, (survey, witness)): (usize, (Survey, Witness))| {
             go_on(observer)?;
             let rng = rng.fork(u64::MAX).fork(class as u64);
+            let aim =
+                scale.as_ref().map(|it| it.aim(&survey.counts, sizes[class], self.granularity));
             let rare: Vec<_> = witness.rare.iter().map(|it| space.place(*features, it)).collect();
             Ok((
-                Split::new(survey, witness.evidence, &rare, self.granularity, counts[class], rng),
+                Split::new(
+                    survey,
+                    witness.evidence,
+                    &rare,
+                    self.granularity,
+                    counts[class],
+                    &lessons[class],
+                    aim,
+                    rng,
+                ),
                 witness,
             ))
         };
@@ -161,6 +207,10 @@ impl Search {
             (features.len(), labels.len(), features.width(), classes.len());
         let (max_width, max_classes) = (Self::MAX_WIDTH, Self::MAX_CLASSES);
         require!(rows == items, "there are {rows} rows of features but {items} labels");
+        require!(
+            self.examples.iter().all(|it| (it.item as usize) < items),
+            "an example is none of the items"
+        );
         require!(items > 0, "there are no items");
         require!(width <= max_width, "an item has {width} features, but the limit is {max_width}");
         require!(count <= max_classes, "there are {count} classes, but the limit is {max_classes}");

@@ -4,7 +4,7 @@ use std::ops::RangeInclusive;
 
 use gsmax_core::Result;
 
-use crate::require;
+use crate::{Example, require};
 
 /// A search for sub-classes. By default it finds their number too, with seed 0.
 ///
@@ -26,6 +26,7 @@ pub struct Search {
     counts: Counts,
     pub(crate) granularity: f32,
     pub(crate) seed: u64,
+    pub(crate) examples: Vec<Example>,
 }
 
 #[derive(Debug, Clone)]
@@ -36,7 +37,7 @@ enum Counts {
 
 impl Default for Search {
     fn default() -> Self {
-        Self { counts: Counts::Each(None), granularity: 1.0, seed: 0 }
+        Self { counts: Counts::Each(None), granularity: 1.0, seed: 0, examples: Vec::new() }
     }
 }
 
@@ -66,6 +67,13 @@ impl Search {
     #[must_use]
     pub fn granularity(self, granularity: f32) -> Self {
         Self { granularity, ..self }
+    }
+
+    /// Each kind among these gets a sub-class of its own. Counts that are to be found follow the scale that
+    /// they show.
+    #[must_use]
+    pub fn examples(self, examples: Vec<Example>) -> Self {
+        Self { examples, ..self }
     }
 
     /// The same seed gives the same result on one kind of device, with any number of threads.

@@ -4,11 +4,14 @@ use gsmax_analysis::part_count;
 use gsmax_core::rng::Rng;
 
 use crate::consensus::consensus;
+use crate::count::Aim;
+use crate::examples::Lesson;
 use crate::neighbours::Neighbours;
 use crate::points::Points;
 use crate::polish::{VOTERS, polished, with_small_parts};
 use crate::support::support;
 use crate::survey::Survey;
+use crate::teaching::taught;
 use crate::{Search, Support};
 
 /// A class's points and their sub-classes.
@@ -21,6 +24,9 @@ pub struct Split {
     pub common: usize,
     pub neighbours: Neighbours,
     pub support: Support,
+    /// The kinds of examples, which have the first parts.
+    pub kinds: Vec<usize>,
+    pub twins: Vec<[u32; 2]>,
 }
 
 impl Split {
@@ -31,6 +37,8 @@ impl Split {
         rare: &[Points],
         granularity: f32,
         asked: Option<usize>,
+        lesson: &Lesson,
+        aim: Option<Aim>,
         rng: Rng,
     ) -> Self {
         let counts = &survey.counts;
@@ -43,16 +51,33 @@ impl Split {
                 (drafted, rare.len().min(asked - drafted), asked)
             }
             None => {
-                let drafted = if supported == 1 { 1 } else { counts.scaled(granularity) };
+                let drafted = if supported == 1 {
+                    1
+                } else {
+                    counts.near(aim.unwrap_or(counts.aim(granularity)))
+                };
                 let rare_count = rare.len().min(Search::MAX_COUNT - drafted);
                 (drafted, rare_count, drafted + rare_count)
             }
         };
-        let (agreed, points) = (consensus(&survey, drafted, rng), survey.points);
-        let parts = with_small_parts(&points, agreed, count - rare_count);
+        let (agreed, mut points) = (consensus(&survey, drafted, rng), survey.points);
+        let (mut parts, mut fixed) =
+            (with_small_parts(&points, agreed, count - rare_count), Vec::new());
+        let mut twins = Vec::new();
+        if !lesson.items.is_empty() {
+            let wanted = asked.map(|it| it - rare_count);
+            parts = polished(&points, parts, &Neighbours::new(&points, VOTERS), &[]);
+            parts.extend(lesson.points.nearest(&points.means(&parts, part_count(&parts)).0));
+            points.values.extend(&lesson.points.values);
+            twins = lesson.twins(&parts[parts.len() - lesson.items.len()..]);
+            (parts, fixed) = taught(&points, &parts, lesson, wanted);
+            parts = with_small_parts(&points, parts, wanted.unwrap_or(0));
+        }
         let neighbours = Neighbours::new(&points, VOTERS);
-        let parts = polished(&points, parts, &neighbours);
-        let mut split = Self { common: part_count(&parts), points, parts, neighbours, support };
+        let parts = polished(&points, parts, &neighbours, &fixed);
+        let kinds = lesson.kinds.iter().map(|it| it.0).collect();
+        let mut split =
+            Self { common: part_count(&parts), points, parts, neighbours, support, kinds, twins };
         rare[..rare_count].iter().for_each(|group| split.add_part(group));
         split
     }

@@ -21,6 +21,10 @@ pub struct Subclasses {
     pub numbers: Vec<u32>,
     /// For each class, the counts that its items support.
     pub support: Vec<Support>,
+    /// For each kind of the [examples](crate::Search::examples), its number and its neuron.
+    pub taught: Vec<(u32, u32)>,
+    /// The pairs of those kinds whose examples lie among each other.
+    pub twins: Vec<[u32; 2]>,
     /// What was wrong with the features.
     pub flaws: Flaws,
     /// For each class.

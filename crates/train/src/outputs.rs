@@ -81,6 +81,8 @@ impl Outputs<'_> {
             labels,
             groups: &classifier.head.groups.clone(),
             numbers: layout.numbers(),
+            tree: Default::default(),
+            foreign: &[],
             placements: &placements,
             fine: scored.fine.iter().flat_map(names).collect(),
             scores: metrics.scoring.agreement.map(Agreement::rows),

@@ -2,6 +2,7 @@
 
 use gsmax_analysis::{Rows, members, nearest_among};
 use gsmax_core::rng::Rng;
+use gsmax_search::Example;
 use rayon::prelude::*;
 
 /// An item's farthest neighbour weighs so many times less than the nearest. Studied.
@@ -26,6 +27,7 @@ impl Goal {
         labels: &[u32],
         trusted: &[u32],
         reaches: &[usize],
+        examples: &[Example],
         rng: Rng,
     ) -> Self {
         let (mean, origin, width) = (features.mean(), points.mean(), features.width());
@@ -53,6 +55,16 @@ impl Goal {
             classes.into_par_iter().map(of_class).collect::<Vec<_>>().into_iter().flatten()
         {
             targets[item as usize * width..][..width].copy_from_slice(&target);
+        }
+        // An example is also drawn to its fellows, as strongly as to its neighbours.
+        for kind in examples.chunk_by(|a, b| a.kind == b.kind) {
+            for (own, fellow) in kind.iter().flat_map(|own| kind.iter().map(move |it| (own, it))) {
+                let (share, target) =
+                    (0.5 / kind.len() as f32, &mut targets[own.item as usize * width..][..width]);
+                let pull = |(sum, (it, own)): (&mut f32, (&f32, &f32))| *sum += share * (it - own);
+                let before = target.to_vec();
+                target.iter_mut().zip(direction(fellow.item).iter().zip(&before)).for_each(pull);
+            }
         }
         let len = trusted.len() as u32;
         let others =

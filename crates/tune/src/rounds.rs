@@ -144,7 +144,14 @@ impl Rounds<'_> {
         let points = self.rows(points.as_ref().unwrap_or(memory))?;
         let reaches: Vec<_> =
             self.reaches.iter().map(|&it| it.min(self.plan.most_neighbours)).collect();
-        Ok(Goal::new([features, points], &self.sample.labels, &trust.trusted, &reaches, rng))
+        Ok(Goal::new(
+            [features, points],
+            &self.sample.labels,
+            &trust.trusted,
+            &reaches,
+            &self.sample.examples,
+            rng,
+        ))
     }
 
     /// One for each item.

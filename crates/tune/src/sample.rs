@@ -1,5 +1,6 @@
 //! The items that a tuning trains on, as the blocks that do not train have left them.
 
+use std::collections::HashMap;
 use std::rc::Rc;
 
 use gsmax_analysis::matrix::scale_to_unit_length;
@@ -10,11 +11,16 @@ use gsmax_core::{Device, Sequences, bf16};
 use gsmax_data::{Items, Numbering};
 use gsmax_encode::{Error, Forecast, Result, Tapped, Tunable, for_each_batch};
 use gsmax_observe::{Event, Observer};
+use gsmax_search::Example;
 
 use crate::plan::{MOST_ITEMS, MOST_SEEN, Plan};
 
 /// The budget is looked at after so many items.
 const READ_AT_ONCE: usize = 256;
+/// So many items are kept out, or this share of fewer. They show how novel an item is that was not fitted, and
+/// put its 5% of false alarms within about one point.
+const HELD_OUT: f64 = 400.0;
+const HELD_OUT_SHARE: f64 = 0.08;
 
 #[derive(Default)]
 pub struct Sample {
@@ -26,6 +32,8 @@ pub struct Sample {
     pub classes: Vec<usize>,
     /// What the encoder makes of them before it is tuned, at a length of 1.
     pub features: Vec<f32>,
+    /// By their places here, one kind after another.
+    pub examples: Vec<Example>,
     /// The tokens that a round sees.
     pub seen: f32,
     tokens: Vec<Vec<bf16>>,
@@ -53,6 +61,7 @@ impl Sample {
     pub fn read(
         encoder: &mut dyn Tunable,
         items: &Items,
+        examples: &[Example],
         plan: &Plan,
         rng: Rng,
         observer: &dyn Observer,
@@ -60,7 +69,9 @@ impl Sample {
         let (input, batch_size) = (encoder.input(), encoder.batch_size());
         let (classes, mut sample) =
             (Numbering::new(items.labels()), Self { width: plan.width, ..Self::default() });
-        let (order, mut forecast) = (in_turns(&classes, rng.fork(0)), None);
+        let kinds: HashMap<_, _> = examples.iter().map(|it| (it.item as usize, it.kind)).collect();
+        let is_example = |item: usize| kinds.contains_key(&items.row(item));
+        let (order, mut forecast) = (in_turns(&classes, &is_example, rng.fork(0)), None);
         for some in order.chunks(READ_AT_ONCE) {
             if observer.is_cancelled() {
                 return Err(Error::Cancelled);
@@ -90,6 +101,9 @@ impl Sample {
             items.iter().for_each(|&item| sample.labels[item as usize] = place);
             sample.classes.push(class);
         }
+        let example = |(row, item)| Some(Example { item, kind: *kinds.get(row)? });
+        sample.examples = sample.rows.iter().zip(0..).filter_map(example).collect();
+        sample.examples.sort_by_key(|it| it.kind);
         Ok(sample)
     }
 
@@ -158,14 +172,18 @@ impl Sample {
     }
 }
 
-/// The labelled items: one of each class, then a second of each, and so on.
-fn in_turns(classes: &Numbering, rng: Rng) -> Vec<usize> {
+/// The labelled items but for some that are [held out](HELD_OUT). The examples come first. Then comes one of each
+/// class, a second of each, and so on.
+fn in_turns(classes: &Numbering, is_example: &dyn Fn(usize) -> bool, rng: Rng) -> Vec<usize> {
     let (labelled, mut turns) = (classes.labelled(), Vec::new());
+    let share = (HELD_OUT / labelled.len() as f64).min(HELD_OUT_SHARE);
     for (class, items) in members(classes.labels().ids()) {
         let (len, rng) = (items.len() as u32, rng.fork(class as u64));
         let item = |turn| labelled[items[rng.shuffled(turn, len) as usize] as usize];
-        turns.extend((0..len).take(MOST_ITEMS).map(|turn| (turn, item(turn))));
+        let taken = (0..len - (share * f64::from(len)) as u32).take(MOST_ITEMS);
+        turns.extend(taken.map(|turn| (turn, item(turn))).filter(|it| !is_example(it.1)));
     }
     turns.sort_unstable();
-    turns.into_iter().take(MOST_ITEMS).map(|(_, item)| item).collect()
+    let examples = labelled.iter().copied().filter(|&item| is_example(item));
+    examples.chain(turns.into_iter().map(|(_, item)| item)).take(MOST_ITEMS).collect()
 }

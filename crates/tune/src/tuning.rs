@@ -9,7 +9,7 @@ use gsmax_data::{Items, Numbering};
 use gsmax_encode::{Encoder, Result, Tunable};
 use gsmax_nn::Tensors;
 use gsmax_observe::{Event, Observer};
-use gsmax_search::{Search, Subclasses, Support};
+use gsmax_search::{Example, Search, Subclasses, Support};
 
 use crate::checkpoint::Checkpoint;
 use crate::plan::{BATCH, Plan};
@@ -26,6 +26,8 @@ const STREAM: u64 = u64::from_le_bytes(*b"finetune");
 pub struct Tuning {
     /// Its counts and its granularity say how fine the sub-classes are to be.
     pub search: Search,
+    /// The examples, by the [rows](Items::row) of their items.
+    pub examples: Vec<Example>,
     /// The passes over the sample, if they are not left to the budget.
     pub rounds: Option<usize>,
     /// The same seed gives the same weights on one kind of device, with any number of threads.
@@ -67,13 +69,14 @@ impl Tuning {
         observer: &dyn Observer,
     ) -> Result<Option<FirstSearch>> {
         let plan = Plan::new(encoder.input(), encoder.shape());
-        let sample = Sample::read(encoder, items, &plan, self.rng().fork(0), observer)?;
+        let sample =
+            Sample::read(encoder, items, &self.examples, &plan, self.rng().fork(0), observer)?;
         if sample.len() == 0 {
             return Ok(None);
         }
         let asked = self.search.counts_for(Numbering::new(items.labels()).names().len())?;
         let asked: Vec<_> = sample.classes.iter().map(|&class| asked[class]).collect();
-        let search = self.search.clone().counts(&asked);
+        let search = self.search.clone().counts(&asked).examples(sample.examples.clone());
         let found = search.run_observed(device, sample.untuned()?, &sample.labels, observer)?;
 
         let has_parts =
@@ -118,7 +121,12 @@ fn train(
     observer: &dyn Observer,
 ) -> Result<Tensors> {
     let Rounds { sample, plan, reaches, count, steps, rng, .. } = rounds;
-    let settings = format!("{:?} {plan:?} {reaches:?} {count} {}", encoder.signature(), rng.key());
+    let settings = format!(
+        "{:?} {plan:?} {reaches:?} {:?} {count} {}",
+        encoder.signature(),
+        sample.examples,
+        rng.key()
+    );
     let inputs =
         [cast_slice(&sample.features), cast_slice(&sample.labels), cast_slice(&neurons.directions)];
     let checkpoint = Checkpoint::open(&settings, &inputs, observer);

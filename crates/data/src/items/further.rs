@@ -4,8 +4,8 @@ use std::collections::HashSet;
 use std::sync::Arc;
 
 use super::{Content, Further, Items};
-use crate::Column;
 use crate::parquet::Shards;
+use crate::{Column, Error, Result};
 
 /// Goes before a name that is taken.
 const PREFIX: &str = "input_";
@@ -14,6 +14,16 @@ impl Items {
     /// A further column of the table that the items were read from.
     pub fn column(&self, name: &str) -> Option<&Column> {
         self.columns.iter().find(|it| it.name == name).map(|it| &it.cells)
+    }
+
+    /// The same, or an error that says what it was to hold.
+    pub(super) fn further_column(&self, name: &str, holds: &str) -> Result<&Column> {
+        self.column(name).ok_or_else(|| {
+            let names: Vec<_> = self.columns.iter().map(|it| &it.name).collect();
+            let cause =
+                format!("it has no column {name:?} of {holds}; its other columns are {names:?}");
+            Error::file(self.name.as_ref(), cause)
+        })
     }
 
     /// Adds a further column, unless there is one of this name.

@@ -28,7 +28,7 @@ struct Joined {
 }
 
 impl Items {
-    /// Takes the labels, the truths or the predictions from a `.npy` vector, a text file with one on each line, or a
+    /// Takes the labels, the truths, the predictions or the examples from a `.npy` vector, a text file with one on each line, or a
     /// table, and says how it did.
     ///
     /// A table is joined by a key whenever it has one: a column that names the files, with or
@@ -58,6 +58,7 @@ impl Items {
                 path,
                 Guesses::Places(self.counted(path, likeliest(&values, width))?, width),
             )?;
+            self.take_chances(&values, width, &Some);
         } else {
             let cells = self.counted(path, array.labels()?.into_iter().collect())?;
             self.take(path, role, cells, None, &labelling)?;
@@ -97,6 +98,7 @@ impl Items {
                 self.labelling = labelling.clone();
             }
             Role::Truth => self.truths = text::labels(cells.iter()),
+            Role::Example => self.set_examples(text::labels(cells.iter())),
             Role::Prediction => self.take_predictions(path, Guesses::of_column(cells, name))?,
         }
         Ok(())
@@ -106,6 +108,7 @@ impl Items {
         match role {
             Role::Label => {}
             Role::Truth => self.choices.push(format!("fine labels {labelling}")),
+            Role::Example => self.choices.push(format!("examples {labelling}")),
             Role::Prediction => self.choices.push(format!("predictions {labelling}")),
         }
         labelling
@@ -139,8 +142,10 @@ impl Items {
             None => keys::of_rows(&table, self.len()),
         };
         let key = own_texts.map(|it| it.0).or(readings[0].key());
+        let values =
+            chances.as_ref().map(|it| it.values(&mut table)).transpose()?.unwrap_or_default();
         let (column, cells) = match &chances {
-            Some(chances) => (chances.columns[0], chances.likeliest(&mut table)?),
+            Some(chances) => (chances.columns[0], likeliest(&values, chances.width)),
             None => match label::in_file(&table, role, name, key.as_slice())? {
                 Some(column) => (column, table.label_cells(column)?),
                 None => refuse!(&table.path, "it has no column of labels"),
@@ -150,7 +155,13 @@ impl Items {
         let Joined { labels, labelling, rows } =
             self.only_reading(&readings, &table, &cells, &index)?;
         match chances {
-            Some(chances) => self.take_predictions(&table.path, chances.guesses(labels))?,
+            Some(chances) => {
+                let width = chances.width;
+                self.take_predictions(&table.path, chances.guesses(labels))?;
+                if rows.len() == self.len() {
+                    self.take_chances(&values, width, &|item| rows[item]);
+                }
+            }
             None => {
                 let heading = if let Labelling::ByRow { heading, .. } = &labelling {
                     heading.as_deref()

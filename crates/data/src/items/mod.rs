@@ -2,9 +2,11 @@
 
 mod account;
 mod by_row;
+mod chances;
 mod class_folders;
 mod class_order;
 mod contents;
+mod examples;
 mod folder;
 mod from_table;
 mod further;
@@ -44,6 +46,9 @@ pub struct Items {
     labelling: Labelling,
     truths: Column,
     predictions: Column,
+    /// The probability that the classifier gave each item's label, or NaN; or nothing.
+    chances: Vec<f32>,
+    examples: Column,
     columns: Vec<Further>,
     content: Content,
     /// What stands for embeddings on a page.
@@ -305,6 +310,8 @@ impl Items {
             labelling: self.labelling.clone(),
             truths: self.truths.select(items),
             predictions: self.predictions.select(items),
+            chances: items.iter().filter_map(|&item| self.chances.get(item).copied()).collect(),
+            examples: self.examples.select(items),
             columns: self.columns.iter().map(further).collect(),
             content: self.content.select(items),
             shown: self.shown.as_ref().map(|it| it.select(items)),
@@ -330,6 +337,8 @@ impl Items {
             labelling: Labelling::Absent,
             truths: Column::default(),
             predictions: Column::default(),
+            chances: Vec::new(),
+            examples: Column::default(),
             columns: Vec::new(),
             features: Feature::unnamed(content.width().unwrap_or(0)),
             content,

@@ -3,6 +3,7 @@
 use std::path::Path;
 
 use super::Items;
+use super::chances::largest;
 use super::class_order::Orders;
 use crate::table::notation::any_number;
 use crate::table::{Kind, Table};
@@ -33,16 +34,16 @@ impl Guesses {
 
 /// The place of the largest value in each row. One that is all NaN has none.
 pub(super) fn likeliest(values: &[f32], width: usize) -> Column {
-    let best = |row: &[f32]| {
-        (0..width).rev().filter(|&it| !row[it].is_nan()).max_by(|&a, &b| row[a].total_cmp(&row[b]))
-    };
-    values.chunks(width).map(|row| best(row).map(|it| it.to_string()).unwrap_or_default()).collect()
+    values
+        .chunks(width)
+        .map(|row| largest(row).map(|it| it.to_string()).unwrap_or_default())
+        .collect()
 }
 
 /// The columns of a table that hold a number for each class, or its one column of lists.
 pub(super) struct Chances {
     pub columns: Vec<usize>,
-    width: usize,
+    pub width: usize,
     /// The class of each, if their names say so.
     classes: Option<Vec<String>>,
 }
@@ -119,12 +120,12 @@ impl Chances {
         Ok(())
     }
 
-    /// The place of the likeliest class in each of the table's rows.
-    pub fn likeliest(&self, table: &mut Table) -> Result<Column> {
+    /// A row of them for each of the table's.
+    pub fn values(&self, table: &mut Table) -> Result<Vec<f32>> {
         if let [_] = self.columns[..] {
             return Ok(match table.vectors(&self.columns)? {
-                Content::Stored(stored) => likeliest(&stored.load()?, self.width),
-                Content::Vectors { values, .. } => likeliest(&values, self.width),
+                Content::Stored(stored) => stored.load()?,
+                Content::Vectors { values, .. } => values.to_vec(),
                 _ => unreachable!("they are vectors"),
             });
         }
@@ -146,10 +147,10 @@ impl Chances {
                 },
             });
         }
-        Ok(likeliest(&values, self.width))
+        Ok(values)
     }
 
-    /// From each item's [likeliest](Self::likeliest) place.
+    /// From each item's [likeliest] place.
     pub fn guesses(self, places: Column) -> Guesses {
         match self.classes {
             Some(classes) => Guesses::Labels(
@@ -181,25 +182,26 @@ impl Items {
     /// Takes one of the items' further columns as their [predictions](Self::predictions).
     pub fn predict_by_column(&mut self, name: &str) -> Result<()> {
         let path = Path::new(&self.name).to_owned();
-        let Some(cells) = self.column(name).cloned() else {
-            let names: Vec<_> = self.columns.iter().map(|it| &it.name).collect();
-            refuse!(
-                &path,
-                "it has no column {name:?} of predictions; its other columns are {names:?}"
-            );
-        };
+        let cells = self.further_column(name, "predictions")?.clone();
         let mut table = Table::of_columns(&path, vec![(name.into(), crate::Cells::Texts(cells))])?;
-        let guesses = match Chances::find(&mut table, &self.labels, Some(name))? {
-            Some(chances) => Guesses::Places(chances.likeliest(&mut table)?, chances.width),
-            None => Guesses::of_column(table.label_cells(0)?, Some(name)),
+        let Some(chances) = Chances::find(&mut table, &self.labels, Some(name))? else {
+            let cells = table.label_cells(0)?;
+            return self.take_predictions(&path, Guesses::of_column(cells, Some(name)));
         };
-        self.take_predictions(&path, guesses)
+        let values = chances.values(&mut table)?;
+        self.take_predictions(
+            &path,
+            Guesses::Places(likeliest(&values, chances.width), chances.width),
+        )?;
+        self.take_chances(&values, chances.width, &Some);
+        Ok(())
     }
 
     pub(super) fn take_predictions(&mut self, path: &Path, guesses: Guesses) -> Result<()> {
         let classes = Numbering::new(&self.labels);
         let orders = Orders::new(path, &classes, &self.class_order);
         let is_known = |cells: &Column| self.first_unknown(cells, &classes).is_none();
+        let mut pairs = Vec::new();
         let (predictions, choice) = match guesses {
             Guesses::Places(places, width) => orders.name_places(&places, Some(width))?,
             Guesses::OneChance(cells, _) | Guesses::Labels(cells) if is_known(&cells) => {
@@ -209,7 +211,9 @@ impl Items {
                 orders.name_places(&cells, None)?
             }
             Guesses::Labels(cells) => (cells, None),
-            Guesses::OneChance(cells, name) => cut_in_two(path, &cells, &name, &classes, &orders)?,
+            Guesses::OneChance(cells, name) => {
+                cut_in_two(path, &cells, &name, &classes, &orders, &mut pairs)?
+            }
         };
         if let Some(item) = self.first_unknown(&predictions, &classes) {
             let (id, label) = (self.ids.cell(item), predictions.cell(item));
@@ -223,6 +227,9 @@ impl Items {
         }
         self.predictions = predictions;
         self.choices.extend(choice);
+        if !pairs.is_empty() {
+            self.take_chances(&pairs, 2, &Some);
+        }
         Ok(())
     }
 
@@ -232,13 +239,15 @@ impl Items {
     }
 }
 
-/// The classes that one column of probabilities or logits predicts, and a line on how.
+/// The classes that one column of probabilities or logits predicts, and a line on how. `pairs` gets a number
+/// for both classes of each item.
 fn cut_in_two(
     path: &Path,
     cells: &Column,
     name: &str,
     classes: &Numbering,
     orders: &Orders,
+    pairs: &mut Vec<f32>,
 ) -> Result<(Column, Option<String>)> {
     let [one, other] = classes.names() else {
         refuse!(
@@ -258,6 +267,8 @@ fn cut_in_two(
         refuse!(path, "its numbers are neither probabilities from 0 to 1 nor logits around 0");
     }
     let cut = if are_logits { 0.0 } else { 0.5 };
+    let known = values.iter().map(|it| it.unwrap_or(f64::NAN) as f32);
+    pairs.extend(known.flat_map(|it| [if are_logits { 0.0 } else { 1.0 - it }, it]));
     let side = |names: [&str; 2]| {
         values.iter().map(|it| it.map_or("", |it| names[usize::from(it > cut)])).collect::<Column>()
     };

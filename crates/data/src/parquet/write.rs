@@ -33,6 +33,8 @@ pub enum Typed<'a> {
     Integers(&'a [Option<u32>]),
     /// Real numbers.
     Floats(&'a [f32]),
+    /// Truth values.
+    Flags(&'a [bool]),
 }
 
 enum Part<'a> {
@@ -188,6 +190,7 @@ impl Typed<'_> {
             Self::Texts(_) => (Physical::BYTE_ARRAY, Some(LogicalType::String)),
             Self::Integers(_) => (Physical::INT64, None),
             Self::Floats(_) => (Physical::FLOAT, None),
+            Self::Flags(_) => (Physical::BOOLEAN, None),
         };
         Type::primitive_type_builder(name, physical)
             .with_logical_type(logical)
@@ -212,6 +215,9 @@ impl Typed<'_> {
                         Values::Longs(cells.clone().flatten().map(Into::into).collect()),
                         cells.map(|it| it.is_some().into()).collect(),
                     )
+                }
+                Self::Flags(cells) => {
+                    (Values::Bools(cells[batch.clone()].into()), vec![1; batch.len()])
                 }
                 Self::Floats(cells) => {
                     (Values::Floats(cells[batch.clone()].into()), vec![1; batch.len()])

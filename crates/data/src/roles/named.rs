@@ -52,7 +52,15 @@ impl Named {
         let answers = answers.map(|name| table.named(&[name]));
         let mut free: Vec<_> = (0..table.width).map(|it| !table.is_unnamed_index(it)).collect();
         for column in answers
-            .chain([text, path, id, label, present(&own.truth), present(&own.prediction)])
+            .chain([
+                text,
+                path,
+                id,
+                label,
+                present(&own.truth),
+                present(&own.prediction),
+                present(&own.example),
+            ])
             .flatten()
         {
             free[column] = false;

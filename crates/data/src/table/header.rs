@@ -55,6 +55,8 @@ pub enum Role {
     Truth,
     /// What a classifier took each item for: a label, or a probability for each of the items' classes.
     Prediction,
+    /// The name of a sub-class, for a few of the items.
+    Example,
 }
 
 impl Role {
@@ -63,6 +65,7 @@ impl Role {
             Self::Label => &COARSE,
             Self::Truth => &FINE,
             Self::Prediction => &PREDICTED,
+            Self::Example => &["example", "examples", "subclass"],
         }
     }
 
@@ -78,7 +81,7 @@ pub(crate) fn is_label_name(cell: &str) -> bool {
 }
 
 pub(crate) fn is_column_name(cell: &str) -> bool {
-    let known = [&COARSE[..], &FINE, &PREDICTED, &STATED_KEYS, &FILES, &["embedding"]];
+    let known = [&COARSE[..], &FINE, &PREDICTED, &STATED_KEYS, &FILES, &["embedding", "example"]];
     let name = plain(cell);
     known.into_iter().flatten().any(|known| *known == name)
 }

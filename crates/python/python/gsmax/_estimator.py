@@ -28,8 +28,9 @@ class Discoverer(ClusterMixin, BaseEstimator):  # type: ignore[misc]
     """Finds the sub-classes that hide in coarse labels, and places new items in them.
 
     `subclasses` is "auto", a count for every class, a list in the order of the sorted labels, or a
-    dictionary for some of them. `granularity` scales what "auto" finds. `backbone` and `pixels`
-    turn pictures or texts into features. `tune` is "on", "off" or "auto", and says whether the
+    dictionary for some of them. `granularity` scales what "auto" finds. `groups` gathers the
+    sub-classes into so many broader ones. `backbone` and `pixels` turn
+    pictures or texts into features. `tune` is "on", "off" or "auto", and says whether the
     backbone is trained further on the items; "auto" does that for texts. `precision` is
     "auto", "int8", 16 or "f32". `describe` suggests names for the sub-classes of pictures, from
     gsmax's own words or from the file `vocabulary`.
@@ -49,6 +50,7 @@ class Discoverer(ClusterMixin, BaseEstimator):  # type: ignore[misc]
         granularity: float = 1.0,
         seed: int = 0,
         *,
+        groups: int | None = None,
         backbone: str | os.PathLike[str] | None = None,
         pixels: int | None = None,
         tune: Literal["auto", "on", "off"] | bool = "auto",
@@ -65,6 +67,7 @@ class Discoverer(ClusterMixin, BaseEstimator):  # type: ignore[misc]
         progress: bool | None = None,
     ) -> None:
         self.subclasses, self.granularity, self.seed = subclasses, granularity, seed
+        self.groups = groups
         self.backbone, self.pixels, self.tune = backbone, pixels, tune
         self.precision, self.describe, self.vocabulary = precision, describe, vocabulary
         self.text_column, self.path_column = text_column, path_column
@@ -83,6 +86,7 @@ class Discoverer(ClusterMixin, BaseEstimator):  # type: ignore[misc]
         y: Any = None,
         *,
         predictions: Any = None,
+        examples: Any = None,
         earlier: "Discoverer | str | os.PathLike[str] | None" = None,
     ) -> "Discoverer":
         """Searches `X`: an array, a tensor, a DataFrame, texts, pictures' paths, a file or folder.
@@ -92,6 +96,9 @@ class Discoverer(ClusterMixin, BaseEstimator):  # type: ignore[misc]
 
         `predictions` are a classifier's labels or probabilities, the name of their column, or the
         `Path` of a file. `earlier` is a fitted model or a run, whose numbers and names are kept.
+
+        `examples` has the name of a sub-class for a few items, and None for the rest. It may also
+        be the name of their column, the `Path` of a file, or a model or run whose edits serve.
         """
         items = self._items(X, y, reset=True)
         backbone = None if self.backbone is None else os.fspath(self.backbone)
@@ -104,22 +111,26 @@ class Discoverer(ClusterMixin, BaseEstimator):  # type: ignore[misc]
         settings["show_columns"] = self._shown()
         if isinstance(predictions, os.PathLike):
             settings["predictions"], predictions = os.fspath(predictions), None
-        items = items.labelled(y).judged(predictions)
+        if isinstance(examples, os.PathLike):
+            settings["examples"], examples = os.fspath(examples), None
+        if self.groups is not None:
+            settings["groups"] = _count(self.groups)
         with tempfile.TemporaryDirectory(prefix="gsmax-") as folder:
             run = os.path.join(folder, "run")
             if isinstance(earlier, Discoverer):
                 earlier.save(os.path.join(folder, "earlier"))
                 earlier = os.path.join(folder, "earlier")
+            if isinstance(examples, Discoverer):
+                settings["examples"] = os.path.join(folder, "reviewed")
+                examples.save(settings["examples"])
+                examples = None
+            items = items.labelled(y).judged(predictions).taught(examples)
             settings["from"] = earlier and os.fspath(earlier)
             found = _search.search(items, settings, run, self.device, self.progress)
             self._open(run, found.classes)
         self.labels_ = _subclasses(found.placed, items.rows)
-        # The run's table has these columns only as text.
-        self._own = None
-        if isinstance(X, pd.DataFrame) and X.columns.is_unique:
-            header = set(pd.read_csv(io.BytesIO(self._files["assignments.csv"]), nrows=0).columns)
-            kept = [name for name in X.columns if str(name) in header]
-            self._own = X[kept].iloc[found.placed["rows"]]
+        header = pd.read_csv(io.BytesIO(self._files["assignments.csv"]), nrows=0).columns
+        self._own = _own_columns(X, header, found.placed["rows"])
         return self
 
     def fit_predict(self, X: Any, y: Any = None) -> NDArray[np.int64]:
@@ -128,26 +139,45 @@ class Discoverer(ClusterMixin, BaseEstimator):  # type: ignore[misc]
 
     def predict(self, X: Any, y: Any = None) -> NDArray[np.int64]:
         """Each item's sub-class: inside the class `y` where that is given, or else among all."""
+        placed, rows = self._place(X, y, tabulate=False)
+        return _subclasses(placed, rows)
+
+    def place(self, X: Any, y: Any = None) -> pd.DataFrame:
+        """The columns of `gsmax predict`, with a row for each item that could be read.
+
+        `novelty` is higher the less an item fits any sub-class, and `new` says if it is above 1.
+        """
+        placed, _ = self._place(X, y, tabulate=True)
+        frame = self._parsed(placed["table"].tobytes(), ["label", "predicted"])
+        return self._typed(frame, _own_columns(X, frame.columns, placed["rows"]), self._has_novelty)
+
+    def _place(self, X: Any, y: Any, tabulate: bool) -> tuple[dict[str, NDArray[Any]], int | None]:
         check_is_fitted(self)
         items = self._items(X, y, reset=False).labelled(y)
         with Progress(self.progress) as listener:
-            columns = json.dumps(items.columns)
+            request = json.dumps(items.columns), tabulate
             edits = self._files.get("edits.json", b"").decode() or None
             placed = _native.predict(
-                self._model, edits, items.source, columns, self.device, listener
+                self._model, edits, items.source, request, self.device, listener
             )
-        return _subclasses(placed, items.rows)
+        return placed, items.rows
 
     def to_frame(self) -> pd.DataFrame:
         """The columns of `assignments.csv`, with a row for each item that could be read."""
         check_is_fitted(self)
-        frame = self._table("assignments.csv", ["label", "predicted"])
-        ours = {"subclass": np.int64, "confidence": np.float32, "ground": np.float32}
-        ours |= {"slice": pd.Int64Dtype()} if "slices.csv" in self._files else {}
-        frame = frame.astype(ours)
-        if self._own is not None:
-            frame.index = self._own.index
-            for name, column in self._own.items():
+        return self._typed(self._table("assignments.csv", ["label", "predicted"]), self._own)
+
+    def _typed(self, frame: pd.DataFrame, own: pd.DataFrame | None, has_novelty: bool = False) -> pd.DataFrame:
+        ours: dict[str, Any] = {"subclass": np.int64, "confidence": np.float32}
+        ours |= {"ground": np.float32}
+        ours |= {"group": np.int64, "group_name": object} if self._has_groups else {}
+        ours |= {"novelty": np.float32, "new": bool} if has_novelty else {}
+        if "slices.csv" in self._files and "slice" in frame:
+            ours["slice"] = pd.Int64Dtype()
+        frame = _with_flags(frame, ["new"] if has_novelty else []).astype(ours)
+        if own is not None:
+            frame.index = own.index
+            for name, column in own.items():
                 if str(name) not in (*OURS, *ours, "name"):
                     frame[str(name)] = column
         return frame
@@ -165,7 +195,7 @@ class Discoverer(ClusterMixin, BaseEstimator):  # type: ignore[misc]
                 "low": float,
                 "high": float,
             }
-        )
+        ).pipe(_with_flags, ["significant"])
 
     @property
     def label_errors_(self) -> pd.DataFrame:
@@ -176,11 +206,13 @@ class Discoverer(ClusterMixin, BaseEstimator):  # type: ignore[misc]
     def _table(self, name: str, of_classes: list[str]) -> pd.DataFrame:
         if name not in getattr(self, "_files", ()):
             raise AttributeError(f"this model has no {name}")
-        table = io.BytesIO(self._files[name])
-        frame = pd.read_csv(table, dtype=str, keep_default_na=False, na_values=[""])
+        return self._parsed(self._files[name], of_classes)
+
+    def _parsed(self, table: bytes, of_classes: list[str]) -> pd.DataFrame:
+        frame = pd.read_csv(io.BytesIO(table), dtype=str, keep_default_na=False, na_values=[""])
         frame = frame.map(_unguarded).rename(columns=_unguarded)
         classes = dict(zip(self._names, self.classes_.tolist(), strict=True))
-        frame[of_classes] = frame[of_classes].map(classes.get)
+        frame[of_classes] = frame[of_classes].map(lambda name: classes.get(name, name if isinstance(name, str) else None))
         return frame
 
     def save(self, path: str | os.PathLike[str], overwrite: bool = False) -> None:
@@ -263,6 +295,8 @@ class Discoverer(ClusterMixin, BaseEstimator):  # type: ignore[misc]
         self._model = stored if stored == model else model
         described = json.loads(model[8 : 8 + int.from_bytes(model[:8], "little")])
         description = json.loads(described["__metadata__"]["gsmax"])
+        self._has_groups = description.get("tree", {}).get("groups") is not None
+        self._has_novelty = "novelty" in description
         self._names, self._own = description["classes"], None
         self.classes_ = np.array(self._names) if classes is None else classes
         self.choices_ = json.loads(self._files.get("metrics.json", b"{}")).get("choices", [])
@@ -279,7 +313,9 @@ class Discoverer(ClusterMixin, BaseEstimator):  # type: ignore[misc]
     def __setstate__(self, state: dict[str, Any]) -> None:
         # A model that the second release pickled has none of these.
         added: dict[str, Any] = {"feature_columns": None, "show_columns": None}
-        added |= {"choices_": []} if "labels_" in state else {}
+        added |= {"tune": "off", "precision": "auto", "groups": None}
+        added |= {"describe": False, "vocabulary": None}
+        added |= {"choices_": [], "_has_groups": False, "_has_novelty": False} if "labels_" in state else {}
         super().__setstate__(added | state)
 
     def _summary(self) -> str:
@@ -313,6 +349,24 @@ def load(run: str | os.PathLike[str], device: str = "auto") -> Discoverer:
         raise FileNotFoundError(f"{os.fspath(run)} has no assignments.csv, so it is not finished")
     model.labels_ = model._assigned().to_numpy(np.int64)
     return model
+
+
+def _own_columns(X: Any, header: Iterable[str], rows: NDArray[Any]) -> pd.DataFrame | None:
+    """These rows of the columns that a table of ours has only as text."""
+    if not (isinstance(X, pd.DataFrame) and X.columns.is_unique):
+        return None
+    names = set(header)
+    return X[[name for name in X.columns if str(name) in names]].iloc[rows]
+
+
+def _with_flags(frame: pd.DataFrame, names: list[str]) -> pd.DataFrame:
+    return frame.assign(**{name: frame[name] == "true" for name in names if name in frame})
+
+
+def _count(groups: Any) -> int:
+    if (count := operator.index(groups)) < 1:
+        raise ValueError(f"groups is {count}, but it must be 1 or more")
+    return count
 
 
 def _number(subclass: Any) -> int:

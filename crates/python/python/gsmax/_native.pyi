@@ -23,14 +23,14 @@ _Placed = dict[str, NDArray[Any]]
 
 def search(
     source: _Source,
-    predictions: _Table | None,
+    joined: tuple[_Table | None, _Table | None],
     settings: str,
     out: str | None,
     device: str,
     listener: object,
 ) -> tuple[_Placed, str]: ...
 def predict(
-    model: bytes, edits: str | None, source: _Source, columns: str, device: str, listener: object
+    model: bytes, edits: str | None, source: _Source, request: tuple[str, bool], device: str, listener: object
 ) -> _Placed: ...
 def embed(
     source: _Source, settings: str, device: str, listener: object

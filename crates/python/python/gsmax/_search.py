@@ -20,6 +20,7 @@ class Items:
     columns: dict[str, str]
     labels: list[Any] | None = None
     predictions: _tables.Table | None = None
+    examples: _tables.Table | None = None
 
     @property
     def rows(self) -> int | None:
@@ -60,6 +61,15 @@ class Items:
         if isinstance(predictions, str):
             return replace(self, columns=self.columns | {"prediction": predictions})
         return replace(self, predictions=_tables.predictions_of(predictions))
+
+    def taught(self, examples: Any) -> "Items":
+        """`examples` has a name or a gap for each row, or names a column."""
+        if examples is None:
+            return self
+        if isinstance(examples, str):
+            return replace(self, columns=self.columns | {"example": examples})
+        names = _tables.texts(_tables.labels_of(examples, self.rows or len(examples)))
+        return replace(self, examples=[("example", names)]) if any(names) else self
 
 
 def vectors(values: Any, named: dict[str, str]) -> Items:
@@ -125,7 +135,7 @@ def search(
     text = json.dumps(given | {"columns": items.columns}, default=int)
     with Progress(progress) as listener:
         placed, described = _native.search(
-            items.source, items.predictions, text, out, device, listener
+            items.source, (items.predictions, items.examples), text, out, device, listener
         )
         findings = json.loads(described)
         for line in findings["warnings"]:

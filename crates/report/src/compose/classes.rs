@@ -85,11 +85,15 @@ impl Results<'_> {
         PIECES.iter().map(describe).collect()
     }
 
-    /// The items that the ground state or another class claims, the likeliest first, and their number.
+    /// The items that are foreign, or that the ground state or another class claims, the likeliest first, and their number.
     pub(super) fn suspects(&self, gallery: &mut Gallery) -> (Vec<usize>, usize) {
         let ground = |item: usize| self.placements[item].ground;
         let mut items: Vec<_> = (0..self.placements.len())
-            .filter(|&it| self.is_misread(it) || ground(it) > FOREIGN)
+            .filter(|&it| {
+                self.is_misread(it)
+                    || ground(it) > FOREIGN
+                    || self.foreign.binary_search(&it).is_ok()
+            })
             .collect();
         items.sort_by(|&a, &b| ground(b).total_cmp(&ground(a)));
         let most = if self.placements.len() > MAX_LISTED { MAX_LISTED / 4 } else { items.len() };

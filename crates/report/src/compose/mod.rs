@@ -45,6 +45,7 @@ impl Results<'_> {
             warnings: self.warnings.clone(),
             changes: self.changes.clone(),
             classes: self.classes(&members, &gallery),
+            tree: self.tree.clone(),
             failures,
             suspects,
             suspect_count,

@@ -21,7 +21,8 @@ function warnings() {
 const takenFor = ({ taken_for }) => someOf(taken_for.map(([name, count]) => `${name} (${whole(count)})`), 3);
 
 /** A class that fails as a whole comes first, then the worst slice, and then the whole. */
-function failureFindings({ items, errors, mislabelled, classes, slices: [worst] }) {
+function failureFindings({ items, errors, mislabelled, classes, slices }) {
+  const worst = slices.find(({ significant }) => significant);
   const [failing, ...others] = classes.filter((own) => own.fails_as_a_whole);
   return [
     failing && [
@@ -86,6 +87,7 @@ function sliceCard(slice, at) {
       "div",
       {},
       h("h3", {}, `Slice ${at}: ${label}`),
+      !slice.significant && h("p", { class: "doubt" }, "Not significant: chance could have gathered these errors."),
       bars([["this slice", errors / items, `${percent(errors / items)} wrong`], ["whole class", usual_rate, `${percent(usual_rate)} wrong`]]),
       note(`${whole(errors)} of ${counted(items, "item")} are wrong. The true rate is very likely between ${percent(low)} and ${percent(high)}.`),
       note(`Taken for ${takenFor(slice)}.`),
@@ -103,7 +105,8 @@ function slices() {
   const rate = ({ label, items, errors }) => [label, errors / items, `${percent(errors / items)} of ${whole(items)}`];
   const rates = run.failures.classes.map(rate);
   return [
-    cards.length ? folded(1200, cards, 3) : card("Inside the classes, no group of similar items fails more often than chance explains."),
+    !run.failures.slices[0]?.significant && card("Inside the classes, no group of similar items fails more often than chance explains."),
+    cards.length > 0 && folded(1200, cards, 3),
     rates.length > 1 &&
       h("div", { id: "rates", class: "card" }, h("h3", {}, "Its errors in each class"), bars(rates.slice(0, 12)), rates.length > 12 && h("details", {}, h("summary", {}, `${rates.length - 12} more`), bars(rates.slice(12)))),
   ];

@@ -15,7 +15,7 @@ use crate::traits::Traits;
 use crate::{FEWEST_JUDGED, Holdings, Report, Shown};
 
 /// The state and its rules. An import map gives each module its name, so the page needs no build step.
-const MODULES: [(&str, &str); 8] = [
+const MODULES: [(&str, &str); 9] = [
     ("#subclass", include_str!("modules/subclass.js")),
     ("#edits", include_str!("modules/edits.js")),
     ("#reading", include_str!("modules/reading.js")),
@@ -23,11 +23,12 @@ const MODULES: [(&str, &str); 8] = [
     ("#changes", include_str!("modules/changes.js")),
     ("#store", include_str!("modules/store.js")),
     ("#text", include_str!("modules/text.js")),
+    ("#tree", include_str!("modules/tree.js")),
     ("#ticks", include_str!("modules/ticks.js")),
 ];
 
 /// The views, which are joined into one script.
-const SCRIPTS: [&str; 15] = [
+const SCRIPTS: [&str; 16] = [
     include_str!("elements.js"),
     include_str!("run.js"),
     include_str!("history.js"),
@@ -38,6 +39,7 @@ const SCRIPTS: [&str; 15] = [
     include_str!("findings.js"),
     include_str!("naming.js"),
     include_str!("search.js"),
+    include_str!("breadth.js"),
     include_str!("subclasses.js"),
     include_str!("suspects.js"),
     include_str!("training.js"),

@@ -114,7 +114,7 @@ function subclassRow(group) {
 function classHead(owner) {
   const split = owner.groups.length > 1 ? counted(owner.groups.length, "sub-class", "sub-classes") : "not split";
   return [
-    h("div", { class: "class-head" }, h("h3", {}, owner.name), note(`${counted(owner.items, "item")}, ${split}`)),
+    h("div", { class: "class-head" }, h("h3", {}, owner.name), note(`${counted(owner.items, "item")}, ${split}`), breadth(owner)),
     owner.doubt && owner.items > 0 && h("p", { class: "doubt" }, `Take care: ${owner.doubt}.`),
     owner.alternatives.length > 0 && note(`The search could also have found ${owner.alternatives.join(" or ")} sub-classes here. To see that, run it again with --subclasses.`),
     h("div", { class: "shares" }, owner.groups.map(({ items, colour }) => h("div", { style: `flex: ${items}; background: ${colour}` }))),
@@ -132,7 +132,7 @@ function classCard([owner, shown]) {
     const version = [group.quarters, group.checksum, group.colour, length > 1, length > SHORT_MENU, !store.edits.mergeOf(group.number)].join(" ");
     return keptClasses(`row ${group.number}`, version, () => subclassRow(group));
   };
-  const head = keptClasses(`head ${owner.id}`, owner.groups.map(({ items, colour }) => items + colour).join(), () => classHead(owner));
+  const head = keptClasses(`head ${owner.id}`, owner.groups.map(({ items, colour }) => items + colour).join() + finest(store.edits, owner.id), () => classHead(owner));
   return arrange(keptClasses(`card ${owner.id}`, "", () => h("article", { class: "card class" })), head, shown.map(row));
 }
 
