@@ -97,7 +97,9 @@ def as_arrays(inputs: Inputs) -> dict[str, Array]:
     return {key: it.numpy() for key, it in inputs.items()}
 
 
-def quantised(model: openvino.Model, embed: Callable[[Network], Array], network: Network) -> Network:
+def quantised(
+    model: openvino.Model, embed: Callable[[Network], Array], network: Network
+) -> Network:
     """In 8 bits, with scales from some of the very batches that `embed` will give it."""
     batches = []
 

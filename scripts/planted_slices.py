@@ -106,7 +106,7 @@ def main() -> None:
         if is_wrong[truth == hidden].mean() < was_wrong[truth == hidden].mean() + HARM:
             harmless += 1
             continue
-        found = {"gsmax": ours(options.binary, options.features, labels, chances.argmax(1))}
+        found = {"gsmax": ours(options.binary, options.features, labels, chances)}
         peers = {"k-means": clusters, "mixture": mixture(reduced, labels, chances, clusters)}
         for name, slices in peers.items():
             large = [rows for rows in slices if len(rows) >= TOP]

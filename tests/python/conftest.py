@@ -65,6 +65,13 @@ class Desk:
         with (self / name).open(newline="") as file:
             return list(csv.DictReader(file))
 
+    def placed(self, name):
+        """The rows that `predict` wrote, less the columns that a run's own items lack."""
+        rows = self.rows(name)
+        for row in rows:
+            del row["novelty"], row["new"]
+        return rows
+
     def json(self, name):
         return json.loads((self / name).read_text())
 

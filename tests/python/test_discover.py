@@ -135,7 +135,7 @@ def test_a_backbone_s_features_are_cached_and_its_run_needs_nothing_else(desk, t
     shutil.rmtree(desk / "cache")
     (desk / "net.safetensors").unlink()
     desk.run("predict run photos --out all.csv")
-    assert desk.rows("all.csv") == rows
+    assert desk.placed("all.csv") == rows
     desk.run("predict run photos/down/01.png --out one.csv")
     assert desk.rows("one.csv")[0]["subclass"] == rows[41]["subclass"]
 

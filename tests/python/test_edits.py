@@ -257,7 +257,7 @@ def test_after_any_edits_the_page_its_file_the_table_and_predict_agree(desk, rep
         save(desk, tab)
         desk.run("predict run x.npy --labels labels.txt --names names.json --out new.csv")
         desk.run("report run --names names.json")
-        assert desk.rows() == desk.rows("new.csv")
+        assert desk.rows() == desk.placed("new.csv")
         assert shown == {row["item"]: (row["subclass"], row["name"]) for row in desk.rows()}
         tab.reload()
         assert pending(tab) == 0 and all(shown_by(it) == shown for it in tabs)

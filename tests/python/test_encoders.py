@@ -38,7 +38,9 @@ def assert_agrees(desk, line, theirs):
     cosine = np.mean([agreement(a[None], b[None])[1] for a, b in zip(usual, theirs, strict=True)])
     _, in_16 = agreement(desk.embed(f"{line} --precision 16")[0], theirs)
     print(f"within {gap:.1e} in f32; cosines of {in_16:.6f} in 16 bits and {cosine:.6f} by default")
-    assert gap < 1e-4 and in_16 >= 0.9999 and cosine >= 0.999 and agreement(usual, theirs)[1] >= 0.99
+    assert (
+        gap < 1e-4 and in_16 >= 0.9999 and cosine >= 0.999 and agreement(usual, theirs)[1] >= 0.99
+    )
 
 
 def from_the_hub(name):
@@ -253,4 +255,4 @@ def test_a_run_holds_its_transformer_and_embed_spares_other_files(desk, tiny_din
 
     shutil.rmtree(desk / "model")
     desk.run("predict run photos --out new.csv", GSMAX_CACHE_MB="0")
-    assert desk.rows("new.csv") == desk.rows()
+    assert desk.placed("new.csv") == desk.rows()

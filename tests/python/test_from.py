@@ -55,7 +55,7 @@ def test_numbers_names_and_edits_stay_and_new_kinds_are_added(desk, days, report
     assert "New sub-classes: 6" in report().inner_text("#findings")
 
     desk.run("predict run new.npy --labels new-labels.npy --out new.csv")
-    assert desk.rows("new.csv") == desk.rows()
+    assert desk.placed("new.csv") == desk.rows()
     model, x = gsmax.load(desk / "run"), np.load(desk / "new.npy")
     assert (model.predict(x) == model.labels_).all()
     assert (model.subclass_classes_[model.labels_] == np.load(desk / "new-labels.npy")).all()

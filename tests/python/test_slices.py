@@ -29,8 +29,17 @@ def test_a_small_group_of_failures_is_the_first_slice_and_opens_the_page(desk, f
     frame[["id", "guess"]].to_csv(desk / "p.csv", index=False)
     summary = desk.run("discover t.parquet --predictions p.csv --subclasses 1 --out run").stdout
     assert "cat, most often taken for owl" in summary
-    (worst,) = pd.read_csv(desk / "run/slices.csv").to_dict("records")
-    assert list(worst) == ["slice", "label", "items", "errors", "error_rate", "low", "high"]
+    (worst,) = pd.read_csv(desk / "run/slices.csv").query("significant").to_dict("records")
+    assert list(worst) == [
+        "slice",
+        "label",
+        "items",
+        "errors",
+        "error_rate",
+        "low",
+        "high",
+        "significant",
+    ]
     assert 0.2 < worst["low"] < worst["error_rate"] < worst["high"] < 1
     for table in (
         pd.read_csv(desk / "run/assignments.csv"),
@@ -111,5 +120,5 @@ def test_errors_at_random_make_no_slice(desk, frame):
             frame["label"],
         )
         model = gsmax.Discoverer(seed=seed).fit(x, frame["label"], predictions=guesses)
-        called += len(model.slices_) > 0
+        called += model.slices_["significant"].any()
     assert called <= 1

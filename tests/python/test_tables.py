@@ -130,9 +130,9 @@ def test_the_user_s_columns_follow_ours_and_keep_their_types(desk, frame):
     desk.run("discover t.parquet --out run")
     desk.run("predict run t.parquet --out new.csv")
     names = [*list(own)[:-1], "input_confidence"]
-    for stem in ("run/assignments", "new"):
+    for stem, more in (("run/assignments", []), ("new", ["novelty", "new"])):
         texts, typed = desk.rows(f"{stem}.csv"), pq.read_table(desk / f"{stem}.parquet")
-        assert list(texts[0]) == typed.column_names == OURS + names
+        assert list(texts[0]) == typed.column_names == OURS + more + names
         assert [row["note"] for row in texts[:4]] == ["'=1+1", "'+A1", "'@b", "<b>é"]
         assert (texts[1]["item"], texts[1]["day"]) == (str(2**60 + 1), "2024-01-02")
         assert [typed[name].to_pylist() for name in names] == [

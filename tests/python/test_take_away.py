@@ -69,7 +69,10 @@ def test_a_run_on_pictures(stored, tiny_resnet, tiny_dinov2, run):
 
 @pytest.mark.parametrize("kinds", [["bert"], ["modernbert", "mpnet", "siglip"]])
 def test_a_run_on_texts_of_one_piece_and_of_several(desk, tiny_bert, kinds):
-    makers = {"bert": lambda: tiny_bert, "siglip": lambda: hub_models.siglip_model(desk / "s", 8, 40)}
+    makers = {
+        "bert": lambda: tiny_bert,
+        "siglip": lambda: hub_models.siglip_model(desk / "s", 8, 40),
+    }
     backbone = "+".join(
         str(makers[it]() if it in makers else hub_models.later_model(desk / it, it, 60))
         for it in kinds

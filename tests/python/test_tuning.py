@@ -48,7 +48,7 @@ def stabilities(desk, run="run"):
 
 
 def test_texts_are_tuned_unless_that_is_turned_off(desk, discover, tiny_bert):
-    assert "top 1 blocks are tuned on 480 texts" in discover("--truth-column topic --epochs 30")
+    assert "top 1 blocks are tuned on 442 texts" in discover("--truth-column topic --epochs 30")
     assert "tuned" not in discover("--truth-column topic --tune off", "frozen")
     tuned, frozen = (np.load(desk / it / "features.npy") for it in ("run", "frozen"))
     assert spread_within_topics(tuned) < 0.7 * spread_within_topics(frozen)
@@ -124,7 +124,9 @@ def test_noise_gets_no_stable_parts_beside_a_class_that_has_some(desk, discover,
     assert "are tuned" in discover(f"--subclasses {counts},3 --epochs 30")
     of_noise, of_real = stabilities(desk)
     assert min(of_real) > 0.9
-    assert len(of_noise) == 1 if counts == "auto" else max(of_noise) < 0.6
+    # A part of a few items is not judged.
+    judged = [it for it in of_noise if it is not None]
+    assert len(of_noise) == 1 if counts == "auto" else max(judged) < 0.6
 
     desk.table("t.csv", ["text", "label", "topic"], *noise)
     assert "is not tuned, since no class has sub-classes" in discover(
@@ -134,11 +136,11 @@ def test_noise_gets_no_stable_parts_beside_a_class_that_has_some(desk, discover,
 
 def test_one_class_and_items_without_labels(desk, discover):
     desk.table("bare.csv", ["text"], *(it[:1] for it in tickets(own_share=0.8)))
-    assert "tuned on 480 texts" in discover(table="bare.csv")
+    assert "tuned on 442 texts" in discover(table="bare.csv")
     assert len(stabilities(desk)[0]) == 6
     rows = [[text, label if at < 360 else ""] for at, (text, label, _) in enumerate(tickets())]
     desk.table("some.csv", ["text", "label"], *rows)
-    assert "tuned on 360 texts" in discover(table="some.csv", out="some")
+    assert "tuned on 332 texts" in discover(table="some.csv", out="some")
     assert len(desk.rows("some/assignments.csv")) == 480
 
 
@@ -163,7 +165,7 @@ def test_train_images_and_tune_on_are_one_path(desk, tiny_dinov2, tiny_resnet):
         assert (
             np.load(desk / f"a{kind}/features.npy") == np.load(desk / f"b{kind}/features.npy")
         ).all()
-    assert "are tuned on 80 images" in " ".join(desk.json("a0/metrics.json")["choices"])
+    assert "are tuned on 74 images" in " ".join(desk.json("a0/metrics.json")["choices"])
     assert (
         "tuned"
         not in desk.run(f"discover photos --backbone {tiny_dinov2} --pixels 42 --out c").stderr

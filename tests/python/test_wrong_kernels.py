@@ -99,6 +99,22 @@ def test_a_tuning_on_the_card_is_the_processors(desk, card):
     assert np.linalg.norm(on_card - tuned) < 0.05 * np.linalg.norm(frozen - tuned)
 
 
+@pytest.mark.parametrize("kind", [*hub_models.KINDS, "siglip", "siglip-pictures"])
+def test_each_family_on_the_card_is_the_processors(desk, card, kind):
+    if kind in hub_models.KINDS:
+        hub_models.later_model(desk / "model", kind, 50)
+    else:
+        hub_models.siglip_model(desk / "model", 32, 24)
+    desk.table("t.csv", ["text"], ["one"], ["and another text, which is longer than a window"])
+    desk.photos(each=1)
+    items = "photos" if kind == "siglip-pictures" else "t.csv"
+    line = f"embed {items} --backbone model --precision f32"
+    assert "warning" not in card(f"{line} --device cuda --out card.npy")
+    desk.run(f"{line} --out cpu.npy")
+    gap, _ = hub_models.agreement(np.load(desk / "card.npy"), np.load(desk / "cpu.npy"))
+    assert gap < 1e-4
+
+
 @pytest.mark.parametrize("work", [texts, pictures, search, training])
 def test_each_kernel_of_the_work_is_caught(desk, card, work):
     line, result = work(desk)

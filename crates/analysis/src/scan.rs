@@ -222,19 +222,13 @@ fn by_chance(balls: &[Ball], flags: &[bool], rate: f64, rng: Rng) -> [Vec<f64>; 
     })
 }
 
-/// How many flagged items lie in `groups` that have far more of them than this `rate` and chance explain.
-pub fn gathered(flags: &[bool], groups: impl Iterator<Item = u32>, rate: f64) -> usize {
-    let mut counts = BTreeMap::<_, (usize, usize)>::new();
-    for (&flag, group) in flags.iter().zip(groups) {
-        let (flagged, size) = counts.entry(group).or_default();
-        (*flagged, *size) = (*flagged + usize::from(flag), *size + 1);
-    }
-    let bar = PLAIN + (counts.len() as f64).ln();
-    counts
-        .into_values()
-        .filter(|&(flagged, size)| surprise(flagged, size, rate) > bar)
-        .map(|it| it.0)
-        .sum()
+/// How many flagged items lie in groups that have far more of them than their `rates` and chance explain. Each
+/// group's tally is its flagged items and its size.
+pub fn gathered(tallies: &[(usize, usize)], rates: impl Iterator<Item = f64>) -> usize {
+    let bar = PLAIN + (tallies.len() as f64).ln();
+    let stands_out =
+        |&(&(flagged, size), rate): &(&(usize, usize), f64)| surprise(flagged, size, rate) > bar;
+    tallies.iter().zip(rates).filter(stands_out).map(|(tally, _)| tally.0).sum()
 }
 
 fn surprise(flagged: usize, size: usize, rate: f64) -> f64 {

@@ -4,19 +4,16 @@ use std::fs;
 use std::io::{self, Write};
 use std::path::{Path, PathBuf};
 
-use gsmax_analysis::{Placement, gathered};
+use gsmax_analysis::Placement;
 use gsmax_core::Device;
 use gsmax_data::{Columns, Items, Numbering, is_void};
 use gsmax_edits::{Assignment, Assignments, Edits, Groups};
 use gsmax_encode::{Input, features, for_each_batch};
 use gsmax_observe::{Event, Observer};
-use gsmax_run::{GsmaxLayer, Model, edits_of, files, is_same_file, write_whole};
+use gsmax_run::{GsmaxLayer, Model, Watch, edits_of, files, is_same_file, write_whole};
 
 use crate::prediction_file::{is_free_for_parquet, is_replaceable, keep_receipt};
 use crate::{Error, Result, input};
-
-/// Even beside a sub-class whose known items vary much, no more than this share of them count as new.
-const USUALLY_NEW: f64 = 0.15;
 
 /// The settings of a prediction, by a run of `discover`, `train` or `demo`.
 #[derive(Debug, Clone)]
@@ -43,6 +40,8 @@ pub struct Prediction {
     /// How little each item fits any sub-class. Above 1 it is new, as about 5% of items like the run's are. A
     /// model that a recipe trained has none, and neither has one of an earlier release.
     pub novelties: Option<Vec<f32>>,
+    /// How many of the new items gather beside some sub-classes, and so may be of kinds that the run lacks.
+    pub gathered: usize,
     /// Each item's slice, if the run was given a classifier's predictions.
     pub slices: Option<Vec<Option<u32>>>,
     /// The broader groups, if the run has any.
@@ -208,9 +207,19 @@ impl Predict {
             );
             observer.on(Event::Warning(&line));
         }
+        let gathered = watch.as_ref().map_or(0, Watch::gathered);
         let (novelties, slices) = watch.map(|it| (it.novelties, it.slices)).unzip();
         let (slices, groups) = (slices.flatten(), model.tree.cut(edits.layout()));
-        Ok(Prediction { classes, items, placements, names: edits, novelties, slices, groups })
+        Ok(Prediction {
+            classes,
+            items,
+            placements,
+            names: edits,
+            novelties,
+            gathered,
+            slices,
+            groups,
+        })
     }
 
     fn execute(
@@ -239,7 +248,7 @@ impl Predict {
 
         let listed = items.len();
         let prediction = self.place_by(model, device, items, observer)?;
-        let (Prediction { items, classes, placements, novelties, .. }, row) =
+        let (Prediction { items, classes, novelties, .. }, row) =
             (&prediction, |item| prediction.row(item));
         let table = prediction.table(&row);
         out.parent().map_or(Ok(()), fs::create_dir_all).map_err(gsmax_run::Error::at(out))?;
@@ -262,13 +271,12 @@ impl Predict {
                 )));
             }
         }
-        let are_new: Vec<_> = novelties.iter().flatten().map(|&it| it > 1.0).collect();
         Ok(Predicted {
             items: items.len(),
             skipped: listed - items.len(),
             unknown: unknown_labels(items, classes),
-            new: novelties.as_ref().map(|_| are_new.iter().filter(|&&it| it).count()),
-            gathered: gathered(&are_new, placements.iter().map(|it| it.subclass), USUALLY_NEW),
+            new: novelties.as_ref().map(|all| all.iter().filter(|&&it| it > 1.0).count()),
+            gathered: prediction.gathered,
         })
     }
 

@@ -1,6 +1,6 @@
 //! What a model watches for among new items: those that fit nothing, and those that fall in a slice.
 
-use gsmax_analysis::{Placement, Rows};
+use gsmax_analysis::{Placement, Rows, gathered};
 use gsmax_core::Result;
 use gsmax_search::{Layer, Novelty, Region};
 
@@ -9,13 +9,18 @@ use crate::model::StoredNovelty;
 
 const CENTRES: &str = "novelty.centres";
 const WEIGHTS: &str = "novelty.weights";
+const ALARMS: &str = "novelty.alarms";
 const REGIONS: &str = "slices.regions";
+/// Further items of a sub-class may count as new so much more often than the run's own, and still be of its kind.
+const LEEWAY: f64 = 0.1;
 
 /// Looks at new items, a batch at a time.
 pub struct Watch {
     layer: Layer,
     novelty: Novelty,
     regions: Vec<(u32, Region)>,
+    /// For each neuron, how many of its items so far are new, and of how many.
+    tallies: Vec<(usize, usize)>,
     /// That of each item so far.
     pub novelties: Vec<f32>,
     /// The same for their slices, if the run was given a classifier's predictions.
@@ -25,10 +30,11 @@ pub struct Watch {
 impl Model {
     /// Keeps what tells how novel an item is, and any slices, each with its class.
     pub fn set_watch(&mut self, novelty: &Novelty, slices: Option<&[(u32, Region)]>) {
-        let Novelty { scale, ref centres, ref weights, bar } = *novelty;
+        let Novelty { scale, ref centres, ref weights, bar, ref alarms } = *novelty;
         self.novelty = Some(StoredNovelty { scale, bar });
         self.tensors.add(CENTRES, &[weights.len(), centres.len() / weights.len()], centres);
         self.tensors.add(WEIGHTS, &[weights.len()], weights);
+        self.tensors.add(ALARMS, &[alarms.len()], alarms);
         self.slices =
             slices.map(|all| all.iter().map(|(class, region)| (*class, region.edge)).collect());
         let rows: Vec<_> =
@@ -44,6 +50,7 @@ impl Model {
             centres: self.tensors.values(CENTRES)?,
             weights: self.tensors.values(WEIGHTS)?,
             bar,
+            alarms: self.tensors.values(ALARMS)?,
         }))
     }
 
@@ -66,11 +73,17 @@ impl Model {
             .map(|(&(class, edge), rows)| (class, Region { rows: rows.into(), edge }))
             .collect();
         let slices = self.has_slices().then(Vec::new);
-        Ok(Some(Watch { layer, novelty, regions, novelties: Vec::new(), slices }))
+        let tallies = vec![(0, 0); layer.groups().width()];
+        Ok(Some(Watch { layer, novelty, regions, tallies, novelties: Vec::new(), slices }))
     }
 }
 
 impl Watch {
+    /// How many new items lie beside sub-classes that have far more of them than usual.
+    pub fn gathered(&self) -> usize {
+        gathered(&self.tallies, self.novelty.alarms.iter().map(|&it| f64::from(it) + LEEWAY))
+    }
+
     /// Adds some items, which have these `features`, `labels` and `placements`. One is in the first slice that holds
     /// it, of those of its label or else of its predicted class.
     pub fn look(
@@ -80,7 +93,12 @@ impl Watch {
         placements: &[Placement],
     ) -> Result<()> {
         let features = Rows::new(features, self.layer.width())?;
-        self.novelties.extend(self.novelty.of(&self.layer, features)?);
+        let novelties = self.novelty.of(&self.layer, features)?;
+        for (placed, &novelty) in placements.iter().zip(&novelties) {
+            let (new, all) = &mut self.tallies[placed.subclass as usize];
+            (*new, *all) = (*new + usize::from(novelty > 1.0), *all + 1);
+        }
+        self.novelties.extend(novelties);
         let Some(slices) = &mut self.slices else { return Ok(()) };
         let class =
             |item: u32| labels[item as usize].unwrap_or(placements[item as usize].predicted);

@@ -32,6 +32,8 @@ pub struct Novelty {
     pub weights: Vec<f32>,
     /// What a score is then divided by.
     pub bar: f32,
+    /// The share of each neuron's own items that count as new. It is high where they vary much.
+    pub alarms: Vec<f32>,
 }
 
 /// What the bar of a [`Novelty`] is set by.
@@ -105,13 +107,19 @@ impl Novelty {
             score > beyond && (distance > ASKEW || score > FAR_OUT * bar)
         };
         let foreign = (0..features.len()).filter(is_foreign).collect();
-        (Self { scale: bearings.scale, centres: centres.values, weights, bar }, foreign)
+        let alarm_rate = |items: &Vec<usize>| {
+            items.iter().filter(|&&item| measures[item].0 > bar).count() as f32
+                / items.len().max(1) as f32
+        };
+        let alarms = members.iter().map(alarm_rate).collect();
+        (Self { scale: bearings.scale, centres: centres.values, weights, bar, alarms }, foreign)
     }
 
     /// The novelty of each row of `features`, for the `layer` that it was fitted with.
     pub fn of(&self, layer: &Layer, features: Rows) -> Result<Vec<f32>> {
         let (neurons, width) = (layer.groups().width(), layer.width() + Polar::ADDED_COLUMNS);
-        let fits = self.weights.len() == neurons && self.centres.len() == neurons * width;
+        let fits = [self.weights.len(), self.alarms.len()] == [neurons; 2]
+            && self.centres.len() == neurons * width;
         require!(fits && features.width() == layer.width(), "its novelty does not fit its layer");
         let centres = Points { values: self.centres.clone(), width };
         Ok(Bearings { layer, scale: self.scale }.map(features, |items, points| {

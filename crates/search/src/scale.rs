@@ -55,11 +55,13 @@ impl Scale {
         }
         let (best, kinds) =
             (first_largest(&gains), classes.iter().map(|it| it.0.kinds.len()).sum::<usize>());
-        let (shown, granularity) = (Self::at(&classes, tried[best]), tried[best]);
-        // Among uneven sub-classes, finer parts suit the small ones but cut up the large.
-        let is_doubtful = shown.size.is_none() && granularity > 1.0;
-        let doubt = DOUBT + if is_doubtful { DOUBT_PER_KIND * kinds as f32 } else { 0.0 };
-        Some(if gains[best] > doubt { shown } else { Self::at(&classes, 1.0) })
+        let (usual, mut shown) = (Self::at(&classes, 1.0), Self::at(&classes, tried[best]));
+        let mut doubt = DOUBT;
+        // Among uneven sub-classes, finer parts suit the small ones but cut up the large, until all look alike.
+        if usual.size.is_none() && shown.granularity > 1.0 {
+            (shown.size, doubt) = (None, DOUBT + DOUBT_PER_KIND * kinds as f32);
+        }
+        Some(if gains[best] > doubt { shown } else { usual })
     }
 
     fn at(classes: &[(&Lesson, &Survey, usize)], granularity: f32) -> Self {

@@ -40,7 +40,7 @@ fn the_folder_holds_the_documented_files() {
     let (_, header) = SafeTensors::read_metadata(&files["model.safetensors"]).unwrap();
     let model: Value = header.metadata().as_ref().unwrap()["gsmax"].parse().unwrap();
     let described = json!([model["version"], model["classes"], model["groups"]]);
-    assert_eq!(described, json!([4, ["across", "=down"], [2, 2]]));
+    assert_eq!(described, json!([5, ["across", "=down"], [2, 2]]));
 }
 
 #[test]

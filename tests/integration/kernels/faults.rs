@@ -91,6 +91,10 @@ unsafe impl Backend for Faulty {
         self.cpu.backend().allocate(bytes)
     }
 
+    fn multiplies_bytes(&self) -> bool {
+        self.cpu.backend().multiplies_bytes()
+    }
+
     fn trim(&self) {
         self.cpu.trim();
     }

@@ -167,7 +167,9 @@ class Discoverer(ClusterMixin, BaseEstimator):  # type: ignore[misc]
         check_is_fitted(self)
         return self._typed(self._table("assignments.csv", ["label", "predicted"]), self._own)
 
-    def _typed(self, frame: pd.DataFrame, own: pd.DataFrame | None, has_novelty: bool = False) -> pd.DataFrame:
+    def _typed(
+        self, frame: pd.DataFrame, own: pd.DataFrame | None, has_novelty: bool = False
+    ) -> pd.DataFrame:
         ours: dict[str, Any] = {"subclass": np.int64, "confidence": np.float32}
         ours |= {"ground": np.float32}
         ours |= {"group": np.int64, "group_name": object} if self._has_groups else {}
@@ -212,7 +214,9 @@ class Discoverer(ClusterMixin, BaseEstimator):  # type: ignore[misc]
         frame = pd.read_csv(io.BytesIO(table), dtype=str, keep_default_na=False, na_values=[""])
         frame = frame.map(_unguarded).rename(columns=_unguarded)
         classes = dict(zip(self._names, self.classes_.tolist(), strict=True))
-        frame[of_classes] = frame[of_classes].map(lambda name: classes.get(name, name if isinstance(name, str) else None))
+        frame[of_classes] = frame[of_classes].map(
+            lambda name: classes.get(name, name if isinstance(name, str) else None)
+        )
         return frame
 
     def save(self, path: str | os.PathLike[str], overwrite: bool = False) -> None:
@@ -315,7 +319,11 @@ class Discoverer(ClusterMixin, BaseEstimator):  # type: ignore[misc]
         added: dict[str, Any] = {"feature_columns": None, "show_columns": None}
         added |= {"tune": "off", "precision": "auto", "groups": None}
         added |= {"describe": False, "vocabulary": None}
-        added |= {"choices_": [], "_has_groups": False, "_has_novelty": False} if "labels_" in state else {}
+        added |= (
+            {"choices_": [], "_has_groups": False, "_has_novelty": False}
+            if "labels_" in state
+            else {}
+        )
         super().__setstate__(added | state)
 
     def _summary(self) -> str:

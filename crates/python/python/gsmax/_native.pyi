@@ -30,7 +30,12 @@ def search(
     listener: object,
 ) -> tuple[_Placed, str]: ...
 def predict(
-    model: bytes, edits: str | None, source: _Source, request: tuple[str, bool], device: str, listener: object
+    model: bytes,
+    edits: str | None,
+    source: _Source,
+    request: tuple[str, bool],
+    device: str,
+    listener: object,
 ) -> _Placed: ...
 def embed(
     source: _Source, settings: str, device: str, listener: object

@@ -133,13 +133,18 @@ class AveragePool(nn.Module):
         return x.mean((2, 3)) if x.dim() == 4 else x
 
 
+def _first_rows(table: Tensor, count: int) -> Tensor:
+    """Beside another backbone's, a text may be padded past the last place, which then repeats."""
+    return table[torch.arange(count, device=table.device).clamp(max=len(table) - 1)]
+
+
 class Embedding(nn.Module):
     def __init__(self, words: Tensor, places: Tensor) -> None:
         super().__init__()
         self.words, self.places = nn.Parameter(words), nn.Parameter(places)
 
     def forward(self, ids: Tensor) -> Tensor:
-        return functional.embedding(ids, self.words) + self.places[: ids.shape[1]]
+        return functional.embedding(ids, self.words) + _first_rows(self.places, ids.shape[1])
 
 
 class Patches(nn.Module):
@@ -169,7 +174,7 @@ class Rotate(nn.Module):
         items, tokens, channels = qkv.shape
         heads = qkv.reshape(items, tokens, 3 * self.heads, channels // 3 // self.heads)
         first, second = heads[:, :, : 2 * self.heads].chunk(2, 3)
-        cosines, sines = self.angles[:tokens, None].chunk(2, 2)
+        cosines, sines = _first_rows(self.angles, tokens)[:, None].chunk(2, 2)
         turned = torch.cat([first * cosines - second * sines, second * cosines + first * sines], 3)
         return torch.cat([turned, heads[:, :, 2 * self.heads :]], 2).reshape(qkv.shape)
 
