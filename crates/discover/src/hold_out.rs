@@ -2,6 +2,7 @@
 
 use std::sync::Arc;
 
+use gsmax_analysis::shuffled;
 use gsmax_core::rng::Rng;
 use gsmax_data::{Column, Items, Labelled, Labels, Numbering, Split, Spool};
 use gsmax_train::{Data, Recipe, Spooled};
@@ -62,8 +63,7 @@ impl Division {
         let class = |item| classes.id(item).unwrap_or_default() as usize;
         let (mut left, mut scored) = (vec![0; classes.names().len()], Vec::new());
         items.iter().for_each(|&item| left[class(item)] += 1);
-        let (rng, len) = (Rng::new(seed).fork(STREAM), items.len() as u32);
-        for item in (0..len).map(|at| items[rng.shuffled(at, len) as usize]) {
+        for item in shuffled(&items, items.len(), Rng::new(seed).fork(STREAM)) {
             if scored.len() < count && left[class(item)] > 1 {
                 left[class(item)] -= 1;
                 scored.push(item);

@@ -3,14 +3,13 @@
 //! The drafts' trees favour compact parts. Those of ties follow chains of neighbours, and so keep a long
 //! or bent sub-class whole.
 
-use gsmax_analysis::part_count;
+use gsmax_analysis::{part_count, shuffled};
 use gsmax_core::rng::Rng;
 use rayon::prelude::*;
 
 use crate::draft::Draft;
 use crate::neighbours::Neighbours;
 use crate::points::Points;
-use crate::sample::shuffled;
 use crate::survey::Survey;
 use crate::tree::Tree;
 

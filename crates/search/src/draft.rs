@@ -4,12 +4,12 @@
 //! of those averages gives the partitions.
 
 use gsmax_analysis::matrix::squared_length;
+use gsmax_analysis::shuffled;
 use gsmax_core::rng::Rng;
 
 use crate::neighbours::Neighbours;
 use crate::points::Points;
 use crate::quality::Quality;
-use crate::sample::shuffled;
 use crate::tree::Tree;
 
 /// How often each point is averaged with its neighbours. Studied.

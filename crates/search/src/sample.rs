@@ -1,7 +1,7 @@
 //! The items that stand for a class in the search, which is quadratic in their number.
 
-use gsmax_analysis::Rows;
 use gsmax_analysis::matrix::PANEL_ROWS;
+use gsmax_analysis::{Rows, shuffled};
 use gsmax_core::rng::Rng;
 
 use crate::copies::{distinct, sketch};
@@ -33,12 +33,6 @@ pub struct MixedSample {
     pub points: Points,
     pub labels: Vec<u32>,
     rate: f64,
-}
-
-/// Up to `count` of `items`, in a random order.
-pub fn shuffled<T: Copy>(items: &[T], count: usize, rng: Rng) -> Vec<T> {
-    let len = items.len() as u32;
-    (0..len).take(count).map(|at| items[rng.shuffled(at, len) as usize]).collect()
 }
 
 impl Sample {

@@ -1,6 +1,7 @@
 //! Trains the GSMax layer: on the coarse labels, on agreement between neighbours, and on balance.
 
 use gsmax_analysis::matrix::squared_length;
+use gsmax_analysis::shuffled;
 use gsmax_autograd::{Layout, Linear, Parameters, Sgd, Tape, Tensor};
 use gsmax_core::ops::share_penalties;
 use gsmax_core::rng::Rng;
@@ -12,7 +13,6 @@ use crate::go_on;
 use crate::neurons::Neurons;
 use crate::points::Points;
 use crate::polish::VOTERS;
-use crate::sample::shuffled;
 use crate::split::Split;
 
 const BATCH: usize = 1024;

@@ -1,6 +1,6 @@
 //! Where one round pulls each item.
 
-use gsmax_analysis::{Rows, members, nearest_among};
+use gsmax_analysis::{Rows, members, nearest_among, shuffled};
 use gsmax_core::rng::Rng;
 use gsmax_search::Example;
 use rayon::prelude::*;
@@ -66,9 +66,7 @@ impl Goal {
                 target.iter_mut().zip(direction(fellow.item).iter().zip(&before)).for_each(pull);
             }
         }
-        let len = trusted.len() as u32;
-        let others =
-            (0..len).take(OTHERS).flat_map(|at| direction(trusted[rng.shuffled(at, len) as usize]));
+        let others = shuffled(&trusted, OTHERS, rng).into_iter().flat_map(direction);
         Self {
             mean: mean.iter().map(|&it| it as f32).collect(),
             others: others.copied().collect(),

@@ -4,7 +4,7 @@ use std::collections::HashMap;
 use std::rc::Rc;
 
 use gsmax_analysis::matrix::scale_to_unit_length;
-use gsmax_analysis::{Rows, members};
+use gsmax_analysis::{Rows, members, shuffled};
 use gsmax_autograd::Tensor;
 use gsmax_core::rng::Rng;
 use gsmax_core::{Device, Sequences, bf16};
@@ -178,10 +178,11 @@ fn in_turns(classes: &Numbering, is_example: &dyn Fn(usize) -> bool, rng: Rng) -
     let (labelled, mut turns) = (classes.labelled(), Vec::new());
     let share = (HELD_OUT / labelled.len() as f64).min(HELD_OUT_SHARE);
     for (class, items) in members(classes.labels().ids()) {
-        let (len, rng) = (items.len() as u32, rng.fork(class as u64));
-        let item = |turn| labelled[items[rng.shuffled(turn, len) as usize] as usize];
-        let taken = (0..len - (share * f64::from(len)) as u32).take(MOST_ITEMS);
-        turns.extend(taken.map(|turn| (turn, item(turn))).filter(|it| !is_example(it.1)));
+        let count = (items.len() - (share * items.len() as f64) as usize).min(MOST_ITEMS);
+        let taken = shuffled(&items, count, rng.fork(class as u64))
+            .into_iter()
+            .map(|at| labelled[at as usize]);
+        turns.extend(taken.enumerate().filter(|it| !is_example(it.1)));
     }
     turns.sort_unstable();
     let examples = labelled.iter().copied().filter(|&item| is_example(item));
