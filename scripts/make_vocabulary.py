@@ -20,6 +20,11 @@ LEAST = {ANIMAL: 2.4, PLANT: 2.6, FOOD: 2.9, ARTEFACT: 3.0, OBJECT: 3.0}
 SENSES = 3
 # WordNet's other words for people go by origin, faith, looks or character.
 PEOPLE = ["baby", "boy", "child", "crowd", "girl", "man", "person", "woman"]
+# WordNet's first senses of these are people, or other things.
+ANIMALS = (
+    "adder badger beaver bunny chameleon cub cuckoo dalmatian dodo ewe gibbon gopher gull hammerhead "
+    "heron jay ostrich piranha scorpion shrew skunk tiger warbler wasp weasel whale wolverine wren"
+)
 OFFENSIVE = re.compile(
     r"ethnic slur|offensive|derogatory|disparag|pejorative|obscen|vulgar|racial|\bslang\b"
 )
@@ -27,6 +32,7 @@ OFFENSIVE = re.compile(
 HARMLESS = ["cat", "cow", "dog", "frog", "goat", "pig", "rat", "snake"]
 # WordNet does not mark these.
 UNMARKED = ["ass", "bastard", "bitch", "cock", "coon", "gook", "jackass", "pussy", "tit"]
+UNWANTED = ["dildo", "fetus", "foetus"]
 
 
 class Sense(NamedTuple):
@@ -65,7 +71,7 @@ def is_common(word: str, sense: Sense) -> bool:
 
 
 def main(folder: Path) -> None:
-    senses, nouns, barred = read_senses(folder), set(PEOPLE), set(UNMARKED)
+    senses, nouns, barred = read_senses(folder), set[str](), {*UNMARKED, *UNWANTED}
     for line in lines(folder / "index.noun"):
         word, _, count, *rest = line.split()
         own = [senses[key] for key in rest[-int(count) :]]
@@ -75,7 +81,7 @@ def main(folder: Path) -> None:
             seen = (it for it in own[:SENSES] if it.kind in LEAST and not it.is_one_thing)
             if any(word in it.words[:2] and is_common(word, it) for it in seen):
                 nouns.add(word)
-    kept = (it for it in nouns if it in PEOPLE or barred.isdisjoint(it.split("_")))
+    kept = {it for it in nouns if barred.isdisjoint(it.split("_"))} | {*PEOPLE, *ANIMALS.split()}
     ranked = sorted(kept, key=lambda it: ("_" in it, -zipf_frequency(it, "en"), it))
     OUT.write_text("".join(f"{it.replace('_', ' ')}\n" for it in ranked))
 

@@ -20,8 +20,6 @@ const FEWEST_KINDS: usize = 5;
 const EVENNESS: f32 = 0.3;
 /// With a greater variance it does not count.
 const UNEVEN: f32 = 0.15;
-/// Some of their parts are only pieces of a sub-class, so this quantile stands for the usual size.
-const USUAL: f64 = 0.6;
 
 /// The scale that the examples of all the classes show.
 pub struct Scale {
@@ -71,7 +69,7 @@ impl Scale {
         };
         let sizes: Vec<_> = classes.iter().flat_map(sizes).collect();
         let [low, usual, high] =
-            [0.25, USUAL, 0.75].map(|it| quantile(sizes.iter().copied(), it) as f32);
+            [0.25, 0.5, 0.75].map(|it| quantile(sizes.iter().copied(), it) as f32);
         // The quartiles of a normal distribution lie 1.35 deviations apart.
         let variance = ((high - low) / 1.35).powi(2);
         Self {
