@@ -1,7 +1,7 @@
 """Says how often a run's suggested names fit the fine classes that `--truth` gave it.
 
-A picture's name must be that of the commonest fine class in its sub-class. A text's must be nearer to
-that class's name than to any other, by MiniLM.
+A picture's name must be that of the commonest fine class in its sub-class. A text's must be
+nearer to that class's name than to that of any other sub-class's, by MiniLM.
 """
 
 import argparse

@@ -12,8 +12,8 @@ from typing import NamedTuple
 from wordfreq import zipf_frequency
 
 OUT = Path(__file__).resolve().parents[1] / "crates/discover/vocabulary/nouns.txt"
-# WordNet's numbers for the kinds of thing that can be seen, each with the least frequency of a word,
-# as the logarithm of its uses in a billion words. Living things have rarer names.
+# WordNet's numbers for the kinds of thing that can be seen, each with the least frequency of a
+# word, as the logarithm of its uses in a billion words. Living things have rarer names.
 ANIMAL, ARTEFACT, FOOD, OBJECT, PERSON, PLANT = 5, 6, 13, 17, 18, 20
 LEAST = {ANIMAL: 2.4, PLANT: 2.6, FOOD: 2.9, ARTEFACT: 3.0, OBJECT: 3.0}
 # A word stands for one of its first few senses.
@@ -22,8 +22,9 @@ SENSES = 3
 PEOPLE = ["baby", "boy", "child", "crowd", "girl", "man", "person", "woman"]
 # WordNet's first senses of these are people, or other things.
 ANIMALS = (
-    "adder badger beaver bunny chameleon cub cuckoo dalmatian dodo ewe gibbon gopher gull hammerhead "
-    "heron jay ostrich piranha scorpion shrew skunk tiger warbler wasp weasel whale wolverine wren"
+    "adder badger beaver bunny chameleon cub cuckoo dalmatian dodo ewe gibbon gopher gull "
+    "hammerhead heron jay ostrich piranha scorpion shrew skunk tiger warbler wasp weasel whale "
+    "wolverine wren"
 )
 OFFENSIVE = re.compile(
     r"ethnic slur|offensive|derogatory|disparag|pejorative|obscen|vulgar|racial|\bslang\b"

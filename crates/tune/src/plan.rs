@@ -24,8 +24,7 @@ const FEWEST_ROUNDS: usize = 4;
 const FULL_RATE_STEPS: f32 = 560.0;
 /// The share of the steps in which the rate rises.
 const WARM_UP: f32 = 0.1;
-/// The most work of all the steps, as tokens times trained weights. With 16-bit products, two cores
-/// take about 90 seconds for it.
+/// The most work of all the steps, as tokens times trained weights.
 const BUDGET: f64 = 8e12;
 /// The neighbours of more items would take longer to find than the steps do.
 pub const MOST_ITEMS: usize = 20_000;
