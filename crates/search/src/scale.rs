@@ -5,7 +5,7 @@
 use gsmax_analysis::{first_largest, quantile};
 
 use crate::count::{Aim, Counts};
-use crate::examples::Lesson;
+use crate::lesson::Lesson;
 use crate::survey::Survey;
 
 /// The granularities that are tried lie so many to a doubling, and up to so many doublings from 1.

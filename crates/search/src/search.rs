@@ -7,7 +7,7 @@ use gsmax_observe::Observer;
 use rayon::prelude::*;
 
 use crate::count::Counts;
-use crate::examples::Lesson;
+use crate::lesson::Lesson;
 use crate::neurons::Neurons;
 use crate::noise::evidence;
 use crate::prepared::Prepared;
@@ -190,8 +190,7 @@ impl Search {
                     &rare,
                     self.granularity,
                     counts[class],
-                    &lessons[class],
-                    aim,
+                    (&lessons[class], aim),
                     rng,
                 ),
                 witness,

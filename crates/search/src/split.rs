@@ -5,7 +5,7 @@ use gsmax_core::rng::Rng;
 
 use crate::consensus::consensus;
 use crate::count::Aim;
-use crate::examples::Lesson;
+use crate::lesson::Lesson;
 use crate::neighbours::Neighbours;
 use crate::points::Points;
 use crate::polish::{VOTERS, polished, with_small_parts};
@@ -30,15 +30,15 @@ pub struct Split {
 }
 
 impl Split {
-    /// Each of the `rare` groups becomes a part, unless the count that is `asked` leaves no room.
+    /// Each of the `rare` groups becomes a part, unless the count that is `asked` leaves no room. The class's
+    /// examples come with the count that those of all the classes aim at.
     pub fn new(
         survey: Survey,
         evidence: Option<f32>,
         rare: &[Points],
         granularity: f32,
         asked: Option<usize>,
-        lesson: &Lesson,
-        aim: Option<Aim>,
+        (lesson, aim): (&Lesson, Option<Aim>),
         rng: Rng,
     ) -> Self {
         let counts = &survey.counts;

@@ -3,7 +3,7 @@
 use gsmax_analysis::matrix::squared_length;
 use gsmax_analysis::{first_largest, part_count};
 
-use crate::examples::Lesson;
+use crate::lesson::Lesson;
 use crate::points::Points;
 
 /// A kind takes a further part if that has this share of its examples, and two of them at least.

@@ -66,7 +66,7 @@ impl Goal {
                 target.iter_mut().zip(direction(fellow.item).iter().zip(&before)).for_each(pull);
             }
         }
-        let others = shuffled(&trusted, OTHERS, rng).into_iter().flat_map(direction);
+        let others = shuffled(trusted, OTHERS, rng).into_iter().flat_map(direction);
         Self {
             mean: mean.iter().map(|&it| it as f32).collect(),
             others: others.copied().collect(),

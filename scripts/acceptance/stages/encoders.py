@@ -65,7 +65,7 @@ def compare_features(job: Job) -> None:
     for network in job.settings.sizes.encoders:
         (kind, sizes), folder = NETWORKS[network], job.folder / network
         if kind == "bert":
-            source, model = table, hub_models.text_model(folder, LONGEST, "mean", **sizes)
+            source, model = table, hub_models.text_model(folder, LONGEST, "mean", kind, **sizes)
             theirs = hub_models.text_features(model, texts, LONGEST)
         else:
             source, model = pictures, hub_models.picture_model(folder, kind, **sizes)

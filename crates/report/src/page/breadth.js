@@ -1,7 +1,5 @@
 // The control that makes a class's sub-classes broader or finer.
 
-import { cut, finest } from "#tree";
-
 /** Each change is one edit, however many merges it makes or takes back. */
 function breadth(owner) {
   const [{ length }, most, id] = [owner.groups, finest(store.edits, owner.id), `breadth-${owner.id}`];

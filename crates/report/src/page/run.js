@@ -2,6 +2,7 @@
 // sub-class as it was found, and it can be split into four quarters.
 
 import { QUARTERS, hasGivenName, neuronOf, piecesOf } from "#subclass";
+import { cut, finest } from "#tree";
 
 const data = JSON.parse(byId("data").textContent);
 const { run } = data;

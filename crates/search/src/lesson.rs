@@ -1,8 +1,9 @@
-//! Items whose sub-class the user knows.
+//! What the examples of one class show about its parts.
 
 use gsmax_analysis::matrix::dot;
 use gsmax_analysis::{Rows, first_largest, members, part_count, quantile};
 
+use crate::Example;
 use crate::draft::Draft;
 use crate::points::Points;
 use crate::space::Space;
@@ -12,15 +13,6 @@ use crate::survey::Survey;
 const ASTRAY: f32 = 0.3;
 /// The examples of two kinds lie so many times further from each other than from their fellows.
 const APART: f32 = 1.15;
-
-/// An item whose sub-class is known.
-#[derive(Debug, Clone, Copy, PartialEq, Eq)]
-pub struct Example {
-    /// Its row among the features.
-    pub item: u32,
-    /// Any number that the examples of one sub-class share. Those are all of one class.
-    pub kind: u32,
-}
 
 /// The examples of one class.
 pub struct Lesson {
