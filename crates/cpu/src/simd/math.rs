@@ -112,7 +112,7 @@ pub(crate) fn tanh_gelu_slope<V: Vector>(x: V) -> V {
 }
 
 /// The factors of `x` and `x³` inside the tangent, doubled, which makes it a logistic function.
-const TANH_TERMS: [f32; 2] = [1.595_769_1, 1.595_769_1 * 0.044_715];
+const TANH_TERMS: [f32; 2] = [1.595_769, 1.595_769 * 0.044_715];
 
 #[inline(always)]
 fn tanh_tail<V: Vector>(distance: V) -> V {
