@@ -7,7 +7,7 @@ use crate::matrix::{parallel_dot_products, transposed};
 ///
 /// This is the coupled Newton–Schulz iteration. Each step is stretched by the known bound on the
 /// eigenvalues, which halves the number of steps.
-pub(crate) fn inverse_root(matrix: &[f32], least: f32) -> Option<Vec<f32>> {
+pub fn inverse_root(matrix: &[f32], least: f32) -> Option<Vec<f32>> {
     let size = matrix.len().isqrt();
     let identity = |at: usize| f32::from(at.is_multiple_of(size + 1));
     let largest = 1.01 * matrix.iter().map(|&x| f64::from(x).powi(2)).sum::<f64>().sqrt() as f32;

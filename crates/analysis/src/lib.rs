@@ -73,6 +73,7 @@ pub use group_angles::GroupAngles;
 pub use halves::Halves;
 pub use hebbian::{Components, hebbian_change};
 pub use hierarchy::{Linkage, Merge, Metric, dendrogram};
+pub use inverse_root::inverse_root;
 pub use kmeans::Centres;
 pub use labels::{check_range, members};
 pub use logits::{Logits, Reading};

@@ -7,6 +7,7 @@ use gsmax_search::{Layer, Novelty, Region};
 use crate::Model;
 use crate::model::StoredNovelty;
 
+const EVENING: &str = "novelty.evening";
 const CENTRES: &str = "novelty.centres";
 const WEIGHTS: &str = "novelty.weights";
 const ALARMS: &str = "novelty.alarms";
@@ -30,8 +31,9 @@ pub struct Watch {
 impl Model {
     /// Keeps what tells how novel an item is, and any slices, each with its class.
     pub fn set_watch(&mut self, novelty: &Novelty, slices: Option<&[(u32, Region)]>) {
-        let Novelty { scale, ref centres, ref weights, bar, ref alarms } = *novelty;
+        let Novelty { ref evening, scale, ref centres, ref weights, bar, ref alarms } = *novelty;
         self.novelty = Some(StoredNovelty { scale, bar });
+        self.tensors.add(EVENING, &[evening.len().isqrt(); 2], evening);
         self.tensors.add(CENTRES, &[weights.len(), centres.len() / weights.len()], centres);
         self.tensors.add(WEIGHTS, &[weights.len()], weights);
         self.tensors.add(ALARMS, &[alarms.len()], alarms);
@@ -46,6 +48,7 @@ impl Model {
     pub fn novelty(&self) -> Result<Option<Novelty>> {
         let Some(StoredNovelty { scale, bar }) = self.novelty else { return Ok(None) };
         Ok(Some(Novelty {
+            evening: self.tensors.values(EVENING)?,
             scale,
             centres: self.tensors.values(CENTRES)?,
             weights: self.tensors.values(WEIGHTS)?,

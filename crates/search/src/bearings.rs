@@ -1,7 +1,7 @@
 //! Items as directions from the mean of all, in their own features.
 //!
 //! The layer's metric was fitted to the very items that it searched, so it makes those look nearer to their
-//! sub-classes than new ones. This space has fitted nothing.
+//! sub-classes than new ones. This space has not fitted the items that set the bar for what is new.
 
 use gsmax_analysis::Rows;
 use gsmax_analysis::matrix::{PANEL_ROWS, squared_length};
@@ -19,20 +19,27 @@ const SAMPLE: usize = 512;
 #[derive(Clone, Copy)]
 pub struct Bearings<'a> {
     pub layer: &'a Layer,
+    /// A square matrix that the centred features are first multiplied by, unless it is empty.
+    pub evening: &'a [f32],
     /// What brings the centred features to their usual length.
     pub scale: f32,
 }
 
 impl<'a> Bearings<'a> {
-    pub fn fit(layer: &'a Layer, features: Rows) -> Self {
-        let points =
-            layer.space.centring.apply(features, &sample(&Vec::from_iter(0..features.len())));
+    pub fn fit(layer: &'a Layer, evening: &'a [f32], features: Rows) -> Self {
+        let unscaled = Self { layer, evening, scale: 1.0 };
+        let points = unscaled.offsets(features, &sample(&Vec::from_iter(0..features.len())));
         let square = squared_length(&points.values) / points.len() as f32;
-        Self { layer, scale: (USUAL_SQUARE / square.max(1e-20)).sqrt() }
+        Self { scale: (USUAL_SQUARE / square.max(1e-20)).sqrt(), ..unscaled }
     }
 
     pub fn of(self, features: Rows, items: &[u32]) -> Points {
-        POLAR.apply(&self.layer.space.centring.apply(features, items).scaled(self.scale))
+        POLAR.apply(&self.offsets(features, items))
+    }
+
+    fn offsets(self, features: Rows, items: &[u32]) -> Points {
+        let points = self.layer.space.centring.apply(features, items).scaled(self.scale);
+        if self.evening.is_empty() { points } else { points.times(self.evening) }
     }
 
     /// The mean of each sub-class, from a [`sample`] of its `members`.

@@ -17,6 +17,7 @@ mod consensus;
 mod copies;
 mod count;
 mod draft;
+mod evening;
 mod example;
 mod factorisations;
 mod gain;

@@ -14,7 +14,7 @@ impl Subclasses {
     /// on a sphere, which found the classes of six sets better than the plain one, or than ties between neighbours.
     pub fn nesting(&self, features: Rows) -> Vec<[usize; 2]> {
         let members = Placement::members(&self.placements, self.layer.groups());
-        let means = Bearings::fit(&self.layer, features).means(features, &members);
+        let means = Bearings::fit(&self.layer, &[], features).means(features, &members);
         let mut merges = Vec::new();
         for neurons in self.layer.groups().ranges() {
             let sum = |neuron: usize| {

@@ -5,6 +5,7 @@ use gsmax_analysis::{Placement, Rows, first_largest, quantile};
 use gsmax_core::Result;
 
 use crate::bearings::{Bearings, sample};
+use crate::evening::evening;
 use crate::points::Points;
 use crate::polar::Polar;
 use crate::{Layer, Subclasses, require};
@@ -24,7 +25,9 @@ const BEYOND: f32 = 0.5;
 /// scaled so that an item above 1 is new.
 #[derive(Debug, Clone, PartialEq)]
 pub struct Novelty {
-    /// What the centred features are multiplied by.
+    /// A square matrix that the centred features are multiplied by. It is empty unless they have fitted the items.
+    pub evening: Vec<f32>,
+    /// What they are then scaled by.
     pub scale: f32,
     /// A row for each neuron.
     pub centres: Vec<f32>,
@@ -41,7 +44,7 @@ pub struct Novelty {
 pub enum Calibrated<'a> {
     /// All the items, since the features have fitted none.
     OnAll,
-    /// Those that the features have not fitted.
+    /// Those that the features have not fitted, in rising order.
     On(&'a [usize]),
     /// An earlier run on the same features.
     As(&'a Novelty),
@@ -51,7 +54,12 @@ impl Novelty {
     /// For what was `found` in these `features`. It also gives those of them that are foreign. Each is measured
     /// from the centre that its sub-class would have without it.
     pub fn fit(found: &Subclasses, features: Rows, calibrated: Calibrated) -> (Self, Vec<usize>) {
-        let mut bearings = Bearings::fit(&found.layer, features);
+        let evening = match calibrated {
+            Calibrated::OnAll => Vec::new(),
+            Calibrated::On(unfitted) => evening(found, features, unfitted),
+            Calibrated::As(earlier) => earlier.evening.clone(),
+        };
+        let mut bearings = Bearings::fit(&found.layer, &evening, features);
         if let Calibrated::As(earlier) = calibrated {
             bearings.scale = earlier.scale;
         }
@@ -112,17 +120,20 @@ impl Novelty {
                 / items.len().max(1) as f32
         };
         let alarms = members.iter().map(alarm_rate).collect();
-        (Self { scale: bearings.scale, centres: centres.values, weights, bar, alarms }, foreign)
+        let scale = bearings.scale;
+        (Self { evening, scale, centres: centres.values, weights, bar, alarms }, foreign)
     }
 
     /// The novelty of each row of `features`, for the `layer` that it was fitted with.
     pub fn of(&self, layer: &Layer, features: Rows) -> Result<Vec<f32>> {
         let (neurons, width) = (layer.groups().width(), layer.width() + Polar::ADDED_COLUMNS);
         let fits = [self.weights.len(), self.alarms.len()] == [neurons; 2]
-            && self.centres.len() == neurons * width;
+            && self.centres.len() == neurons * width
+            && [0, layer.width().pow(2)].contains(&self.evening.len());
         require!(fits && features.width() == layer.width(), "its novelty does not fit its layer");
         let centres = Points { values: self.centres.clone(), width };
-        Ok(Bearings { layer, scale: self.scale }.map(features, |items, points| {
+        let bearings = Bearings { layer, evening: &self.evening, scale: self.scale };
+        Ok(bearings.map(features, |items, points| {
             let mut scores = Vec::with_capacity(items.len());
             points.for_each_distances(&centres, |_, distances| {
                 let weighed = distances.iter().zip(&self.weights).map(|(it, weight)| it * weight);

@@ -5,3 +5,4 @@ mod counts;
 mod data;
 mod dirt;
 mod layer;
+mod novelty;
