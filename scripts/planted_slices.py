@@ -88,7 +88,6 @@ def main() -> None:
     parser.add_argument("binary")
     parser.add_argument("features", type=Path)
     parser.add_argument("table", type=Path)
-    parser.add_argument("--trials", type=int, default=20, help="half left out, and half made rare")
     options = parser.parse_args()
     table, features = pd.read_csv(options.table), np.load(options.features)
     labels, truth = (pd.factorize(table[name])[0] for name in ("label", "truth"))
@@ -98,8 +97,8 @@ def main() -> None:
     random, results, harmless = np.random.default_rng(0), list[dict[str, float]](), 0
     was_wrong = predictions(x, labels, np.ones(len(x), bool)).argmax(1) != labels
     for hidden in random.permutation(truth.max() + 1):
-        if (trial := len(results)) == options.trials:
-            break
+        # The class is left out in one trial, and made rare in the next.
+        trial = len(results)
         is_seen = (truth != hidden) | (random.random(len(x)) < RARE * (trial % 2))
         chances = predictions(x, labels, is_seen)
         is_wrong = chances.argmax(1) != labels
