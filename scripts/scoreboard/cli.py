@@ -17,7 +17,12 @@ def parser() -> argparse.ArgumentParser:
     add = parser.add_argument
     add("--binary", required=True, type=Path, help="the gsmax executable")
     add("--data", required=True, type=Path, help="the folder with the data sets")
-    add("--split", choices=["train", "test"], default="train", help="choose defaults on train")
+    add(
+        "--split",
+        choices=["train", "test", "outside"],
+        default="train",
+        help="choose defaults on train",
+    )
     add("--seeds", type=int, default=3, help="default: %(default)s")
     add("--only", default="", metavar="PATTERN", help="take only the sets whose names match")
     add("--peers", default="", metavar="PATTERN", help="take only the peers whose names match")

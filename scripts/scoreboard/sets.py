@@ -11,6 +11,7 @@ from pathlib import Path
 import numpy as np
 from PIL import Image
 
+from .outside import OUTSIDE
 from .sources import SOURCES, Array, Source, clinc
 
 MOST_SUBCLASSES = 10
@@ -93,7 +94,7 @@ def embedded(binary: Path, name: str, source: Source, backbone: str, cache: Path
 
 def sets(binary: Path, data: Path, split: str, cache: Path, only: str) -> Iterator[Set]:
     """Those whose names match the pattern `only`."""
-    for title, (read, backbones) in SOURCES.items():
+    for title, (read, backbones) in (OUTSIDE if split == "outside" else SOURCES).items():
         for backbone in backbones:
             if re.search(only, name := f"{title}, {Path(backbone).name}"):
                 yield embedded(binary, name, read(data, split), backbone, cache)
