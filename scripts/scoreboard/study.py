@@ -99,6 +99,7 @@ VALUES = {
         "SEEN": "0.35 1.0",
         "TEXT_ROUNDS": "4",
         "TEXT_RATE": "2.5e-4 1e-3",
+        "TEXT_UNDONE": "0.0 0.3 0.65",
         "FULL_RATE_STEPS": "280.0",
     },
     "tune/src/start.rs": {"REACH": "0.55 0.9", "FOUND_TOO_FINE": "1.0", "ASKED_TOO_FINE": "1.0"},

@@ -48,7 +48,7 @@ def stabilities(desk, run="run"):
 
 
 def test_texts_are_tuned_unless_that_is_turned_off(desk, discover, tiny_bert):
-    assert "top 1 blocks are tuned on 442 texts" in discover("--truth-column topic --epochs 30")
+    assert "top 1 blocks are tuned on 442 texts" in discover("--truth-column topic --epochs 60")
     assert "tuned" not in discover("--truth-column topic --tune off", "frozen")
     tuned, frozen = (np.load(desk / it / "features.npy") for it in ("run", "frozen"))
     assert spread_within_topics(tuned) < 0.7 * spread_within_topics(frozen)

@@ -14,6 +14,9 @@ const TEXT_ROUNDS: usize = 8;
 const TEXT_RATE: f32 = 5e-4;
 const PICTURE_ROUNDS: usize = 4;
 const PICTURE_RATE: f32 = 2.5e-4;
+/// The share of its training that a text model gives up at the end. All of the training would cost
+/// it too much of what it knew, which is a loss wherever the neighbours mislead. Studied.
+const TEXT_UNDONE: f32 = 0.5;
 /// The most neighbours of an item. Those of a picture soon stop being of its kind.
 const TEXT_NEIGHBOURS: usize = 256;
 const PICTURE_NEIGHBOURS: usize = 12;
@@ -92,7 +95,28 @@ impl Plan {
         (0..steps).map(rate).collect()
     }
 
+    /// Moves the `trained` weights of a text model [back](TEXT_UNDONE) toward the `pretrained` ones.
+    pub fn temper(&self, trained: &mut [f32], pretrained: &[f32]) {
+        if !self.is_for_pictures {
+            for (weight, before) in trained.iter_mut().zip(pretrained) {
+                *weight += TEXT_UNDONE * (before - *weight);
+            }
+        }
+    }
+
     fn affordable_rounds(&self, seen: f32) -> usize {
         (BUDGET / (f64::from(seen) * self.weights as f64)) as usize
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_text_model_ends_halfway_to_its_trained_weights() {
+        let mut weights = [3.0, -1.0, 0.5];
+        Plan::new(Input::Texts, BlockShape::MINILM).temper(&mut weights, &[1.0, 0.0, 0.5]);
+        assert_eq!(weights, [2.0, -0.5, 0.5]);
     }
 }

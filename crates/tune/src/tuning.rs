@@ -131,6 +131,8 @@ fn train(
         [cast_slice(&sample.features), cast_slice(&sample.labels), cast_slice(&neurons.directions)];
     let checkpoint = Checkpoint::open(&settings, &inputs, observer);
     let mut trainer = Trainer::new(device, encoder, plan, neurons, count * steps)?;
-    let values = rounds.run(&mut trainer, &checkpoint, observer)?;
+    let pretrained: Vec<f32> = device.download(trainer.parameters.values())?;
+    let mut values = rounds.run(&mut trainer, &checkpoint, observer)?;
+    plan.temper(&mut values, &pretrained);
     Ok(trainer.blocks(&values))
 }
